@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/result.hpp"
+
+namespace steward {
+
+using Minutes = std::chrono::minutes;
+using Mebibytes = std::uint64_t;
+using UnixTime = std::int64_t;
+
+inline constexpr Minutes kUnlimited{0xffffffff};
+
+/// Slurm's forms (`4:00:00`, `2-0`, `UNLIMITED`) or amounts with units (`100h`, `1h 30m`).
+Result<Minutes> parse_time(std::string_view time);
+/// `150:00:00`: hours are not folded into days, so that two limits compare at a glance.
+std::string format_time(Minutes time);
+
+/// `256G`, `1.5TiB`; MiB without a suffix. Rounds up, as Slurm does.
+Result<Mebibytes> parse_size(std::string_view size);
+
+/// A plain decimal such as `80`, `-3` or `2.5`; no exponent.
+Result<double> parse_decimal(std::string_view number);
+
+}  // namespace steward

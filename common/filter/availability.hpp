@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "nodes/node_set.hpp"
+
+namespace steward {
+
+/// Why nodes cannot be reserved for some period.
+struct Obstacles {
+  NodeSet reserved;
+  NodeSet down;  ///< Down, drained or not responding.
+  NodeSet busy;
+};
+
+NodeSet without(const NodeSet& nodes, const Obstacles& obstacles);
+
+/// "3 match, 1 of them reserved, 1 busy". Each node is counted once.
+std::string describe_availability(const NodeSet& matching, const Obstacles& obstacles);
+
+}  // namespace steward

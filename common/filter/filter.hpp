@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "filter/catalog.hpp"
+#include "filter/expression.hpp"
+
+namespace steward {
+
+/// Where a filter stands decides what it may contain.
+enum class FilterUse { kReservation, kJob, kPolicy };
+
+/// A whole filter, resolved against one catalog.
+struct Filter {
+  NodeSet nodes;  ///< With brackets: the nodes that match any of the alternatives or parts.
+  std::vector<Order> orders;
+  std::uint64_t counted_nodes = 0;  ///< The sum of `*N` counts.
+  bool has_brackets = false;
+};
+
+/// Whether any word is Steward's. If none is, the request must be left to Slurm.
+bool uses_steward_terms(const Catalog& catalog, std::string_view filter);
+
+Result<Filter> evaluate_filter(const Catalog& catalog, std::string_view filter, FilterUse use);
+
+/// The first `count` of `nodes` by the filter's orders, or else by lowest weight.
+/// Ties go by node order, and nodes without the attribute come last.
+std::vector<NodeIndex> in_order(const Catalog& catalog, const Filter& filter, const NodeSet& nodes,
+                                std::size_t count);
+
+/// The message, the filter, and a caret under the column.
+std::string point_at(std::string_view filter, const Error& error);
+
+}  // namespace steward
