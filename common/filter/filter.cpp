@@ -60,6 +60,7 @@ class Evaluation {
       if (!matching) return failure_of(matching, word.column - 1);
       combine(nodes, word.after_or, *matching);
     }
+    if (group.count > 0) filter_.counts.emplace_back(nodes, group.count);
     return nodes;
   }
 

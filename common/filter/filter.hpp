@@ -18,6 +18,7 @@ struct Filter {
   std::vector<Order> orders;
   std::uint64_t counted_nodes = 0;  ///< The sum of `*N` counts.
   bool has_brackets = false;
+  std::vector<std::pair<NodeSet, std::size_t>> counts;  ///< The nodes for each `*N`, and N.
 };
 
 /// Whether any word is Steward's. If none is, the request must be left to Slurm.

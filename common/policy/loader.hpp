@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "base/result.hpp"
+#include "policy/policy.hpp"
+
+namespace steward {
+
+inline constexpr std::size_t kDeepestOwner = 64;
+
+/// The keys that each part of the file takes, by the part's name; "" is the top level.
+const ByName<Names>& policy_keys();
+
+/// An error starts with `NAME:LINE:COLUMN: KEY: `.
+Result<Policy> parse_policy(std::string_view source, const std::string& name);
+
+/// The file's bytes, cut just past the size limit. Nothing if there is no such file.
+Result<std::optional<std::string>> read_policy_file(const std::filesystem::path& path);
+
+}  // namespace steward

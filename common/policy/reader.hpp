@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+
+#include "policy/policy.hpp"
+#include "policy/yaml.hpp"
+
+namespace steward {
+
+/// A value of the policy file with its place. A read that fails records the file's first error
+/// and gives an empty value, so the loader need not test each step.
+class Field {
+ public:
+  struct File {
+    std::string name;
+    std::optional<Error> error;
+  };
+
+  Field(File& file, const Yaml& value, std::string path)
+      : file_(&file), value_(&value), path_(std::move(path)) {}
+
+  [[nodiscard]] const std::string& key() const { return value_->key; }
+  [[nodiscard]] Place place() const;
+  void refuse(const std::string& why) const;
+
+  /// The entries of a map whose keys are the site's own.
+  [[nodiscard]] std::vector<Field> entries(std::size_t most) const;
+  [[nodiscard]] std::vector<Field> items(std::size_t most) const;
+  /// Refuses every key but these. Keys ignore case, and `-` reads as `_`.
+  void allow(const Names& keys) const;
+  [[nodiscard]] std::optional<Field> find(std::string_view key) const;
+  [[nodiscard]] Field require(std::string_view key) const;
+
+  [[nodiscard]] std::string word() const;
+  /// A list, one name, or names separated by commas.
+  [[nodiscard]] Names names() const;
+  [[nodiscard]] std::string hostlist() const;
+  [[nodiscard]] std::string one_of(const Names& choices) const;
+  [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] Minutes time() const;
+
+  template <typename T>
+  [[nodiscard]] T take(Result<T> result) const {
+    if (result) return std::move(*result);
+    refuse(result.error().message);
+    return {};
+  }
+
+ private:
+  [[nodiscard]] Field child(const Yaml& item) const;
+  [[nodiscard]] Names words() const;
+
+  File* file_;
+  const Yaml* value_;
+  std::string path_;
+};
+
+}  // namespace steward

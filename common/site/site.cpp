@@ -1,0 +1,52 @@
+#include "site/site.hpp"
+
+#include <algorithm>
+
+namespace steward {
+
+void Findings::add(const Findings& more) {
+  errors.insert(errors.end(), more.errors.begin(), more.errors.end());
+  warnings.insert(warnings.end(), more.warnings.begin(), more.warnings.end());
+}
+
+Site::Site(std::shared_ptr<const Policy> policy, std::shared_ptr<const Cluster> cluster)
+    : policy(std::move(policy)), cluster(std::move(cluster)), catalog(this->cluster->shared_nodes()) {}
+
+const Lane* Site::lane_named(std::string_view name) const {
+  const std::size_t* index = lookup(lane_by_name, name);
+  return index == nullptr ? nullptr : &lanes[*index];
+}
+
+std::vector<Membership> Site::memberships(const Identity* user, std::string_view account) const {
+  std::vector<Membership> found;
+  const auto add = [&](const std::vector<OwnerIndex>* indexes, Gate gate) {
+    if (indexes == nullptr) return;
+    for (const OwnerIndex owner : *indexes) found.push_back({owner, gate});
+  };
+  if (user != nullptr) {
+    for (const std::string& group : user->groups) add(lookup(owners_by[kByGroup], group), kByGroup);
+  }
+  if (!account.empty()) add(lookup(owners_by[kByAccount], account), kByAccount);
+  add(&public_owners, kByGroup);
+  // Nodes that are everyone's come after the user's own.
+  const auto rank = [&](const Membership& m) {
+    return std::tuple(owners[m.owner].members.everyone, ~owners[m.owner].depth, m.owner, m.gate);
+  };
+  std::sort(found.begin(), found.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  found.erase(std::unique(found.begin(), found.end(),
+                          [](const auto& a, const auto& b) { return a.owner == b.owner; }),
+              found.end());
+  return found;
+}
+
+NodeSet Site::affiliated_nodes(const std::vector<Membership>& memberships) const {
+  NodeSet nodes;
+  for (const Membership& membership : memberships) {
+    for (std::optional owner = membership.owner; owner; owner = owners[*owner].entry->parent) {
+      nodes |= owners[*owner].nodes;
+    }
+  }
+  return nodes;
+}
+
+}  // namespace steward

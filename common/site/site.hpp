@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+
+#include "filter/catalog.hpp"
+#include "guarantee/guarantee.hpp"
+#include "nodes/cluster.hpp"
+#include "policy/policy.hpp"
+
+namespace steward {
+
+struct Findings {
+  Names errors;
+  Names warnings;
+  void add(const Findings& more);
+};
+
+/// Slurm requires both AllowGroups and AllowAccounts where both are set. So members of each kind
+/// need a partition of their own.
+enum Gate : std::size_t { kByGroup, kByAccount };
+
+/// A partition that the policy needs.
+struct Lane {
+  enum class Role { kOwn, kAffiliates, kSpan, kShared };
+  Role role = Role::kOwn;
+  OwnerIndex owner = 0;  ///< Means nothing for the shared lane.
+  Partition wanted;
+  bool is_adopted = false;
+  const Partition* actual = nullptr;  ///< The cluster's, if it has one of this name.
+
+  /// What a job meets there: the cluster's partition or, until that exists, the wanted one.
+  [[nodiscard]] const Partition& partition() const { return actual != nullptr ? *actual : wanted; }
+};
+
+/// The lane to take, for each gate.
+using Door = std::array<std::optional<std::size_t>, 2>;
+
+struct Owner {
+  const OwnerEntry* entry = nullptr;
+  NodeSet nodes;
+  Members members;  ///< From the adopted partition, if the policy names none.
+  Minutes max_time{};
+  unsigned depth = 0;
+  Door own;
+  Door affiliates;  ///< For the members of owners below it.
+  Door span;        ///< Its nodes with all its parents'.
+};
+
+struct Flavor {
+  const FlavorEntry* entry = nullptr;
+  NodeSet nodes;
+};
+
+struct Membership {
+  OwnerIndex owner = 0;
+  Gate gate = kByGroup;
+};
+
+/// A policy applied to one snapshot of a cluster. It never changes once it is bound.
+struct Site {
+  Site(std::shared_ptr<const Policy> policy, std::shared_ptr<const Cluster> cluster);
+
+  std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const Cluster> cluster;
+  Catalog catalog;
+  std::vector<Owner> owners;
+  NodeSet owned;
+  std::vector<Lane> lanes;
+  ByName<std::size_t> lane_by_name;
+  const Lane* shared_lane = nullptr;
+  /// The site's own default partition, if it has no owner's node. Routed jobs may use it too.
+  const Partition* commons = nullptr;
+  std::vector<Flavor> flavors;
+  NodeSet restricted;  ///< The nodes of flavors with `only_for`.
+  std::vector<Guarantee> guarantees;
+  std::size_t guaranteed_nodes = 0;
+  std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By gate, then by name.
+  std::vector<OwnerIndex> public_owners;
+  std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.
+  Findings findings;
+
+  [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
+  [[nodiscard]] const Lane* lane_named(std::string_view name) const;
+  /// The owners that the user belongs to directly: deepest first, then in file order.
+  [[nodiscard]] std::vector<Membership> memberships(const Identity* user, std::string_view account) const;
+  /// The nodes of these owners and of all their parents.
+  [[nodiscard]] NodeSet affiliated_nodes(const std::vector<Membership>& memberships) const;
+};
+
+/// Always gives a site, since the cluster can change under a policy that is in force. What does not
+/// fit is left out, and listed in `findings`.
+std::shared_ptr<const Site> bind_site(std::shared_ptr<const Policy> policy,
+                                      std::shared_ptr<const Cluster> cluster, const Roster& roster);
+
+}  // namespace steward
