@@ -253,6 +253,10 @@ Result<Policy> parse_policy(std::string_view source, const std::string& name) {
   return policy;
 }
 
+std::string policy_digest(std::string_view source) {
+  return text("{:08x}", static_cast<std::uint32_t>(std::hash<std::string_view>{}(source)));
+}
+
 Result<std::optional<std::string>> read_policy_file(const std::filesystem::path& path) {
   std::error_code error;
   const auto size = std::filesystem::file_size(path, error);  // Refuses a pipe, which could block.

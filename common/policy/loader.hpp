@@ -16,6 +16,9 @@ const ByName<Names>& policy_keys();
 /// An error starts with `NAME:LINE:COLUMN: KEY: `.
 Result<Policy> parse_policy(std::string_view source, const std::string& name);
 
+/// A short name for one text of the policy, to tell whether the controller has this one.
+std::string policy_digest(std::string_view source);
+
 /// The file's bytes, cut just past the size limit. Nothing if there is no such file.
 Result<std::optional<std::string>> read_policy_file(const std::filesystem::path& path);
 

@@ -37,7 +37,7 @@ struct Routed {
 };
 
 struct Refused {
-  enum class Cause { kAccess, kTime, kNodes, kQos, kTryAgain };
+  enum class Cause { kAccess, kTime, kNodes, kFeature, kQos, kTryAgain };
   Cause cause = Cause::kAccess;
   std::string reason;
   /// With `kTryAgain`: the partitions whose groups have the user, though Slurm does not know yet.

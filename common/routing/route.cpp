@@ -43,14 +43,14 @@ void record(const Fit& fit, const Partitions& offered, const Partitions& kept, T
   trace.push_back({"size", left});
 }
 
+}  // namespace
+
 Minutes length_of(const Job& job, const Routed& routed) {
   // With --time-min the scheduler may stretch a job after it starts, so it cannot borrow.
   if (job.time_min) return kUnlimited;
   const Partition& first = *routed.partitions.front();
   return job.time_limit.value_or(routed.time_limit.value_or(first.default_time.value_or(first.max_time)));
 }
-
-}  // namespace
 
 Verdict route(const Site& site, const Job& job, Trace* trace) {
   Verdict verdict = route_by_ownership(site, job, trace);

@@ -10,6 +10,9 @@ inline constexpr std::size_t kMostPartitions = 8;
 /// Where a job may run, or why it may not. The answer points into `site`.
 Verdict route(const Site& site, const Job& job, Trace* trace = nullptr);
 
+/// The longest that the job can hold its nodes.
+Minutes length_of(const Job& job, const Routed& routed);
+
 std::string partition_list(const Routed& routed);
 
 /// The owners on whose nodes the job may run, in the order in which their nodes are tried.

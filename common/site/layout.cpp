@@ -120,8 +120,11 @@ class Layout {
     Lane lane;
     lane.role = Lane::Role::kShared;
     lane.wanted.name = kSharedPartition;
-    // A site with partitions of its own has decided there what its other nodes are for.
-    lane.wanted.nodes = std::any_of(all.begin(), all.end(), is_foreign) ? site_.owned : site_.nodes().all();
+    // A site with open partitions of its own has decided there what its other nodes are for.
+    const auto is_open = [&](const Partition& p) { return is_foreign(p) && p.groups.empty() && p.accounts.empty(); };
+    const auto is_adopted = [](const Lane& other) { return other.is_adopted; };
+    const bool has_own = std::any_of(all.begin(), all.end(), is_open) || std::any_of(site_.lanes.begin(), site_.lanes.end(), is_adopted);
+    lane.wanted.nodes = has_own ? site_.owned : site_.nodes().all();
     lane.wanted.max_time = *limit;
     lane.wanted.tier = kSharedTier;
     lane.wanted.is_default = !has_default;
@@ -134,7 +137,9 @@ class Layout {
   std::vector<Members> below_;  ///< For each owner, the members of all owners under it.
 };
 
-/// slurm.conf takes `#` for a comment and `\` for an escape, inside quotes too.
+}  // namespace
+
+// slurm.conf takes `#` for a comment and `\` for an escape, inside quotes too.
 std::string conf_value(const std::string& value) {
   std::string escaped;
   for (const char c : value) {
@@ -146,8 +151,6 @@ std::string conf_value(const std::string& value) {
   });
   return is_plain ? escaped : '"' + escaped + '"';
 }
-
-}  // namespace
 
 void lay_out_partitions(Site& site) { Layout(site).run(); }
 

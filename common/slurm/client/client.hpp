@@ -1,0 +1,77 @@
+#pragma once
+
+#include <filesystem>
+
+#include "filter/availability.hpp"
+#include "guarantee/holdings.hpp"
+#include "routing/job.hpp"
+#include "site/drift.hpp"
+
+// What the CLI learns from slurm.conf and from the controller, through Slurm's own library.
+
+namespace steward {
+
+/// Parses slurm.conf: the given one, or else the one that Slurm's clients would use.
+/// Slurm's parser ends the process on a bad file, with its own message.
+Result<std::filesystem::path> open_configuration(const std::string& path);
+bool controller_answers();
+/// The Slurm release that Steward was built for.
+std::string_view built_for_slurm();
+
+struct Settings {
+  Names plugin_dirs;
+  Names node_features_plugins;  ///< Without `node_features/`; the next likewise.
+  Names job_submit_plugins;
+  std::string select_type;
+  bool enforces_accounts = false;
+};
+Settings configured_settings();
+
+struct ControllerReport {
+  std::string slurm_version;
+  Plugins plugins;
+  /// Only node_features/steward can tell these.
+  std::optional<std::string> policy_digest;
+  bool knows_select = false;
+};
+Result<ControllerReport> ask_controller();
+
+struct ReservationInfo {
+  std::string name;
+  std::string features;
+  Reservation place;
+  NodeSet nodes;
+  UnixTime start = 0;
+  UnixTime end = 0;
+};
+
+struct LiveCluster {
+  std::shared_ptr<const Cluster> cluster;
+  Health health;
+  NodeSet down;
+  std::vector<ReservationInfo> reservations;
+};
+Result<LiveCluster> load_cluster();
+
+struct JobInfo {
+  JobId id = 0;
+  Uid uid = 0;
+  bool is_pending = false;
+  bool is_running = false;  ///< Or suspended.
+  bool waits_for_nodes = false;
+  Minutes length{};
+  UnixTime end = 0;
+  NodeSet nodes;
+  std::string prefer;
+  std::string reservation;
+  Job job;  ///< Without its user and reservation.
+};
+/// One job, or all that the caller may see.
+Result<std::vector<JobInfo>> load_jobs(const NodeTable& nodes, std::optional<JobId> id = std::nullopt);
+
+/// Empty if the cluster has no accounting, or the user no account.
+std::string default_account_of(const std::string& user);
+/// Slurm's forms of a moment, such as `now+1hour`.
+std::optional<UnixTime> parse_moment(const std::string& moment);
+
+}  // namespace steward

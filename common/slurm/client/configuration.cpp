@@ -1,0 +1,102 @@
+#include <unistd.h>
+
+#include "slurm/client/client.hpp"
+#include "slurm/glue.hpp"
+#include "slurm/status_keys.hpp"
+
+namespace steward {
+namespace {
+
+Names plugins_in(const char* list) {
+  Names names = split_list(view(list));
+  for (std::string& name : names) name.erase(0, name.find('/') + 1);
+  return names;
+}
+
+void connect() {
+  [[maybe_unused]] static const bool once = [] {
+    slurm_init(slurm_conf.slurm_conf);
+    return true;
+  }();
+}
+
+}  // namespace
+
+Result<std::filesystem::path> open_configuration(const std::string& path) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): the CLI has one thread
+  if (!path.empty()) setenv("SLURM_CONF", path.c_str(), 1);  // For scontrol too.
+  const char* named = std::getenv("SLURM_CONF");
+  // NOLINTEND(concurrency-mt-unsafe)
+  if (named != nullptr && access(named, R_OK) != 0) {  // Slurm would wait a minute for it.
+    return fail("{}: {}", printable(named), std::generic_category().message(errno));
+  }
+  log_options_t options{};
+  options.stderr_level = LOG_LEVEL_ERROR;
+  log_init(const_cast<char*>("steward"), options, SYSLOG_FACILITY_USER, nullptr);
+  if (slurm_conf_init(named) != SLURM_SUCCESS) return fail("cannot read slurm.conf; set SLURM_CONF, or pass -f");
+  return view(slurm_conf.slurm_conf);
+}
+
+bool controller_answers() {
+  connect();
+  for (std::uint32_t i = 0; i < slurm_conf.control_cnt; ++i) {
+    if (slurm_ping(static_cast<int>(i)) == SLURM_SUCCESS) return true;
+  }
+  return false;
+}
+
+std::string_view built_for_slurm() { return SLURM_VERSION_STRING; }
+
+Settings configured_settings() {
+  Settings settings;
+  for (const std::string_view folder : split(view(slurm_conf.plugindir), ':')) settings.plugin_dirs.emplace_back(folder);
+  settings.node_features_plugins = plugins_in(slurm_conf.node_features_plugins);
+  settings.job_submit_plugins = plugins_in(slurm_conf.job_submit_plugins);
+  settings.select_type = view(slurm_conf.select_type);
+  settings.enforces_accounts = (slurm_conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
+  return settings;
+}
+
+Result<ControllerReport> ask_controller() {
+  slurm_conf_t* conf = nullptr;
+  if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS) return fail("cannot load the controller's settings: {}", slurm_strerror(errno));
+  ControllerReport report;
+  report.slurm_version = view(conf->version);
+  report.plugins.node_features = has(plugins_in(conf->node_features_plugins), "steward");
+  report.plugins.job_submit = has(plugins_in(conf->job_submit_plugins), "steward");
+  for_each_in<config_plugin_params_t>(static_cast<SlurmList>(conf->node_features_conf), [&](const config_plugin_params_t& section) {
+    for_each_in<config_key_pair_t>(section.key_pairs, [&](const config_key_pair_t& pair) {
+      if (view(pair.name) == kPolicyKey) report.policy_digest = view(pair.value);
+      if (view(pair.name) != kSelectKey) return;
+      report.knows_select = true;
+      report.plugins.select = view(pair.value) == kActive;
+    });
+  });
+  slurm_free_ctl_conf(conf);
+  return report;
+}
+
+std::string default_account_of(const std::string& user) {
+  if (!view(slurm_conf.accounting_storage_type).ends_with("slurmdbd")) return "";
+  void* database = slurmdb_connection_get(nullptr);
+  if (database == nullptr) return "";
+  slurmdb_assoc_cond_t names{};
+  names.user_list = list_create(nullptr);
+  list_append(names.user_list, const_cast<char*>(user.c_str()));
+  slurmdb_user_cond_t condition{};
+  condition.assoc_cond = &names;
+  SlurmList users = slurmdb_users_get(database, &condition);
+  std::string account;
+  for_each_in<slurmdb_user_rec_t>(users, [&](const slurmdb_user_rec_t& found) { account = lower(view(found.default_acct)); });
+  FREE_NULL_LIST(users);
+  FREE_NULL_LIST(names.user_list);
+  slurmdb_connection_close(&database);
+  return account;
+}
+
+std::optional<UnixTime> parse_moment(const std::string& moment) {
+  const std::time_t time = ::parse_time(const_cast<char*>(moment.c_str()), 0);
+  return time == 0 ? std::nullopt : std::optional(time);
+}
+
+}  // namespace steward

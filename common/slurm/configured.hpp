@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "nodes/cluster.hpp"
+
+namespace steward {
+
+/// The nodes and partitions of the slurm.conf that Slurm has parsed in this process.
+std::shared_ptr<const Cluster> configured_cluster();
+
+}  // namespace steward

@@ -1,0 +1,34 @@
+#include "slurm/controller/feature_hooks.hpp"
+
+#include "slurm/status_keys.hpp"
+
+namespace steward {
+namespace {
+
+bool is_alone() { return !has(view(slurm_conf.node_features_plugins), ','); }
+
+}  // namespace
+
+char* translate_node_features(const char* new_features, const char* old_features) {
+  return xstrdup(is_alone() ? new_features : old_features);
+}
+
+void keep_features_active(update_node_msg_t& update) {
+  if (is_alone() && update.features != nullptr && update.features_act == nullptr) update.features_act = xstrdup(update.features);
+}
+
+void describe_runtime(config_plugin_params_t& section) {
+  const Plugins plugins = Runtime::get().plugins();
+  const std::string digest = Runtime::get().enacted()->digest;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    auto* pair = static_cast<config_key_pair_t*>(xmalloc(sizeof(config_key_pair_t)));
+    *pair = {slurm_copy(name), slurm_copy(value)};
+    list_append(section.key_pairs, pair);
+  };
+  add(kPolicyKey, digest.empty() ? "none" : std::string_view(digest));
+  add(kJobSubmitKey, plugins.job_submit ? kActive : "inactive");
+  add(kSelectKey, plugins.select ? kActive : "inactive");
+  add(kVersionKey, STEWARD_VERSION);
+}
+
+}  // namespace steward

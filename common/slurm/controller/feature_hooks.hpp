@@ -1,0 +1,19 @@
+#pragma once
+
+#include "slurm/controller/runtime.hpp"
+
+// What node_features/steward must do only because it is a node_features plugin: Slurm changes
+// its ways as soon as one is loaded.
+
+namespace steward {
+
+/// The features that a node gets when it registers or is updated. Slurm chains the plugins' answers.
+char* translate_node_features(const char* new_features, const char* old_features);
+
+/// Without any such plugin, `AvailableFeatures=` sets the active features too.
+void keep_features_active(update_node_msg_t& update);
+
+/// Adds Steward's state to `scontrol show config`, where `steward check` reads it.
+void describe_runtime(config_plugin_params_t& section);
+
+}  // namespace steward

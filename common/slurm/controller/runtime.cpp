@@ -1,0 +1,89 @@
+#include "slurm/controller/runtime.hpp"
+
+#include "slurm/controller/policy_watch.hpp"
+
+// Slurm loads plugins with RTLD_LOCAL, so they cannot see each other. A GNU unique symbol is the
+// exception: the loader gives every plugin the first one's copy. The name carries the release,
+// so that plugins of two releases never share an object.
+#define STEWARD_SHARED_NAME "steward_runtime_" STEWARD_VERSION
+asm(".pushsection .bss\n.balign 8\n.globl " STEWARD_SHARED_NAME "\n.type " STEWARD_SHARED_NAME
+    ", @gnu_unique_object\n.size " STEWARD_SHARED_NAME ", 8\n" STEWARD_SHARED_NAME ":\n.zero 8\n.popsection");
+extern __attribute__((visibility("default"))) std::atomic<steward::Runtime*> shared_runtime asm(STEWARD_SHARED_NAME);
+
+namespace steward {
+
+Runtime& Runtime::get() {
+  Runtime* runtime = shared_runtime.load();
+  if (runtime != nullptr) return *runtime;
+  std::unique_ptr<Runtime> fresh(new Runtime);
+  return shared_runtime.compare_exchange_strong(runtime, fresh.get()) ? *fresh.release() : *runtime;
+}
+
+bool Runtime::join(bool Plugins::*plugin) {
+  std::unique_lock lock(mutex_);
+  if (!is_started_) {
+    lock.unlock();  // Slurm loads its plugins one after the other.
+    if (!start_policy_watch(*this)) return false;
+    lock.lock();
+    is_started_ = true;
+  }
+  plugins_.*plugin = true;
+  return true;
+}
+
+void Runtime::leave(bool Plugins::*plugin) {
+  const std::lock_guard lock(mutex_);
+  plugins_.*plugin = false;
+}
+
+Plugins Runtime::plugins() const {
+  const std::lock_guard lock(mutex_);
+  return plugins_;
+}
+
+std::shared_ptr<const Enacted> Runtime::enacted() const {
+  const std::lock_guard lock(mutex_);
+  return enacted_;
+}
+
+void Runtime::enact(std::shared_ptr<const Enacted> enacted) {
+  const Policy& policy = *enacted->policy;
+  {
+    const std::lock_guard lock(mutex_);
+    if (site_) site_ = bind_site(enacted->policy, site_->cluster, enacted->roster);
+    enacted_ = enacted;
+  }
+  has_guarantees = !policy.guarantees.empty();
+  steers_jobs = !policy.audit && (!policy.owners.empty() || policy.has_only_for());
+  if (const auto listener = on_new_policy.load()) listener();
+}
+
+std::shared_ptr<const Site> Runtime::site() { return refresh(true); }
+
+std::shared_ptr<const Site> Runtime::site_for_filters() { return refresh(false); }
+
+std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
+  const std::lock_guard lock(mutex_);
+  const bool check_nodes = !site_ || node_clock_.may_have_changed(last_node_update);
+  const std::uint64_t node_print = check_nodes ? node_fingerprint() : node_print_;
+  const bool new_nodes = node_print != node_print_;
+  const bool check_partitions = with_partitions && (new_nodes || partition_print_ == 0 || partition_clock_.may_have_changed(last_part_update));
+  std::uint64_t partition_print = new_nodes ? 0 : partition_print_;
+  if (check_partitions) partition_print = partition_fingerprint();
+
+  if (new_nodes || partition_print != partition_print_) {
+    auto nodes = new_nodes ? live_nodes() : site_->cluster->shared_nodes();
+    auto partitions = with_partitions ? live_partitions(*nodes) : std::vector<Partition>();
+    const bool can_grow = given(slurm_conf.max_node_cnt) > nodes->all().size();
+    site_ = bind_site(enacted_->policy, std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow),
+                      enacted_->roster);
+  }
+  // Only now, so that a failure above is tried again.
+  node_print_ = node_print;
+  partition_print_ = partition_print;
+  if (check_nodes) node_clock_.checked(last_node_update);
+  if (check_partitions) partition_clock_.checked(last_part_update);
+  return site_;
+}
+
+}  // namespace steward

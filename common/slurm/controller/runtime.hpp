@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+
+#include "identity/directory.hpp"
+#include "site/drift.hpp"
+#include "slurm/controller/state.hpp"
+
+namespace steward {
+
+/// A policy that has passed every check, with what was looked up for it.
+struct Enacted {
+  std::shared_ptr<const Policy> policy = std::make_shared<const Policy>();
+  Roster roster;
+  std::string digest;  ///< Empty if there is no policy file.
+};
+
+/// What all of Steward's plugins in one controller share: one policy, one view of the cluster, one
+/// cache of users. Each plugin has its own copy of the code, but they all find this one object.
+/// It is never destroyed, since its threads outlive the plugins' fini().
+class Runtime {
+ public:
+  static Runtime& get();
+
+  /// For init(). The first call loads the policy. False if the controller must not start.
+  bool join(bool Plugins::*plugin);
+  void leave(bool Plugins::*plugin);
+  [[nodiscard]] Plugins plugins() const;
+
+  [[nodiscard]] std::shared_ptr<const Enacted> enacted() const;
+  /// The policy on the cluster as it is now. Node and partition read locks.
+  std::shared_ptr<const Site> site();
+  /// The same, but only its catalog is sure to be current. Node read lock.
+  std::shared_ptr<const Site> site_for_filters();
+  /// Puts a policy in force. Job and node write locks, so that no request sees two policies.
+  void enact(std::shared_ptr<const Enacted> enacted);
+
+  [[nodiscard]] Directory& directory() const { return *directory_; }
+
+  // Read without a lock, to keep the select wrapper free for sites that do not need it.
+  std::atomic<bool> has_guarantees = false;
+  std::atomic<bool> steers_jobs = false;
+
+  /// Set by the select wrapper, and called by `enact`.
+  std::atomic<void (*)()> on_new_policy = nullptr;
+  /// Set by node_features/steward: makes a term known to Slurm. Job and node write locks.
+  std::atomic<bool (*)(const std::string&)> add_term = nullptr;
+
+ private:
+  Runtime() = default;
+  std::shared_ptr<const Site> refresh(bool with_partitions);
+
+  mutable std::mutex mutex_;
+  Plugins plugins_;
+  bool is_started_ = false;
+  std::shared_ptr<const Enacted> enacted_ = std::make_shared<const Enacted>();
+  std::shared_ptr<const Site> site_;
+  UpdateClock node_clock_;
+  UpdateClock partition_clock_;
+  std::uint64_t node_print_ = 0;
+  std::uint64_t partition_print_ = 0;
+  std::shared_ptr<Directory> directory_ = Directory::make(look_up_uid);
+};
+
+}  // namespace steward

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "filter/availability.hpp"
+#include "guarantee/holdings.hpp"
+#include "nodes/gres.hpp"
+#include "routing/job.hpp"
+#include "slurm/glue.hpp"
+
+// slurm.conf's lines, the controller's records and the clients' messages name their fields alike.
+// These templates read all three, so that the CLI and the plugins see one cluster.
+
+namespace steward {
+
+template <typename Node>
+NodeFacts facts_of(const Node& node, std::uint16_t sockets, const char* features) {
+  return {{static_cast<double>(node.weight), static_cast<double>(node.real_memory), static_cast<double>(node.cpus),
+           static_cast<double>(sockets), static_cast<double>(node.tmp_disk), static_cast<double>(count_gpus(view(node.gres)))},
+          view(features)};
+}
+
+template <typename Record>
+Partition partition_of(const Record& record, NodeSet nodes, const NodeTable& table, const slurm_conf_t& conf) {
+  Partition partition;
+  partition.name = view(record.name);
+  partition.nodes = std::move(nodes);
+  partition.groups = gate_of(record.allow_groups);
+  partition.accounts = gate_of(lower(view(record.allow_accounts)).c_str());
+  partition.max_time = Minutes(record.max_time);
+  partition.default_time = given_time(record.default_time);
+  partition.tier = record.priority_tier;
+  partition.takes_jobs = (record.state_up & PARTITION_SUBMIT) != 0;
+  partition.memory = memory_defaults(record.def_mem_per_cpu, record.job_defaults_list, conf);
+  measure(partition, table);
+  return partition;
+}
+
+/// Reads `--gpus*`, `--gres`, `--mem-per-gpu` and `--cpus-per-gpu`, as far as they are set.
+template <typename Record>
+void read_gpus(const Record& record, Ask& ask) {
+  const auto read = [](const char* tres, std::uint64_t& field) {
+    if (tres != nullptr) field = count_gpus(tres);
+  };
+  read(record.tres_per_job, ask.gpus);
+  read(record.tres_per_node, ask.gpus_per_node);
+  read(record.tres_per_socket, ask.gpus_per_socket);
+  read(record.tres_per_task, ask.gpus_per_task);
+  read(record.mem_per_tres, ask.memory_per_gpu);
+  read(record.cpus_per_tres, ask.cpus_per_gpu);
+}
+
+inline void read_memory(std::uint64_t memory, Ask& ask) {
+  if (memory == NO_VAL64) return;
+  const bool per_cpu = (memory & MEM_PER_CPU) != 0;
+  ask.all_memory = (memory & ~MEM_PER_CPU) == 0;
+  ask.memory_per_cpu = per_cpu ? memory & ~MEM_PER_CPU : 0;
+  ask.memory_per_node = per_cpu ? 0 : memory;
+}
+
+/// The longest that a job can hold its nodes. Backfill stretches a job that has a `--time-min`.
+inline Minutes length_of(std::uint32_t time_limit, std::uint32_t time_min) {
+  return given(time_min) != 0 ? kUnlimited : given_time(time_limit).value_or(kUnlimited);
+}
+
+/// Whether a pending job waits for nothing but nodes and its turn.
+inline bool waits_for_nodes(std::uint32_t reason) {
+  return reason == WAIT_NO_REASON || reason == WAIT_PRIORITY || reason == WAIT_RESOURCES || reason == WAIT_NODE_NOT_AVAIL;
+}
+
+inline bool is_usable(std::uint32_t state) {
+  const std::uint32_t base = state & NODE_STATE_BASE;
+  const bool is_up = base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
+  const bool is_silent = (state & NODE_STATE_NO_RESPOND) != 0 &&
+                         (state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_UP | NODE_STATE_POWERING_DOWN)) == 0;
+  return is_up && !is_silent && (state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) == 0;
+}
+
+inline void add_node_state(Health& health, NodeIndex node, std::uint32_t state) {
+  if (!is_usable(state)) return;
+  health.usable.insert(node);
+  if ((state & (NODE_STATE_COMPLETING | NODE_STATE_POWERING_DOWN | NODE_STATE_REBOOT_REQUESTED)) != 0) {
+    health.hindered.insert(node);
+  }
+}
+
+template <typename Record>
+Reservation reservation_of(const Record& record, NodeSet nodes) {
+  const bool confines = !nodes.empty() && (record.flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)) == 0;
+  return {confines ? std::optional(std::move(nodes)) : std::nullopt, std::string(view(record.partition))};
+}
+
+/// Call it after every `add_node_state`.
+template <typename Record>
+void add_reservation(Health& health, const Record& reservation, const NodeSet& nodes, UnixTime now) {
+  if ((reservation.flags & RESERVE_FLAG_TIME_FLOAT) != 0 || reservation.start_time > now) {
+    health.hindered |= nodes;
+  } else if (reservation.end_time > now) {
+    health.reserved |= nodes;
+    health.usable -= nodes;
+  }
+}
+
+}  // namespace steward

@@ -1,0 +1,95 @@
+#include "slurm/select/reservations.hpp"
+
+#include "filter/prefix.hpp"
+
+namespace steward {
+namespace {
+
+struct Wish {
+  std::string_view features;
+  std::size_t count;
+  UnixTime start;
+  UnixTime end;
+};
+
+/// The site, if the features are Steward's to handle.
+std::shared_ptr<const Site> site_if_filtered(std::string_view features) {
+  if (features.empty()) return nullptr;
+  auto site = Runtime::get().site_for_filters();
+  return uses_steward_terms(site->catalog, features) ? site : nullptr;
+}
+
+void log_refusal(const Wish& wish, const std::string& cause) {
+  // Slurm tries again with more nodes, and for a replacement every few seconds.
+  static std::mutex mutex;
+  static std::uint64_t last = 0;
+  const std::string message = text("reservation with Features={}: {}", printable(wish.features), cause);
+  const std::uint64_t stamp = std::hash<std::string>{}(message) + static_cast<std::uint64_t>(std::time(nullptr) / 10);
+  const std::lock_guard lock(mutex);
+  if (std::exchange(last, stamp) != stamp) log_info(message);
+}
+
+template <typename Works>
+bool pick(const Site& site, const Wish& wish, NodeSet offered, Works works) {
+  const Result<Filter> filter = evaluate_filter(site.catalog, wish.features, FilterUse::kReservation);
+  if (!filter) {
+    log_refusal(wish, filter.error().message);
+    return false;
+  }
+  if (!filter->has_brackets) offered &= filter->nodes;
+  if (try_in_order(site.catalog, *filter, offered, wish.count, works)) return true;
+  Obstacles obstacles = live_obstacles(wish.start, wish.end);
+  NodeSet matching = filter->nodes;
+  for (const auto& part : filter->counts) {
+    if (part.second == wish.count && part.first.includes(offered)) matching = part.first;
+  }
+  obstacles.busy = matching - offered;
+  log_refusal(wish, text("asked {}; {}{}", wish.count, describe_availability(matching, obstacles),
+                         offered.size() >= wish.count ? ", with too few free cores" : ""));
+  return false;
+}
+
+}  // namespace
+
+int pick_for_reservation(const JobTest& test) {
+  const JobDetails& details = *test.job->details;
+  const auto site = site_if_filtered(view(details.features));
+  if (!site || details.req_node_bitmap != nullptr) return test.run();
+  const UnixTime start = std::max(details.begin_time, std::time(nullptr));
+  const auto length = static_cast<UnixTime>(std::max<std::uint64_t>(given(test.job->time_limit), 1) * 60);
+  const Wish wish{details.features, test.min_nodes, start, start + length};
+  const NodeSet offered = nodes_of(test.nodes);
+  if (pick(*site, wish, offered, [&](const NodeSet& nodes) { return test.run_on(nodes) == SLURM_SUCCESS; })) return SLURM_SUCCESS;
+  fill(test.nodes, offered);
+  return SLURM_ERROR;
+}
+
+#if !STEWARD_SLURM_SINCE(23, 11)
+bitstr_t* pick_for_reservation(resv_desc_msg_t& request, std::uint32_t count, bitstr_t* nodes, bitstr_t** cores) {
+  const auto site = site_if_filtered(view(request.features));
+  if (!site) return Stock::get().resv_test(&request, count, nodes, cores);
+  // Slurm lowers `count` to what is there, and would make a short reservation without a word.
+  const Wish wish{request.features, request.node_cnt == nullptr ? count : request.node_cnt[0], request.start_time, request.end_time};
+  if (request.node_cnt != nullptr && request.node_cnt[0] != 0 && request.node_cnt[1] != 0) {
+    log_refusal(wish, "a filter takes one NodeCnt, not a list");
+    return nullptr;
+  }
+  using Bitmap = std::unique_ptr<bitstr_t, void (*)(bitstr_t*)>;
+  const auto own = [](bitstr_t* bitmap) { return Bitmap(bitmap, [](bitstr_t* old) { FREE_NULL_BITMAP(old); }); };
+  Bitmap picked = own(nullptr);
+  Bitmap picked_cores = own(nullptr);
+  const auto works = [&](const NodeSet& prefix) {
+    const Bitmap trial = own(bit_copy(nodes));
+    fill(trial.get(), prefix);
+    bitstr_t* trial_cores = cores != nullptr && *cores != nullptr ? bit_copy(*cores) : nullptr;
+    picked = own(Stock::get().resv_test(&request, static_cast<std::uint32_t>(wish.count), trial.get(), cores == nullptr ? nullptr : &trial_cores));
+    picked_cores = own(trial_cores);
+    return picked && static_cast<std::size_t>(bit_set_count(picked.get())) >= wish.count;
+  };
+  if (!pick(*site, wish, nodes_of(nodes), works)) return nullptr;
+  if (cores != nullptr) own(std::exchange(*cores, picked_cores.release()));
+  return picked.release();
+}
+#endif
+
+}  // namespace steward

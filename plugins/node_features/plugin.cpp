@@ -1,0 +1,84 @@
+// node_features/steward: a filter term becomes a set of nodes.
+//
+// Slurm calls these under its own plugin mutex, and under the node lock at least for reading.
+// Where a release passes further arguments, they are of no use here.
+
+#include "slurm/plugin.hpp"
+
+#include "slurm/controller/feature_hooks.hpp"
+#include "slurm/controller/terms.hpp"
+
+using namespace steward;  // NOLINT(google-build-using-namespace)
+
+STEWARD_PLUGIN("node_features/steward", "Steward node filters");
+
+// Fallback: the controller does not start.
+STEWARD_EXPORT int init() {
+  if (!in_controller()) return SLURM_SUCCESS;
+  return guarded("node_features init", [] { return SLURM_ERROR; }, [] {
+    if (!Runtime::get().join(&Plugins::node_features)) return SLURM_ERROR;
+    Terms::get().start();
+    return SLURM_SUCCESS;
+  });
+}
+
+STEWARD_EXPORT int fini() {
+  if (in_controller()) guarded("node_features fini", [] {
+    Terms::get().stop();
+    Runtime::get().leave(&Plugins::node_features);
+  });
+  return SLURM_SUCCESS;
+}
+
+// Fallback: the term stays unknown, so Slurm refuses the request.
+STEWARD_EXPORT bool node_features_p_changeable_feature(char* feature) {
+  if (in_controller()) guarded("changeable_feature", [&] { Terms::get().meet(view(feature)); });
+  return false;
+}
+
+// Fallback: terms keep their last nodes until the next call.
+STEWARD_EXPORT bool node_features_p_user_update(uid_t uid) {
+  if (in_controller()) guarded("user_update", [&] { Terms::get().begin_request(uid); });
+  return true;
+}
+
+// Fallback: the job is refused.
+STEWARD_EXPORT int node_features_p_job_valid(char* features) {
+  if (!in_controller()) return SLURM_SUCCESS;
+  return guarded("job_valid", []() -> int { return ESLURM_INVALID_FEATURE; }, [&]() -> int {
+    const auto objection = objection_to_features(view(features));
+    if (objection) log_info("a job is refused: " + *objection);
+    return objection ? ESLURM_INVALID_FEATURE : 0;
+  });
+}
+
+// Fallback: the section is empty.
+STEWARD_EXPORT void node_features_p_get_config(config_plugin_params_t* section) {
+  assign(section->name, plugin_type);
+  if (in_controller()) guarded("get_config", [&] { describe_runtime(*section); });
+}
+
+STEWARD_EXPORT bool node_features_p_node_update_valid(void* /*node*/, update_node_msg_t* update) {
+  keep_features_active(*update);
+  return true;
+}
+
+STEWARD_EXPORT char* node_features_p_node_xlate(char* new_features, char* old_features, char* /*available*/, int /*node*/) {
+  return translate_node_features(new_features, old_features);
+}
+
+// The rest give the answers that change nothing. No release asks for all of them.
+STEWARD_EXPORT char* node_features_p_node_xlate2(char* features) { return xstrdup(features); }
+STEWARD_EXPORT char* node_features_p_job_xlate(char* /*features*/) { return nullptr; }
+STEWARD_EXPORT std::uint32_t node_features_p_boot_time() { return 0; }
+STEWARD_EXPORT std::uint32_t node_features_p_reboot_weight() { return INFINITE - 1; }
+STEWARD_EXPORT bitstr_t* node_features_p_get_node_bitmap() { return nullptr; }
+STEWARD_EXPORT bool node_features_p_job_features_need_reboot(char* /*features*/) { return false; }
+STEWARD_EXPORT bool node_features_p_node_power() { return false; }
+STEWARD_EXPORT int node_features_p_get_node(char* /*nodes*/) { return SLURM_SUCCESS; }
+STEWARD_EXPORT int node_features_p_node_set(char* /*features*/) { return SLURM_SUCCESS; }
+STEWARD_EXPORT int node_features_p_node_update(char* /*features*/, bitstr_t* /*nodes*/) { return SLURM_SUCCESS; }
+STEWARD_EXPORT int node_features_p_overlap(bitstr_t* /*nodes*/) { return 0; }
+STEWARD_EXPORT int node_features_p_reconfig() { return SLURM_SUCCESS; }
+STEWARD_EXPORT void node_features_p_node_state(char** /*available*/, char** /*active*/) {}
+STEWARD_EXPORT void node_features_p_step_config(bool /*sort*/, bitstr_t* /*numa*/) {}

@@ -1,0 +1,156 @@
+# shellcheck shell=bash
+# Each test has a new cluster. The scheduler runs often, unless a test says otherwise.
+
+bats_require_minimum_version 1.5.0
+CHECKOUT=$(realpath "$BATS_TEST_DIRNAME/../..")
+# shellcheck source=tools/sandbox/cluster.bash
+source "$CHECKOUT/tools/sandbox/cluster.bash"
+# shellcheck source=tools/sandbox/examples.bash
+source "$CHECKOUT/tools/sandbox/examples.bash"
+
+new_cluster() {
+  cluster_init
+  conf "$EAGER_SCHEDULER"
+  CONTROLLER_ENV=${STEWARD_CONTROLLER_ENV-}
+}
+
+teardown() {
+  if [[ -z ${BATS_TEST_COMPLETED-} && -e $CLUSTER/log/slurmctld.log ]]; then
+    timeout 3 squeue -a -o '%i %u %P %T %N %r' | head -n 20
+    grep -v 'slurm_rpc\|_job_complete' "$CLUSTER/log/slurmctld.out" | tail -n 25
+  fi
+  cluster_stop
+  if grep -A25 'Sanitizer\|runtime error:' "$CLUSTER/log/slurmctld.out"; then return 1; fi
+  if [[ -z ${FAULTS_EXPECTED-} ]] && grep 'internal failure' "$CLUSTER/log/slurmctld.out"; then return 1; fi
+}
+
+policy() { cat >"$CLUSTER/steward.yaml"; }
+
+# same ACTUAL EXPECTED
+same() {
+  [[ $1 == "$2" ]] || {
+    echo "expected '$2', got '$1'" >&2
+    return 1
+  }
+}
+
+# contains TEXT PART
+contains() {
+  [[ $1 == *"$2"* ]] || {
+    echo "expected '$2' in: $1" >&2
+    return 1
+  }
+}
+
+# refused PART COMMAND...: the command fails, and says PART.
+refused() {
+  local said
+  if said=$("${@:2}" 2>&1); then
+    echo "should have failed: ${*:2}: $said" >&2
+    return 1
+  fi
+  contains "$said" "$1"
+}
+
+# prints TEXT COMMAND...
+prints() { same "$("${@:2}")" "$1"; }
+
+logged() { grep -qF -- "$1" "$CLUSTER/log/slurmctld.log"; }
+times_logged() { grep -cF -- "$1" "$CLUSTER/log/slurmctld.log" || true; }
+
+# Waits until the controller has taken the policy file as it is now.
+policy_is_current() { ! steward check 2>&1 | grep -q 'its policy is'; }
+edit_policy() { policy && wait_until policy_is_current; }
+
+reconfigure() { scontrol reconfigure && wait_until controller_is_up; }
+
+# reserve NAME Key=Value...: with stock scontrol. Prints the nodes.
+reserve() {
+  scontrol create "reservation=$1" users=root start=now duration=60 "${@:2}" >&2 && reserved "$1"
+}
+reserved() { scontrol -o show reservation "$1" | sed -E 's/.* Nodes=([^ ]+) NodeCnt.*/\1/'; }
+# The nodes that a reservation gets, which is then deleted.
+picks() { reserve probe "$@" 2>/dev/null && scontrol delete reservation=probe; }
+
+# job USER OPTION...: submits a job that runs until it is cancelled. Prints its id.
+job() { as "$1" sbatch --parsable -o /dev/null "${@:2}" --wrap 'exec sleep 1000'; }
+field() { squeue -ah -t all -j "$1" -o "$2"; }
+state_is() { prints "$2" field "$1" %T; }
+partitions_of() { field "$1" %P | tr , '\n' | sort | paste -sd,; }
+
+runs() {
+  local id
+  for id; do wait_until state_is "$id" RUNNING || return; done
+}
+nodes_of() { runs "$1" && field "$1" %N; }
+
+# The scheduler has looked at the job, and left it pending.
+is_passed_over() { [[ $(field "$1" '%T %r') =~ ^PENDING\ (Resources|Priority|Nodes|ReqNodeNotAvail) ]]; }
+waits() { wait_until is_passed_over "$1"; }
+is_held() { prints 'PENDING Nodes are held for guarantees' field "$1" '%T %r'; }
+
+has_ended() { [[ $(field "$1" %T) =~ ^(COMPLETED|CANCELLED|FAILED)$ ]]; }
+end() {
+  local id
+  scancel "$@"
+  for id; do wait_until has_ended "$id" || return; done
+}
+queue_is_empty() { prints '' squeue -ah; }
+end_all() {
+  local ids
+  for state in PENDING RUNNING,SUSPENDED,CONFIGURING; do
+    ids=$(squeue -ah -t $state -o %A)
+    # shellcheck disable=SC2086 # several ids
+    [[ -z $ids ]] || scancel $ids
+  done
+  wait_until queue_is_empty
+}
+
+# lands USER OPTION...: the nodes that a job runs on, which is then cancelled.
+lands() {
+  local id
+  id=$(job "$@") && nodes_of "$id" && end "$id"
+}
+
+# listed USER OPTION...: the partitions that a job gets, which is then cancelled.
+listed() {
+  local id
+  id=$(job "$@" --hold) && partitions_of "$id" && scancel "$id"
+}
+
+running_nodes() { squeue -ah -t RUNNING -u "$1" -o %D | awk '{ n += $1 } END { print n + 0 }'; }
+
+with_shim() {
+  cp "$STEWARD_BUILD/tests/shim.so" "$CLUSTER"
+  CONTROLLER_ENV+=" LD_PRELOAD=$CLUSTER/shim.so"
+}
+
+# Cloud nodes get their slurmd when the controller resumes them.
+with_power_saving() {
+  cat >"$CLUSTER/resume" <<SCRIPT
+#!/bin/bash
+export SLURM_CONF=$SLURM_CONF PATH=$PATH
+for node in \$(scontrol show hostnames "\$1"); do
+  echo "\$node" >>"$CLUSTER/work/resumed"
+  setsid $(command -v slurmd) -b -N "\$node"
+done
+SCRIPT
+  chmod +x "$CLUSTER/resume"
+  conf "ResumeProgram=$CLUSTER/resume" SuspendProgram=/bin/true SuspendTime=3600 ResumeTimeout=120 \
+    SlurmctldParameters=power_save_interval=1
+}
+
+start_accounting() {
+  local mariadb=(--no-defaults --user=root "--datadir=$CLUSTER/db" --innodb-log-file-size=8M --innodb-flush-method=nosync)
+  mariadb-install-db "${mariadb[@]}" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
+  daemon mariadbd mariadbd "${mariadb[@]}" "--socket=$CLUSTER/run/db" "--pid-file=$CLUSTER/run/db.pid" \
+    --bind-address=127.0.0.1 --skip-grant-tables
+  wait_until mariadb --no-defaults -S "$CLUSTER/run/db" -e 'select 1'
+  (umask 077 && printf '%s\n' "AuthInfo=socket=$SANDBOX/munge/socket" DbdHost=localhost SlurmUser=root \
+    StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root \
+    "PidFile=$CLUSTER/run/slurmdbd.pid" >"$CLUSTER/slurmdbd.conf")
+  conf AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
+    "AccountingStoragePass=$SANDBOX/munge/socket" AccountingStorageEnforce=associations,qos
+  daemon slurmdbd slurmdbd -D
+  wait_until sacctmgr -i add cluster sandbox
+}

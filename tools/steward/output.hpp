@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "base/result.hpp"
+#include "base/strings.hpp"
+
+namespace steward {
+
+using Json = nlohmann::ordered_json;
+
+struct Style {
+  bool json = false;
+  bool no_header = false;
+  bool parsable = false;
+};
+
+void print_line(const std::string& line);
+void print_error(const std::string& line);
+void print_json(const Json& value);
+/// `rows` is an array of objects with the keys `columns`, which in capitals are the header.
+void print_table(const Style& style, const Names& columns, const Json& rows);
+
+}  // namespace steward
