@@ -1,5 +1,3 @@
-find_program(BATS bats REQUIRED)
-
 add_library(shim MODULE shim.c)
 add_executable(submit submit.c)
 target_link_libraries(submit PRIVATE Slurm::headers Slurm::full)

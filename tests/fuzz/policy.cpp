@@ -1,0 +1,21 @@
+#include "site/admission.hpp"
+#include "site/layout.hpp"
+#include "tests/unit/clusters.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace steward;  // NOLINT(google-build-using-namespace)
+  static const auto nodes = table_of({{"c[1-2],p[1-2],s[1-3],n[01-13]"}, {"f[1-2]", 80}});
+  const std::string_view source(data, size);
+  if (const auto policy = parse_policy(source, "f"); !policy) {
+    if (!policy.error().message.starts_with("f:") || has(policy.error().message, '\n')) std::abort();
+    return 0;
+  }
+  const auto site = site_of(nodes, source);
+  if (objection(*site, {}, true)) return 0;
+  partition_drift(*site);
+  for (const Lane& lane : site->lanes) {
+    if (has(partition_line(*nodes, lane.wanted), '\n')) std::abort();
+  }
+  return 0;
+}

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE test_support GTest::gmock_main ${RAPIDCHECK_LIBRARY})
+target_compile_options(unit_tests PRIVATE -O0 -g1)
+if(STEWARD_PCH)
+  target_precompile_headers(unit_tests PRIVATE sites.hpp)
+endif()
+add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
