@@ -37,7 +37,7 @@ class Holdings {
   [[nodiscard]] const NodeSet& idle() const { return idle_; }
   /// All the nodes of one guarantee; none for `kNoHolder`.
   [[nodiscard]] NodeSet home(Holder holder) const;
-  /// Nodes to keep a job off. Whatever it picks among the rest obeys the rule.
+  /// Nodes to keep a job off. While no holder is short, any pick among the rest obeys the rule.
   [[nodiscard]] NodeSet barred(const Claim& claim) const;
   /// Whether some of the barred idle nodes might be allowed after all, others being held instead.
   [[nodiscard]] bool can_swap(const Claim& claim) const;

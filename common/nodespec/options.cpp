@@ -26,6 +26,12 @@ std::string plain_spec(const NodeSpec& spec) {
 
 }  // namespace
 
+std::string variable_of(const OptionSpelling& option) {
+  std::string name = text("_SLURM_SPANK_OPTION_steward_{}", option.name);
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+}
+
 Result<std::string> terms_of(const JobOptions& options) {
   Names terms;
   const auto least = weight_of(options.min_weight, "min-weight", 0);

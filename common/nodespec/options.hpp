@@ -29,6 +29,9 @@ inline constexpr std::array<OptionSpelling, 4> kJobOptions{{
     {"max-weight", "N", "Use only nodes of weight N or less", &JobOptions::max_weight},
 }};
 
+/// The name under which Slurm carries an option to the controller.
+std::string variable_of(const OptionSpelling& option);
+
 /// The filter terms that the options stand for, joined by `&`. Needs no cluster.
 Result<std::string> terms_of(const JobOptions& options);
 

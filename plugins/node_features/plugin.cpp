@@ -58,8 +58,9 @@ STEWARD_EXPORT void node_features_p_get_config(config_plugin_params_t* section) 
   if (in_controller()) guarded("get_config", [&] { describe_runtime(*section); });
 }
 
-STEWARD_EXPORT bool node_features_p_node_update_valid(void* /*node*/, update_node_msg_t* update) {
-  keep_features_active(*update);
+// Fallback: the active features stay as they are.
+STEWARD_EXPORT bool node_features_p_node_update_valid(node_record_t* node, update_node_msg_t* update) {
+  guarded("node_update_valid", [&] { keep_features_active(*node, *update); });
   return true;
 }
 

@@ -46,10 +46,9 @@ int take_option(int index, const char* value, int /*is_remote*/) {
   });
 }
 
-/// An srun in an allocation makes a step, which the options do not concern. It inherits them too.
-bool is_submission() {
+bool is_step() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): options are read before any thread starts
-  return spank_context() == S_CTX_ALLOCATOR || (spank_context() == S_CTX_LOCAL && std::getenv("SLURM_JOB_ID") == nullptr);
+  return spank_context() == S_CTX_LOCAL && std::getenv("SLURM_JOB_ID") != nullptr;
 }
 
 /// Runs with the user's rights, in each step's slurmstepd.
@@ -91,9 +90,13 @@ STEWARD_EXPORT int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/
 }
 
 STEWARD_EXPORT int slurm_spank_init_post_opt(spank_t /*spank*/, int /*argc*/, char** /*argv*/) {
-  return hook("init_post_opt", [] {
+  if (spank_context() != S_CTX_LOCAL && spank_context() != S_CTX_ALLOCATOR) return 0;
+  return hook("init_post_opt", []() -> Result<void> {
     const JobOptions given = std::exchange(options, {});  // A het job's next part starts afresh.
-    return given.empty() || !is_submission() ? Result<void>() : prepare_submission(given);
+    confine_to_this_job(given);
+    if (given.empty()) return {};
+    if (is_step()) return fail("Steward's options choose a job's nodes, not a step's; in an allocation use -w or -C");
+    return prepare_submission(given);
   });
 }
 

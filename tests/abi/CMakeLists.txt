@@ -2,10 +2,11 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
 set(required "")
 foreach(kind node_features job_submit select)
-  file(GLOB loader ${source_dir}/src/interfaces/${kind}.c ${source_dir}/src/common/${kind}.c
-       ${source_dir}/src/slurmctld/${kind}.c)
+  find_file(${kind}_loader ${kind}.c PATHS ${source_dir}/src PATH_SUFFIXES interfaces common slurmctld
+            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  set(loader ${${kind}_loader})
   file(STRINGS ${loader} names REGEX "^\t\"(${kind}_p_[a-z0-9_]+|plugin_id|job_submit|job_modify)\",?$")
-  list(TRANSFORM names REPLACE ",?$" "")
+  list(TRANSFORM names REPLACE ",$" "")
   list(JOIN names ", " names)
   string(APPEND required "static const char* const ${kind}_symbols[] = {${names}, 0};\n")
 endforeach()

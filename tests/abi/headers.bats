@@ -20,7 +20,7 @@ configure() {
 
 @test "an unknown newer release gives a warning" {
   cd "$BATS_TEST_TMPDIR"
-  echo 'const unsigned plugin_version = 99 << 16 | 5 << 8 | 1;' | cc -shared -xc - -o job_submit_require_timelimit.so
+  echo 'const unsigned plugin_version = 99 << 16 | 5 << 8 | 1;' | cc -shared -xc - -Wl,-soname,libslurmfull.so -o job_submit_require_timelimit.so
   cp job_submit_require_timelimit.so libslurmfull.so
   SLURM_LIBRARY=$PWD/libslurmfull.so
   run -0 configure 99.05.1

@@ -18,7 +18,7 @@ setup() {
 @test "steward nodes prints tables, hostlists and JSON from slurm.conf" {
   prints 'n[1,3]' steward nodes --hostlist 'ib&weight>50'
   prints 'n[1,8]' steward nodes --hostlist '[weight>=80*1&weight<20*1]'
-  prints $'n2|70|4000|4|4|0|0\nn1|80|4000|4|4|0|0' steward nodes -nP MinWeight=70 MaxCpus=4
+  prints $'n2|70|4000|4|4|0|0\nn1|80|4000|4|4|0|0' steward nodes -nP MinWeight=70,MaxCpus=4
   contains "$(steward nodes weight=80)" 'NAME  WEIGHT  MEMORY'
   same "$(steward --json nodes 'highest=weight' | jq -c '[.hostlist, .nodes[0].weight]')" '["n[1-8]",80]'
   refused 'no node matches' steward nodes --hostlist 'weight>80'

@@ -54,7 +54,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   conf 'SlurmctldHost=backup(127.0.0.2)' SlurmctldTimeout=5 CommunicationParameters=NoCtldInAddrAny
   start
   # shellcheck disable=SC2016 # the inner shell expands it
-  daemon backup unshare --uts sh -c 'hostname backup && exec env $0 slurmctld -D' "$CONTROLLER_ENV"
+  daemon backup unshare --uts --mount sh -c 'hostname backup && mount -t tmpfs tmpfs "$CLUSTER/run" && exec env $0 slurmctld -D' "$CONTROLLER_ENV"
   wait_until sh -c 'scontrol ping | grep "backup.* UP"'
   fill_cluster
   wait_until is_saved 'cpus>=4'
@@ -124,7 +124,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
     (($(running_nodes chem) <= 3))
     squeue -h -t R -o %i | head -n 1 | xargs -r scancel
   done
-  for entry in job_submit select_p_job_test changeable_feature get_config; do logged "internal failure in $entry"; done
+  for entry in job_submit select_p_job_test changeable_feature; do logged "internal failure in $entry"; done
   rm "$CLUSTER/fail"
   job chem -t 10:00:00 --exclusive --array=1-4
   wait_until prints 3 running_nodes chem

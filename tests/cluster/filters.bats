@@ -58,9 +58,9 @@ start() { use_steward && cluster_start; }
   runs "$(job ada -w n1 --exclusive)"
   id=$(job ada -C 'weight>=80')
   waits "$id"
-  restart_controller KILL
+  restart_controller
   waits "$id"
-  scontrol update node=n7 AvailableFeatures=other
+  scontrol update node=n7 AvailableFeatures=ib,other
   scontrol update node=n7 weight=85
   prints n7 nodes_of "$id"
 }
@@ -103,8 +103,9 @@ feature_story() {
   picks NodeCnt=2 Features=ib
   lands ada -N2 -C eth
   job ada -C absent 2>&1 || true
-  scontrol update node=n2 AvailableFeatures=new,ib 2>&1 || true
-  ((SLURM_RELEASE < 2605)) || scontrol update node=n2 ActiveFeatures=new,ib 2>&1 || true
+  scontrol update node=n2 AvailableFeatures=eth,new 2>&1 || true
+  ((SLURM_RELEASE < 2605)) || scontrol update node=n2 ActiveFeatures=eth,new 2>&1 || true
+  ((SLURM_RELEASE >= 2605)) || scontrol update node=n4 AvailableFeatures=other 2>&1 || true
   show
   scontrol update node=n3 AvailableFeatures=a,b ActiveFeatures=a,b 2>&1 || true
   show
@@ -118,7 +119,7 @@ feature_story() {
 @test "without filters, features behave as on stock Slurm" {
   weights_cluster
   stock=$(feature_story)
-  contains "$stock" 'n2 new,ib new,ib'
+  contains "$stock" 'n2 eth,new eth,new'
   new_cluster
   weights_cluster
   use_steward
@@ -129,7 +130,7 @@ with_helpers() {
   weights_cluster
   printf '#!/bin/sh\necho mode_a\n' >"$CLUSTER/mode"
   chmod +x "$CLUSTER/mode"
-  echo "Feature=mode_a,mode_b Helper=$CLUSTER/mode" >"$CLUSTER/helpers.conf"
+  printf 'Feature=%s Helper=%s\n' mode_a "$CLUSTER/mode" mode_b "$CLUSTER/mode" >"$CLUSTER/helpers.conf"
   conf NodeFeaturesPlugins=node_features/helpers RebootProgram=/bin/true
 }
 

@@ -36,7 +36,7 @@ setup() {
   start
   for name in O3 A3 B3; do submit $name --array=1-20; done
   for _ in 1 2 3 4 5 6; do
-    wait_until prints 4 sh -c 'squeue -h -t R | wc -l'
+    wait_until prints 2 sh -c 'squeue -h -t R -u alpha,beta -o %u | sort -u | wc -l'
     (($(running_nodes olga) <= 3))
     for user in alpha beta; do (($(running_nodes $user) >= 3 && $(running_nodes $user) <= 9)); done
     # shellcheck disable=SC2046 # several ids

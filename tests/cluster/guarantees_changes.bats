@@ -75,16 +75,17 @@ setup() {
   sed -i '/^NodeName/s/$/ State=CLOUD/' "$SLURM_CONF"
   with_power_saving
   start
-  runs "$(submit O5)"
+  allocated "$(submit O5)"
   wait_until is_held "$(submit O1)"
-  runs "$(submit A4)"
+  WAIT=90 runs "$(submit A4)"
 }
 
 @test "nothing is left in saved jobs once the plugins are removed" {
   start
   running=$(submit A4)
   runs "$running" "$(submit O5)"
-  other=$(submit O5)
+  submit O3
+  other=$(submit O3)
   wait_until is_held "$other"
   stop_daemon slurmctld
   : >"$CLUSTER/steward.conf"

@@ -17,7 +17,7 @@ new_cluster() {
 teardown() {
   if [[ -z ${BATS_TEST_COMPLETED-} && -e $CLUSTER/log/slurmctld.log ]]; then
     timeout 3 squeue -a -o '%i %u %P %T %N %r' | head -n 20
-    grep -v 'slurm_rpc\|_job_complete' "$CLUSTER/log/slurmctld.out" | tail -n 25
+    grep -Eiv 'slurm_rpc|_job_complete|state file|save file|mpi|preparing for' "$CLUSTER/log/slurmctld.out" | tail -n 20
   fi
   cluster_stop
   if grep -A25 'Sanitizer\|runtime error:' "$CLUSTER/log/slurmctld.out"; then return 1; fi
@@ -84,12 +84,16 @@ runs() {
 }
 nodes_of() { runs "$1" && field "$1" %N; }
 
+# A job on powered-down nodes has them long before Slurm calls it running.
+has_nodes() { [[ $(field "$1" %T) =~ ^(RUNNING|CONFIGURING)$ ]]; }
+allocated() { wait_until has_nodes "$1" && field "$1" %N; }
+
 # The scheduler has looked at the job, and left it pending.
 is_passed_over() { [[ $(field "$1" '%T %r') =~ ^PENDING\ (Resources|Priority|Nodes|ReqNodeNotAvail) ]]; }
 waits() { wait_until is_passed_over "$1"; }
 is_held() { prints 'PENDING Nodes are held for guarantees' field "$1" '%T %r'; }
 
-has_ended() { [[ $(field "$1" %T) =~ ^(COMPLETED|CANCELLED|FAILED)$ ]]; }
+has_ended() { [[ $(field "$1" %T) =~ ^(COMPLETED|CANCELLED|FAILED|PREEMPTED)$ ]]; }
 end() {
   local id
   scancel "$@"

@@ -66,7 +66,7 @@ start() { use_steward && cluster_start; }
   sacctmgr -i add user guest account=physacct,plain defaultaccount=physacct qos=normal,quick defaultqos=normal
   sacctmgr -i add user chem,phys account=plain qos=normal,quick defaultqos=normal
   sed -i 's/groups: \[physics\], nodes/accounts: PhysAcct, &/; s/runs_on: any/&, qos: quick/' "$CLUSTER/steward.yaml"
-  echo 'guarantees: {team: {accounts: physacct, count: 2, from: physics}}' >>"$CLUSTER/steward.yaml"
+  echo 'guarantees: {team: {accounts: physacct, count: 1, from: physics}}' >>"$CLUSTER/steward.yaml"
   start
   steward check
   prints physics-accounts listed guest -t 150:00:00

@@ -71,7 +71,9 @@ script_lands() {
     echo $SLURMD_NODENAME $STEWARD_PART_0_NODES $STEWARD_PART_1_NODES $SLURM_NTASKS $(cat $PBS_NODEFILE)
     srun -N1 -n1 -w f2 printenv SLURMD_NODENAME
     srun true && srun printenv SLURMD_NODENAME | wc -l
+    srun --flavor=fast true 2>step
     sbatch --parsable --hold --wrap true >inner'
+  contains "$(<step)" 'in an allocation use -w or -C'
   same "$(xargs <out)" 's1 s1 f[1-2] 6 s1 s1 f1 f1 f2 f2 f2 6'
   prints '(null)' field "$(<inner)" %f
 }

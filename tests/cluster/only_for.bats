@@ -74,9 +74,9 @@ classes: {short: {max_time: 1h, runs_on: any}}
 guarantees: {ada: {users: ada, count: 1, from: fast}}
 YAML
   start
-  prints big nodes_of "$(job olga --mem=100G)"
-  prints big cat "$CLUSTER/work/resumed"
-  prints f1,s1 nodes_of "$(job olga --node-spec=1:fast+1:slow --exclusive)"
+  prints big allocated "$(job olga --mem=100G)"
+  wait_until prints big cat "$CLUSTER/work/resumed"
+  prints f1,s1 allocated "$(job olga --node-spec=1:fast+1:slow --exclusive)"
   waits "$(job olga --flavor=fast)"
-  prints f2 nodes_of "$(job ada --flavor=fast)"
+  prints f2 allocated "$(job ada --flavor=fast)"
 }

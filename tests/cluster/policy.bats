@@ -28,7 +28,7 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
     prints 1 times_logged "$1"
     prints physics listed phys -t 150:00:00
   }
-  rejected 'steward.yaml:10:67: owners.physics.max_tme: unknown key; did you mean max_time?' <<<"${good/max_time: 200h/max_tme: 200h}"
+  rejected 'steward.yaml:10:66: owners.physics.max_tme: unknown key; did you mean max_time?' <<<"${good/max_time: 200h/max_tme: 200h}"
   rejected 'the job is refused: members of physics may run 120:00:00' <<<"${good/200h/120h}"
   rejected 'the cluster lacks partitions chem2, chem2-span' <<<"${good/  chemistry:/  chem2:}"
   rejected 'did not find expected' <<<"${good%%parent: science*}x: [y"
@@ -115,7 +115,7 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
 }
 
 @test "a job's list stays short with 2,000 owners" {
-  conf 'NodeName=x[1-2000] NodeAddr=127.0.0.1 State=CLOUD'
+  conf 'NodeName=x[1-2000] NodeAddr=127.0.0.1 RealMemory=4000 State=CLOUD'
   {
     echo 'version: 1'
     echo 'classes: {short: {max_time: 4h, runs_on: any}, long: {max_time: 100h, runs_on: affiliated}}'

@@ -84,7 +84,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   prints n1 picks NodeCnt=1 'Features=weight>=75'
   scontrol update node=n8 weight=76
   prints n8 picks NodeCnt=1 'Features=weight>=75'
-  daemon dynamic slurmd -D -Z -N d1 --conf 'Weight=75 CPUs=2 RealMemory=500 NodeAddr=127.0.0.1 Port=6818'
+  daemon dynamic slurmd -D -Z -N d1 --conf 'Weight=75 CPUs=2 RealMemory=500 NodeAddr=127.0.0.1'
   wait_until prints d1 picks NodeCnt=1 'Features=weight>=75'
 }
 
@@ -95,8 +95,9 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   logged 'filter term weight>=60: 3 match, 1 of them reserved'
   runs "$(job ada -w n2 -t 30)"
   run ! picks NodeCnt=2 'Features=weight>=60'
-  logged 'Features=weight>=60: asked 2; 3 match, 1 of them reserved, 1 busy'
+  logged 'filter term weight>=60: 3 match, 1 of them reserved, 1 busy'
   run ! picks NodeCnt=4 'Features=[weight>=50*1&weight<=20*3]'
+  logged 'Features=[weight>=50*1&weight<=20*3]: asked 3; 2 match'
   run ! picks NodeCnt=9 Features=lowest=weight
   refused 'asked 4; 3 match, 1 of them reserved' steward_reserve NodeCnt=4 MinWeight=60
   same "$(scontrol -o show reservation | wc -l)" 1

@@ -36,8 +36,14 @@ int shortfall(const std::vector<std::pair<Mask, int>>& demands, Mask nodes) {
 }
 
 Mask some_of(Mask nodes, int count) {
-  while (std::popcount(nodes) > count) nodes &= ~(1U << draw(kNodes));
-  return nodes;
+  std::vector<NodeIndex> order = set_of(nodes).indexes();
+  Mask chosen = 0;
+  for (; count > 0; --count) {
+    std::swap(order[draw(static_cast<unsigned>(order.size()))], order.back());
+    chosen |= 1U << order.back();
+    order.pop_back();
+  }
+  return chosen;
 }
 
 class World {
@@ -71,13 +77,17 @@ class World {
     return holder == kNoHolder ? 0 : std::max(0, static_cast<int>(guarantees_[holder].count) - std::popcount(busy(holder) & pool(holder)));
   }
 
-  [[nodiscard]] bool rule_allows(Holder holder, Mask nodes) const {
-    if ((nodes & ~pool(holder)) == 0 && std::popcount(nodes) <= unmet(holder)) return true;
+  [[nodiscard]] std::vector<std::pair<Mask, int>> demands(Holder except) const {
     std::vector<std::pair<Mask, int>> others;
     for (Holder other = 0; other < guarantees_.size(); ++other) {
-      if (other != holder) others.emplace_back(pool(other), unmet(other));
+      if (other != except) others.emplace_back(pool(other), unmet(other));
     }
-    return shortfall(others, idle() & ~nodes) == shortfall(others, idle());
+    return others;
+  }
+
+  [[nodiscard]] bool rule_allows(Holder holder, Mask nodes) const {
+    if ((nodes & ~pool(holder)) == 0 && std::popcount(nodes) <= unmet(holder)) return true;
+    return shortfall(demands(holder), idle() & ~nodes) == shortfall(demands(holder), idle());
   }
 
   void arrive(JobId id) {
@@ -93,8 +103,11 @@ class World {
     const bool fits_guarantee = size <= unmet(claim.holder) && size <= std::popcount(idle() & pool(claim.holder));
     if (std::popcount(open) < size && !fits_guarantee) return;
     const Mask chosen = some_of(std::popcount(open) >= size ? open : idle() & pool(claim.holder), size);
-    RC_ASSERT(rule_allows(claim.holder, chosen));
-    RC_ASSERT(holdings.permits(claim, set_of(chosen)));
+    const bool is_allowed = rule_allows(claim.holder, chosen);
+    RC_ASSERT(holdings.permits(claim, set_of(chosen)) == is_allowed);
+    // A holder's own held nodes are not for a larger job while another holder is short.
+    RC_ASSERT(is_allowed || (claim.holder != kNoHolder && shortfall(demands(kNoHolder), idle()) > 0));
+    if (!is_allowed) return;
     RC_ASSERT(std::popcount(open) >= size || holdings.can_swap(claim));
     jobs_[id] = {claim.holder, chosen};
     ledger_.add(id, {claim, draw(100), set_of(chosen).indexes()});

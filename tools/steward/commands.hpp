@@ -8,7 +8,7 @@
 namespace steward {
 
 struct NodesOptions {
-  Names filter;
+  std::string filter;
   bool hostlist = false;
 };
 Result<int> run_nodes(const Common& common, const NodesOptions& options);

@@ -61,8 +61,8 @@ int run(int argc, char** argv) {
 
   NodesOptions nodes;
   CLI::App* sub = command("nodes", "List the nodes that match a filter", [&] { return run_nodes(common, nodes); });
-  sub->add_option("filter", nodes.filter, "Such as 'weight>=40&memory>=256G'")->allow_extra_args(false)->expected(0, -1)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  // One string, not a list: CLI11 would read `[a*1&b*1]` as a list in brackets.
+  sub->add_option("filter", nodes.filter, "Such as 'weight>=40&memory>=256G'");
   sub->add_flag("--hostlist", nodes.hostlist, "Print one hostlist only");
 
   ReserveOptions reserve;

@@ -17,7 +17,7 @@ Result<int> run_nodes(const Common& common, const NodesOptions& options) {
   const Result<Context> context = load_sound_context(common, Source::kEither);
   if (!context) return failure_of(context);
   const Catalog& catalog = context->site->catalog;
-  const std::string source = join(options.filter, "&");
+  const std::string& source = options.filter;
   const Result<Filter> filter = options.filter.empty() ? Filter{catalog.nodes().all()} : evaluate_filter(catalog, source, FilterUse::kReservation);
   if (!filter) return fail("{}", point_at(source, filter.error()));
   const std::string hostlist = catalog.nodes().hostlist(filter->nodes);

@@ -85,6 +85,7 @@ std::string default_account_of(const std::string& user) {
   list_append(names.user_list, const_cast<char*>(user.c_str()));
   slurmdb_user_cond_t condition{};
   condition.assoc_cond = &names;
+  condition.with_assocs = 1;  // The default account is filled in from these.
   SlurmList users = slurmdb_users_get(database, &condition);
   std::string account;
   for_each_in<slurmdb_user_rec_t>(users, [&](const slurmdb_user_rec_t& found) { account = lower(view(found.default_acct)); });

@@ -13,8 +13,13 @@ char* translate_node_features(const char* new_features, const char* old_features
   return xstrdup(is_alone() ? new_features : old_features);
 }
 
-void keep_features_active(update_node_msg_t& update) {
-  if (is_alone() && update.features != nullptr && update.features_act == nullptr) update.features_act = xstrdup(update.features);
+void keep_features_active(const node_record_t& node, update_node_msg_t& update) {
+  if (!is_alone() || update.features == nullptr || update.features_act != nullptr) return;
+  const Names available = sorted(split_list(update.features));
+  const Names active = sorted(split_list(view(node.features_act)));
+  if (std::includes(available.begin(), available.end(), active.begin(), active.end())) {
+    update.features_act = xstrdup(update.features);
+  }
 }
 
 void describe_runtime(config_plugin_params_t& section) {

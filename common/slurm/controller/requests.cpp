@@ -68,16 +68,13 @@ std::optional<Reservation> reservation_named(const char* names) {
 }
 
 JobOptions options_of(const job_desc_msg_t& request) {
-  constexpr std::string_view kPrefix = "_SLURM_SPANK_OPTION_steward_";
   JobOptions options;
   for (std::uint32_t i = 0; i < request.spank_job_env_size; ++i) {
     const std::string_view line = view(request.spank_job_env[i]);
     const std::size_t equals = line.find('=');
-    if (!line.starts_with(kPrefix) || equals == std::string_view::npos) continue;
-    std::string name(line.substr(kPrefix.size(), equals - kPrefix.size()));
-    std::replace(name.begin(), name.end(), '_', '-');
+    if (equals == std::string_view::npos) continue;
     for (const OptionSpelling& option : kJobOptions) {
-      if (name == option.name) options.*option.field = line.substr(equals + 1);
+      if (line.substr(0, equals) == variable_of(option)) options.*option.field = line.substr(equals + 1);
     }
   }
   return options;

@@ -6,6 +6,9 @@
 #define operator operator_field  // NOLINT(readability-identifier-naming)
 extern "C" {
 #include <src/slurmctld/reservation.h>
+#if STEWARD_SLURM_SINCE(24, 11)
+#include <src/common/node_features.h>
+#endif
 }
 #undef operator
 // clang-format on
@@ -30,6 +33,7 @@ extern "C" {
 #pragma weak resv_list
 #pragma weak slurm_conf
 #pragma weak slurmctld_config
+#pragma weak up_node_bitmap
 
 // The running controller's own state. Each function names the locks that its caller holds.
 

@@ -206,12 +206,12 @@ void Terms::drop_unused(const Site& site, Clock::time_point before) {
   has_entries_ = !entries_.empty();
 }
 
-/// Slurm refuses a reservation of more nodes than match before any plugin learns the count asked.
+/// Slurm refuses a reservation of more nodes than are free before any plugin learns the count asked.
 /// This line then stands just above the refusal.
 void Terms::report(const Site& site, std::string_view word) {
   if (is_order_term(word) || spec_in_term(word)) return;
   const UnixTime now = std::time(nullptr);
-  Obstacles obstacles;
+  Obstacles obstacles{{}, site.nodes().all() - nodes_of(up_node_bitmap), site.nodes().all() - nodes_of(idle_node_bitmap)};
   for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& other) {
     if (other.end_time > now) obstacles.reserved |= nodes_of(other.node_bitmap);
   });

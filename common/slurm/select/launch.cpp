@@ -8,8 +8,8 @@ extern "C" {
 #include <src/slurmctld/licenses.h>
 #include <src/slurmctld/node_scheduler.h>
 #include <src/slurmctld/state_save.h>
-#if __has_include(<src/stepmgr/srun_comm.h>)
-#include <src/stepmgr/srun_comm.h>
+#if STEWARD_SLURM_SINCE(24, 5)
+#include <src/slurmctld/proc_req.h>
 #else
 #include <src/slurmctld/srun_comm.h>
 #endif

@@ -6,6 +6,7 @@
 extern "C" {
 extern __attribute__((weak, visibility("default"))) char opt;
 bool slurm_option_isset(void* options, const char* name);
+int dyn_spank_unset_job_env(const char* name);
 int slurm_option_set(void* options, const char* name, const char* value, bool is_early);
 }
 
@@ -35,6 +36,15 @@ Result<void> pass_on_ppn(const std::string& text) {
 }
 
 }  // namespace
+
+void confine_to_this_job(const JobOptions& options) {
+  for (const OptionSpelling& option : kJobOptions) {
+    const std::string name = variable_of(option);
+    if (std::getenv(name.c_str()) == nullptr) continue;  // NOLINT(concurrency-mt-unsafe): no thread yet
+    unsetenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
+    if (!(options.*option.field)) dyn_spank_unset_job_env(name.c_str());
+  }
+}
 
 Result<void> prepare_submission(const JobOptions& options) {
   if (const auto terms = terms_of(options); !terms) return failure_of(terms);
