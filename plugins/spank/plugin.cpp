@@ -41,7 +41,8 @@ int hook(const char* name, Work work) {
 
 int take_option(int index, const char* value, int /*is_remote*/) {
   return hook("a SPANK option", [&] {
-    options.*kJobOptions.at(static_cast<std::size_t>(index)).field = view(value);
+    const OptionSpelling& option = kJobOptions.at(static_cast<std::size_t>(index));
+    if (!is_inherited(option)) options.*option.field = view(value);
     return Result<void>();
   });
 }

@@ -32,7 +32,7 @@ setup() {
 }
 
 @test "slurm.conf is read as Slurm reads it" {
-  printf '%s\n' ClusterName=x SlurmctldHost=localhost 'NodeName=DEFAULT weight=05 NodeAddr=127.0.0.1' \
+  printf '%s\n' ClusterName=x SlurmctldHost=localhost 'NodeName=DEFAULT weight=05' \
     'NodeName=r[1-2]i[0-1] Feature=a' 'NodeName=DEFAULT Weight=7' NodeName=z 'NodeSet=set Feature=a' \
     'PartitionName=p Nodes=set AllowGroups=root' >other.conf
   prints 'r1i[0-1],r2i[0-1]' steward nodes -f other.conf --hostlist weight=5

@@ -109,6 +109,11 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   printf '%s\n' 'guarantees: {bio: {users: bio, count: 1}}' 'flavors: {any: {match: "cpus>0"}}' >>"$CLUSTER/steward.yaml"
   with_shim
   start
+  job chem -t 10:00:00 --exclusive --array=1-4
+  wait_until prints 3 running_nodes chem
+  echo 1 >"$CLUSTER/fail"
+  scancel -t RUNNING -u chem
+  for entry in select_p_job_test 'the keeper'; do wait_until logged "internal failure in $entry"; done
   for every in 1 2 5 11 23 47 97 199 401 809; do
     echo $every >"$CLUSTER/fail"
     for options in '' '-C any' --node-spec=1:any+1; do
@@ -124,7 +129,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
     (($(running_nodes chem) <= 3))
     squeue -h -t R -o %i | head -n 1 | xargs -r scancel
   done
-  for entry in job_submit select_p_job_test changeable_feature; do logged "internal failure in $entry"; done
+  for entry in job_submit changeable_feature; do logged "internal failure in $entry"; done
   rm "$CLUSTER/fail"
   job chem -t 10:00:00 --exclusive --array=1-4
   wait_until prints 3 running_nodes chem

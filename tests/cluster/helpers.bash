@@ -134,6 +134,7 @@ with_power_saving() {
   cat >"$CLUSTER/resume" <<SCRIPT
 #!/bin/bash
 export SLURM_CONF=$SLURM_CONF PATH=$PATH
+umask 022
 for node in \$(scontrol show hostnames "\$1"); do
   echo "\$node" >>"$CLUSTER/work/resumed"
   setsid $(command -v slurmd) -b -N "\$node"
@@ -142,19 +143,4 @@ SCRIPT
   chmod +x "$CLUSTER/resume"
   conf "ResumeProgram=$CLUSTER/resume" SuspendProgram=/bin/true SuspendTime=3600 ResumeTimeout=120 \
     SlurmctldParameters=power_save_interval=1
-}
-
-start_accounting() {
-  local mariadb=(--no-defaults --user=root "--datadir=$CLUSTER/db" --innodb-log-file-size=8M --innodb-flush-method=nosync)
-  mariadb-install-db "${mariadb[@]}" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
-  daemon mariadbd mariadbd "${mariadb[@]}" "--socket=$CLUSTER/run/db" "--pid-file=$CLUSTER/run/db.pid" \
-    --bind-address=127.0.0.1 --skip-grant-tables
-  wait_until mariadb --no-defaults -S "$CLUSTER/run/db" -e 'select 1'
-  (umask 077 && printf '%s\n' "AuthInfo=socket=$SANDBOX/munge/socket" DbdHost=localhost SlurmUser=root \
-    StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root \
-    "PidFile=$CLUSTER/run/slurmdbd.pid" >"$CLUSTER/slurmdbd.conf")
-  conf AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
-    "AccountingStoragePass=$SANDBOX/munge/socket" AccountingStorageEnforce=associations,qos
-  daemon slurmdbd slurmdbd -D
-  wait_until sacctmgr -i add cluster sandbox
 }

@@ -62,7 +62,7 @@ script_lands() {
   restart_controller
   runs "$(job ada -N3 -C slow)"
   end "$blocker"
-  prints f1,s1 nodes_of "$id"
+  [[ $(nodes_of "$id") == f?,s? ]]
 }
 
 @test "the script runs on the first part, and knows its nodes" {

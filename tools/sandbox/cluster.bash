@@ -164,6 +164,22 @@ cluster_start() {
   wait_until nodes_have_registered
 }
 
+# MariaDB and slurmdbd, with accounts enforced. Call it before cluster_start.
+start_accounting() {
+  local mariadb=(--no-defaults --user=root "--datadir=$CLUSTER/db" --innodb-log-file-size=8M --innodb-flush-method=nosync)
+  mariadb-install-db "${mariadb[@]}" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
+  daemon mariadbd mariadbd "${mariadb[@]}" "--socket=$CLUSTER/run/db" "--pid-file=$CLUSTER/run/db.pid" \
+    --bind-address=127.0.0.1 --skip-grant-tables
+  wait_until mariadb --no-defaults -S "$CLUSTER/run/db" -e 'select 1'
+  (umask 077 && printf '%s\n' "AuthInfo=socket=$SANDBOX/munge/socket" DbdHost=localhost SlurmUser=root \
+    StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root \
+    "PidFile=$CLUSTER/run/slurmdbd.pid" >"$CLUSTER/slurmdbd.conf")
+  conf AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
+    "AccountingStoragePass=$SANDBOX/munge/socket" AccountingStorageEnforce=associations,qos
+  daemon slurmdbd slurmdbd -D
+  wait_until sacctmgr -i add cluster sandbox
+}
+
 # Ends the cluster's daemons and their jobs, so that another cluster can have the ports. Only the
 # sandbox's own processes are in this /proc.
 cluster_stop() {

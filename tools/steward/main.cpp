@@ -67,7 +67,7 @@ int run(int argc, char** argv) {
 
   ReserveOptions reserve;
   sub = command("reserve", "Create a reservation, as scontrol does but with filters", [&] { return run_reserve(common, reserve); });
-  sub->add_option("key=value", reserve.arguments, "scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=")->required();
+  sub->add_option("settings", reserve.arguments, "Key=Value: scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=")->required();
   sub->add_flag("--dry-run", reserve.dry_run, "Show the nodes and the command, and create nothing");
 
   ConfigOptions config;

@@ -37,6 +37,12 @@ Result<void> pass_on_ppn(const std::string& text) {
 
 }  // namespace
 
+bool is_inherited(const OptionSpelling& option) {
+  const std::string name = "SLURM_SPANK_" + variable_of(option);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread yet
+  return std::getenv(name.c_str()) != nullptr && unsetenv(name.c_str()) == 0;
+}
+
 void confine_to_this_job(const JobOptions& options) {
   for (const OptionSpelling& option : kJobOptions) {
     const std::string name = variable_of(option);

@@ -5,8 +5,12 @@
 
 namespace steward {
 
-/// Slurm has copied every option that it has ever seen into the environment and the request. From
-/// there, a het job's next part or a job submitted from inside this one would inherit it.
+// Slurm hands a job's options down through the environment: to a het job's next part, to steps,
+// and to jobs submitted from inside. Ours are for one job alone.
+
+/// Whether Slurm is offering the option from the environment, which it does first and once.
+bool is_inherited(const OptionSpelling& option);
+/// Takes out of the request the options that were not given for it.
 void confine_to_this_job(const JobOptions& options);
 
 /// Runs in sbatch, srun and salloc once the options are read. Refuses options that are wrong in
