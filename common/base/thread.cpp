@@ -55,7 +55,8 @@ void Ticker::start(const char* name, Clock::duration period, std::function<void(
         }
         const Clock::duration before = cpu_time();
         tick();
-        std::this_thread::sleep_for(std::min<Clock::duration>((cpu_time() - before) * 19, std::chrono::seconds(5)));
+        std::this_thread::sleep_for(
+            std::min<Clock::duration>((cpu_time() - before) * 19, std::chrono::seconds(5)));
       }
     });
   });

@@ -92,7 +92,8 @@ Result<Minutes> parse_time(std::string_view time) {
     return fail("'{}' is not a time; write 4:00:00, 2-0, 30m, 100h, 7d or UNLIMITED",
                 printable(time));
   }
-  if (*minutes > kLongestTime) return fail("'{}' is over 30 years; write UNLIMITED", printable(time));
+  if (*minutes > kLongestTime)
+    return fail("'{}' is over 30 years; write UNLIMITED", printable(time));
   if (round_up(*minutes) < 1) return fail("a time must be more than 0");
   return Minutes(static_cast<std::int64_t>(round_up(*minutes)));
 }

@@ -3,7 +3,9 @@
 namespace steward {
 namespace {
 
-std::string_view left_of_equals(std::string_view word) { return trim(word.substr(0, word.find('='))); }
+std::string_view left_of_equals(std::string_view word) {
+  return trim(word.substr(0, word.find('=')));
+}
 
 }  // namespace
 
@@ -34,7 +36,8 @@ bool Catalog::claims(std::string_view word) const {
 }
 
 Result<Term> Catalog::resolve(std::string_view word) const {
-  if (const NodeSet* real = lookup(nodes_->features(), word)) return Term{*real, std::nullopt, true};
+  if (const NodeSet* real = lookup(nodes_->features(), word))
+    return Term{*real, std::nullopt, true};
   if (word.size() > kLongestTerm) {
     return fail_at(1, "a term has at most {} characters, not {}", kLongestTerm, word.size());
   }
@@ -56,8 +59,9 @@ Result<Term> Catalog::resolve_order(std::string_view word) const {
 Result<Term> Catalog::resolve_name(std::string_view word) const {
   if (const NodeSet* flavor = lookup(flavors_, word)) return Term{*flavor, std::nullopt, false};
   if (has(attributes_, lower(word))) {
-    return fail_at(word.size() + 1, "compare {} with a number, as in {}>=1, and quote it from the shell",
-                   word, word);
+    return fail_at(word.size() + 1,
+                   "compare {} with a number, as in {}>=1, and quote it from the shell", word,
+                   word);
   }
   Names known;
   for (const auto& entry : flavors_) known.push_back(entry.first);

@@ -54,9 +54,9 @@ Failure unknown_attribute(std::size_t column, std::string_view name, const Names
 Result<Comparison> parse_comparison(std::string_view word, const Names& attributes) {
   const std::size_t start = std::min(word.find_first_of(kOperatorCharacters), word.size());
   const std::size_t end = std::min(word.find_first_not_of(kOperatorCharacters, start), word.size());
-  const auto* const known = std::find_if(kOperators.begin(), kOperators.end(), [&](const auto& row) {
-    return row.first == word.substr(start, end - start);
-  });
+  const auto* const known =
+      std::find_if(kOperators.begin(), kOperators.end(),
+                   [&](const auto& row) { return row.first == word.substr(start, end - start); });
   if (known == kOperators.end()) return fail_at(start + 1, "expected one of < <= = != >= >");
 
   Comparison comparison{lower(trim(word.substr(0, start))), known->second, 0};

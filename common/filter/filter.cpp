@@ -36,7 +36,8 @@ class Evaluation {
         const Result<NodeSet> nodes = group_nodes(i);
         if (!nodes) return failure_of(nodes);
         operand |= *nodes;
-      } while (++i < expression_.size() && expression_[i - 1].bracketed && expression_[i].bracketed);
+      } while (++i < expression_.size() && expression_[i - 1].bracketed &&
+               expression_[i].bracketed);
       combine(filter_.nodes, after_or, operand);
     }
     return std::move(filter_);
@@ -46,7 +47,8 @@ class Evaluation {
   Result<NodeSet> group_nodes(std::size_t index) {
     const Group& group = expression_[index];
     // Slurm would ignore such a group for a job, and add a node for it to a reservation.
-    if (has_counts(expression_) && (group.count == 0 || (!group.bracketed && expression_.size() > 1))) {
+    if (has_counts(expression_) &&
+        (group.count == 0 || (!group.bracketed && expression_.size() > 1))) {
       return fail_at(group.words.front().column,
                      "beside node counts every term needs its own, in brackets: [(a&b)*1&c*2]");
     }
@@ -77,7 +79,8 @@ class Evaluation {
       if (use_ != FilterUse::kReservation) {
         return fail_at(1, "{} is for reservations only", word.text);
       }
-      if (is_optional) return fail_at(1, "{} cannot stand under |; join it last, with &", word.text);
+      if (is_optional)
+        return fail_at(1, "{} cannot stand under |; join it last, with &", word.text);
       filter_.orders.push_back(*term->order);
     }
     return std::move(term->nodes);

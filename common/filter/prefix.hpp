@@ -10,7 +10,8 @@ namespace steward {
 /// Whole nodes take one call; cores may need more nodes than `least`. On success, the last call
 /// was the one for the answer.
 template <typename Works>
-bool try_in_order(const Catalog& catalog, const Filter& filter, const NodeSet& nodes, std::size_t least, Works works) {
+bool try_in_order(const Catalog& catalog, const Filter& filter, const NodeSet& nodes,
+                  std::size_t least, Works works) {
   const std::size_t most = nodes.size();
   const auto works_with = [&](std::size_t count) {
     NodeSet prefix;

@@ -4,7 +4,8 @@
 
 namespace steward {
 
-NodeSet attainable(const std::vector<Guarantee>& guarantees, const Claim& claim, const NodeSet& candidates) {
+NodeSet attainable(const std::vector<Guarantee>& guarantees, const Claim& claim,
+                   const NodeSet& candidates) {
   std::vector<Matching::Demand> demands;
   NodeSet pools;
   for (Holder holder = 0; holder < guarantees.size(); ++holder) {

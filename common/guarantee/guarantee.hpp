@@ -23,6 +23,7 @@ struct Claim {
 };
 
 /// The most of `candidates` that a job could have on an empty, healthy cluster.
-NodeSet attainable(const std::vector<Guarantee>& guarantees, const Claim& claim, const NodeSet& candidates);
+NodeSet attainable(const std::vector<Guarantee>& guarantees, const Claim& claim,
+                   const NodeSet& candidates);
 
 }  // namespace steward

@@ -20,13 +20,14 @@ NodeSet latest_ending(NodeSet nodes, std::size_t count, const Ledger& ledger) {
 
 }  // namespace
 
-Holdings::Holdings(const std::vector<Guarantee>& guarantees, const Ledger& ledger, const Health& health,
-                   const std::vector<bool>& waiting)
+Holdings::Holdings(const std::vector<Guarantee>& guarantees, const Ledger& ledger,
+                   const Health& health, const std::vector<bool>& waiting)
     : guarantees_(&guarantees), holdings_(guarantees.size()), idle_(health.usable - ledger.busy()) {
   for (Holder holder = 0; holder < guarantees.size(); ++holder) {
     const Guarantee& guarantee = guarantees[holder];
     Holding& holding = holdings_[holder];
-    holding.used = latest_ending((ledger.alone(holder) & guarantee.pool) - health.reserved, guarantee.count, ledger);
+    holding.used = latest_ending((ledger.alone(holder) & guarantee.pool) - health.reserved,
+                                 guarantee.count, ledger);
     holding.unmet = guarantee.count - holding.used.size();
     homes_ |= holding.used;
   }
@@ -43,19 +44,22 @@ Holdings::Holdings(const std::vector<Guarantee>& guarantees, const Ledger& ledge
 void Holdings::hold_idle_nodes(const std::vector<Holder>& order, const NodeSet& hindered) {
   std::vector<Matching::Demand> demands;
   demands.reserve(order.size());
-  for (const Holder holder : order) demands.push_back({&(*guarantees_)[holder].pool, holdings_[holder].unmet});
+  for (const Holder holder : order)
+    demands.push_back({&(*guarantees_)[holder].pool, holdings_[holder].unmet});
   Matching matching(demands, Matching::From::kBack);
   matching.offer(idle_ - hindered);
   matching.offer(idle_ & hindered);
   if (matching.missing() > 0 && idle_.intersects(hindered)) {
-    matching = Matching(demands, Matching::From::kBack);  // In one batch, the order decides who is short.
+    matching =
+        Matching(demands, Matching::From::kBack);  // In one batch, the order decides who is short.
     matching.offer(idle_);
   }
   for (std::size_t i = 0; i < order.size(); ++i) holdings_[order[i]].held = matching.taken(i);
   homes_ |= matching.taken();
 }
 
-void Holdings::await_busy_nodes(const std::vector<Holder>& order, const Ledger& ledger, const NodeSet& usable) {
+void Holdings::await_busy_nodes(const std::vector<Holder>& order, const Ledger& ledger,
+                                const NodeSet& usable) {
   std::vector<NodeIndex> soonest;
   bool is_sorted = false;
   for (const Holder holder : order) {
@@ -81,7 +85,8 @@ void Holdings::await_busy_nodes(const std::vector<Holder>& order, const Ledger& 
     };
     if (guarantee.lend_up_to) take(holding.lent, true);
     take(holding.awaited, false);
-    holding.room -= holding.lent.size();  // A lender waits for its own nodes, and takes nobody else's.
+    holding.room -=
+        holding.lent.size();  // A lender waits for its own nodes, and takes nobody else's.
   }
 }
 
@@ -94,7 +99,8 @@ void Holdings::decide_who_lends(const std::vector<bool>& waiting) {
   }
   for (Holder holder = 0; holder < holdings_.size(); ++holder) {
     const Guarantee& guarantee = (*guarantees_)[holder];
-    holdings_[holder].lends = guarantee.lend_up_to && !waiting[holder] && !guarantee.pool.intersects(wanted);
+    holdings_[holder].lends =
+        guarantee.lend_up_to && !waiting[holder] && !guarantee.pool.intersects(wanted);
     if (holdings_[holder].lends) lenders_.push_back(holder);
   }
 }
@@ -106,7 +112,8 @@ NodeSet Holdings::home(Holder holder) const {
 }
 
 bool Holdings::yields_to(Holder holder, const Claim& claim) const {
-  return holder == claim.holder || (holdings_[holder].lends && (*guarantees_)[holder].lends_to(claim.length));
+  return holder == claim.holder ||
+         (holdings_[holder].lends && (*guarantees_)[holder].lends_to(claim.length));
 }
 
 NodeSet Holdings::barred(const Claim& claim) const {
@@ -121,14 +128,16 @@ NodeSet Holdings::barred(const Claim& claim) const {
 }
 
 bool Holdings::can_swap(const Claim& claim) const {
-  return (claim.holder != kNoHolder && holdings_[claim.holder].room > 0) || !barred(claim).includes(idle_);
+  return (claim.holder != kNoHolder && holdings_[claim.holder].room > 0) ||
+         !barred(claim).includes(idle_);
 }
 
 bool Holdings::is_within_guarantee(const Claim& claim, const NodeSet& nodes) const {
   if (claim.holder == kNoHolder) return false;
   const Holding& holding = holdings_[claim.holder];
   const NodeSet fresh = nodes - holding.used;
-  return idle_.includes(fresh) && (*guarantees_)[claim.holder].pool.includes(fresh) && fresh.size() <= holding.room;
+  return idle_.includes(fresh) && (*guarantees_)[claim.holder].pool.includes(fresh) &&
+         fresh.size() <= holding.room;
 }
 
 Matching Holdings::others(const Claim& claim) const {

@@ -50,7 +50,8 @@ class Holdings {
   [[nodiscard]] bool yields_to(Holder holder, const Claim& claim) const;
   [[nodiscard]] Matching others(const Claim& claim) const;
   void hold_idle_nodes(const std::vector<Holder>& order, const NodeSet& hindered);
-  void await_busy_nodes(const std::vector<Holder>& order, const Ledger& ledger, const NodeSet& usable);
+  void await_busy_nodes(const std::vector<Holder>& order, const Ledger& ledger,
+                        const NodeSet& usable);
   void decide_who_lends(const std::vector<bool>& waiting);
 
   const std::vector<Guarantee>* guarantees_;

@@ -25,7 +25,9 @@ void Ledger::remove(JobId job) {
   jobs_.erase(found);
 }
 
-const NodeSet& Ledger::alone(Holder holder) const { return holder < alone_.size() ? alone_[holder] : none_; }
+const NodeSet& Ledger::alone(Holder holder) const {
+  return holder < alone_.size() ? alone_[holder] : none_;
+}
 
 void Ledger::recount(NodeIndex index) {
   Node& node = nodes_[index];

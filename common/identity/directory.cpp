@@ -22,7 +22,9 @@ constexpr seconds kWaryFor{5};
 
 Directory::Entry* Directory::touch(Uid uid, Clock::time_point now) {
   if (entries_.size() >= kMostUsers && !entries_.contains(uid)) {
-    std::erase_if(entries_, [](const auto& item) { return !item.second.pending && !item.second.in_rotation; });
+    std::erase_if(entries_, [](const auto& item) {
+      return !item.second.pending && !item.second.in_rotation;
+    });
     if (entries_.size() >= kMostUsers) return nullptr;
   }
   Entry& entry = entries_[uid];
@@ -31,7 +33,8 @@ Directory::Entry* Directory::touch(Uid uid, Clock::time_point now) {
     rotation_.push_back(uid);
     entry.in_rotation = true;
   }
-  const bool is_due = entry.identity ? now - entry.asked > kOldAfter : now - entry.asked > seconds(1);
+  const bool is_due =
+      entry.identity ? now - entry.asked > kOldAfter : now - entry.asked > seconds(1);
   if (is_due || entry.epoch != epoch_) ask(uid, entry, now);
   return &entry;
 }
@@ -65,7 +68,8 @@ Directory::Found Directory::find(Uid uid, Clock::time_point now) {
   const Entry* entry = touch(uid, now);
   if (entry == nullptr) return nullptr;
   if (!entry->pending || (entry->identity && entry->asked != now)) return entry->identity;
-  const bool is_brief = entry->identity || now - timed_out_ < kWaryFor || now - entry->asked > kDirectoryWait;
+  const bool is_brief =
+      entry->identity || now - timed_out_ < kWaryFor || now - entry->asked > kDirectoryWait;
   const auto answer = [&] { return lookup(entries_, uid); };  // The wait lets others erase it.
   if (!answered_.wait_for(lock, is_brief ? kShortWait : kDirectoryWait,
                           [&] { return answer() == nullptr || !answer()->pending; }) &&
@@ -105,7 +109,8 @@ void Directory::work() {
     lock.unlock();
     Found answer;
     try {
-      if (auto identity = lookup_(uid)) answer = std::make_shared<const Identity>(std::move(*identity));
+      if (auto identity = lookup_(uid))
+        answer = std::make_shared<const Identity>(std::move(*identity));
     } catch (const std::exception&) {
       answer = nullptr;  // As when the directory fails: the last answer stands.
     }

@@ -78,7 +78,8 @@ std::optional<Names> look_up_group(const std::string& name) {
   const Entry<group> entry(getgrnam_r, name.c_str());
   if (entry.found() == nullptr) return std::nullopt;
   Names members;
-  for (char** member = entry.found()->gr_mem; *member != nullptr; ++member) members.emplace_back(*member);
+  for (char** member = entry.found()->gr_mem; *member != nullptr; ++member)
+    members.emplace_back(*member);
   return members;
 }
 
@@ -92,7 +93,8 @@ Roster look_up_roster(const Names& users, const Names& groups) {
     }
   }
   for (const std::string& name : groups) {
-    if (Entry<group>(getgrnam_r, name.c_str()).found() == nullptr) roster.unknown_groups.push_back(name);
+    if (Entry<group>(getgrnam_r, name.c_str()).found() == nullptr)
+      roster.unknown_groups.push_back(name);
   }
   return roster;
 }

@@ -41,7 +41,8 @@ std::optional<double> host_count(std::string_view hostlist) {
       hosts *= *size;
       length += kMostDigits;
       i = close;
-    } else if (std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '-' && c != '_' && c != '.') {
+    } else if (std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '-' && c != '_' &&
+               c != '.') {
       return std::nullopt;
     }
     if (++length > kLongestName) return std::nullopt;

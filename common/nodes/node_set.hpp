@@ -53,7 +53,8 @@ class NodeSet {
   void for_each(Visit visit) const {
     for (std::size_t i = 0; i < words_.size(); ++i) {
       for (Word rest = words_[i]; rest != 0; rest &= rest - 1) {
-        visit(static_cast<NodeIndex>(i * kWordBits) + static_cast<NodeIndex>(std::countr_zero(rest)));
+        visit(static_cast<NodeIndex>(i * kWordBits) +
+              static_cast<NodeIndex>(std::countr_zero(rest)));
       }
     }
   }

@@ -15,7 +15,8 @@ Result<std::string> node_file(const Environment& environment) {
     if (!hosts) return failure_of(hosts);
     for (const std::string& host : *hosts) {
       for (std::uint64_t task = 0; task < ppn; ++task) {
-        if (lines.size() > kLargestFile) return fail("a node file has at most {} MiB", kLargestFile >> 20);
+        if (lines.size() > kLargestFile)
+          return fail("a node file has at most {} MiB", kLargestFile >> 20);
         lines += host + '\n';
       }
     }

@@ -129,7 +129,8 @@ Result<std::vector<NodeSet>> spec_pools(const Catalog& catalog, const NodeSpec& 
     if (part.gpus > 0) pool &= at_least(kGpus, part.gpus);
     for (const std::string& property : part.properties) {
       const Result<NodeSet> nodes = property_nodes(catalog, property);
-      if (!nodes) return fail("node spec part '{}': {}", printable(part.source), nodes.error().message);
+      if (!nodes)
+        return fail("node spec part '{}': {}", printable(part.source), nodes.error().message);
       pool &= *nodes;
     }
     pools.push_back(std::move(pool));
@@ -158,7 +159,8 @@ Result<void> require_uniform(const Catalog& catalog, const NodeSpec& spec) {
     tasks += part.count * tasks_per_node(part);
   }
   return fail(
-      "the node spec's parts differ in ppn or gpus, which one Slurm job cannot do; for the same {}, "
+      "the node spec's parts differ in ppn or gpus, which one Slurm job cannot do; for the same "
+      "{}, "
       "submit a heterogeneous job: sbatch {}",
       counted(tasks, "task"), join(components, " : "));
 }

@@ -9,11 +9,13 @@ namespace {
 
 constexpr std::uint64_t kLargestWeight = 0xffffffff;
 
-Result<std::uint64_t> weight_of(const std::optional<std::string>& value, const char* option, std::uint64_t fallback) {
+Result<std::uint64_t> weight_of(const std::optional<std::string>& value, const char* option,
+                                std::uint64_t fallback) {
   if (!value) return fallback;
   const auto weight = parse_whole(trim(*value));
   if (weight && *weight <= kLargestWeight) return *weight;
-  return fail("--{} takes a whole number from 0 to {}, not '{}'", option, kLargestWeight, printable(*value));
+  return fail("--{} takes a whole number from 0 to {}, not '{}'", option, kLargestWeight,
+              printable(*value));
 }
 
 std::string plain_spec(const NodeSpec& spec) {
@@ -58,10 +60,13 @@ Result<std::string> terms_of(const JobOptions& options) {
 Result<std::string> with_terms(std::string_view constraint, const std::string& terms) {
   if (trim(constraint).empty()) return terms;
   const Result<Expression> expression = parse_expression(constraint);
-  if (!expression) return fail("constraint '{}': {}", printable(constraint), expression.error().message);
+  if (!expression)
+    return fail("constraint '{}': {}", printable(constraint), expression.error().message);
   if (has_counts(*expression)) {
-    return fail("'{}' cannot be added to the counted constraint '{}'; put it in each part of a --node-spec instead",
-                printable(terms), printable(constraint));
+    return fail(
+        "'{}' cannot be added to the counted constraint '{}'; put it in each part of a --node-spec "
+        "instead",
+        printable(terms), printable(constraint));
   }
   // Slurm applies & and | from left to right, so a term at the end holds for all that is before it.
   return text("{}&{}", constraint, terms);
@@ -73,23 +78,29 @@ Result<Ask> shaped_by(const Catalog& catalog, std::string_view spec, Ask ask) {
   if (const auto uniform = require_uniform(catalog, *parts); !uniform) return failure_of(uniform);
   const std::uint64_t nodes = node_count(*parts);
   const auto clash = [&](const std::string& has, const char* option, std::uint64_t asked) {
-    return fail("node spec '{}' has {}, which clashes with {}{}; drop one of them", printable(spec), has, option, asked);
+    return fail("node spec '{}' has {}, which clashes with {}{}; drop one of them", printable(spec),
+                has, option, asked);
   };
   if (ask.min_nodes > nodes) return clash(counted(nodes, "node"), "-N", ask.min_nodes);
-  if (ask.max_nodes != 0 && ask.max_nodes < nodes) return clash(counted(nodes, "node"), "-N", ask.max_nodes);
+  if (ask.max_nodes != 0 && ask.max_nodes < nodes)
+    return clash(counted(nodes, "node"), "-N", ask.max_nodes);
   ask.min_nodes = ask.max_nodes = nodes;
-  const bool has_ppn = std::any_of(parts->begin(), parts->end(), [](const SpecPart& part) { return part.ppn > 0; });
+  const bool has_ppn =
+      std::any_of(parts->begin(), parts->end(), [](const SpecPart& part) { return part.ppn > 0; });
   if (has_ppn) {
     const std::uint64_t ppn = tasks_per_node(parts->front());
-    if (ask.tasks_per_node != 0 && ask.tasks_per_node != ppn) return clash(text("ppn={}", ppn), "--ntasks-per-node=", ask.tasks_per_node);
-    if (ask.tasks != 0 && ask.tasks != nodes * ppn) return clash(counted(nodes * ppn, "task"), "-n", ask.tasks);
+    if (ask.tasks_per_node != 0 && ask.tasks_per_node != ppn)
+      return clash(text("ppn={}", ppn), "--ntasks-per-node=", ask.tasks_per_node);
+    if (ask.tasks != 0 && ask.tasks != nodes * ppn)
+      return clash(counted(nodes * ppn, "task"), "-n", ask.tasks);
     ask.tasks_per_node = ppn;
     ask.tasks = nodes * ppn;
   } else if (ask.tasks != 0 && ask.tasks < nodes) {
     return clash(counted(nodes, "node"), "-n", ask.tasks);
   }
   if (const std::uint64_t gpus = parts->front().gpus; gpus > 0) {
-    if (ask.gpus_per_node != 0 && ask.gpus_per_node != gpus) return clash(text("gpus={}", gpus), "--gpus-per-node=", ask.gpus_per_node);
+    if (ask.gpus_per_node != 0 && ask.gpus_per_node != gpus)
+      return clash(text("gpus={}", gpus), "--gpus-per-node=", ask.gpus_per_node);
     ask.gpus_per_node = gpus;
   }
   return ask;

@@ -57,7 +57,8 @@ Names listed_names(std::string_view nodelist) {
   if (nodelist.empty() || nodelist.size() > kLongestSpec) return {};
   std::string as_hosts(nodelist);
   std::replace_if(
-      as_hosts.begin(), as_hosts.end(), [](char c) { return has(std::string_view("<>=!"), c); }, '_');
+      as_hosts.begin(), as_hosts.end(), [](char c) { return has(std::string_view("<>=!"), c); },
+      '_');
   if (!expand_hostlist(as_hosts)) return {};
   return slurm_expand_hosts(std::string(nodelist)).value_or(Names());
 }

@@ -51,7 +51,8 @@ Members read_members(const Field& entry) {
   }
   // Slurm reads AllowGroups=all as everyone too, in any letter case.
   const auto is_all = [](const std::string& name) { return same_word(name, "ALL"); };
-  if (std::any_of(members.groups.begin(), members.groups.end(), is_all) || has(members.accounts, "all")) {
+  if (std::any_of(members.groups.begin(), members.groups.end(), is_all) ||
+      has(members.accounts, "all")) {
     return {{}, {}, {}, true};
   }
   return members;
@@ -76,7 +77,8 @@ OwnerEntry read_owner(const Field& entry) {
   if (const auto partition = entry.find("partition")) owner.partition = partition->word();
   if (const auto max_time = entry.find("max_time")) owner.max_time = max_time->time();
   owner.nodes = read_selector(entry, owner.partition.empty());
-  if (owner.members.empty() && owner.partition.empty()) entry.refuse("groups or accounts is missing");
+  if (owner.members.empty() && owner.partition.empty())
+    entry.refuse("groups or accounts is missing");
   if (same_word(owner.name, "DEFAULT")) entry.refuse("Slurm allows no partition of this name");
   return owner;
 }
@@ -120,11 +122,15 @@ std::vector<JobClass> read_classes(const std::vector<Field>& entries) {
                   entry.require("runs_on").one_of({"any", "affiliated"}) == "any", ""};
     if (const auto qos = entry.find("qos")) next.qos = lower(qos->word());
     for (const JobClass& other : classes) {
-      if (other.max_time == next.max_time) entry.refuse(text("{} has the same max_time", other.name));
+      if (other.max_time == next.max_time)
+        entry.refuse(text("{} has the same max_time", other.name));
       // A partition has a longest time but no shortest, so Slurm could not enforce this.
-      if (other.runs_on_any != next.runs_on_any && next.runs_on_any == (next.max_time > other.max_time)) {
-        entry.refuse(text("a class that runs on any node must be shorter than each affiliated one; "
-                          "compare {}", other.name));
+      if (other.runs_on_any != next.runs_on_any &&
+          next.runs_on_any == (next.max_time > other.max_time)) {
+        entry.refuse(
+            text("a class that runs on any node must be shorter than each affiliated one; "
+                 "compare {}",
+                 other.name));
       }
     }
     classes.push_back(std::move(next));
@@ -135,8 +141,10 @@ std::vector<JobClass> read_classes(const std::vector<Field>& entries) {
 }
 
 void add_guarantee(const Field& entry, Policy& policy) {
-  GuaranteeEntry next{name_of(entry), entry.place(), read_members(entry), entry.require("count").count(), {}, {}};
-  if (next.members.empty() || next.members.everyone) entry.refuse("name its users, groups or accounts");
+  GuaranteeEntry next{
+      name_of(entry), entry.place(), read_members(entry), entry.require("count").count(), {}, {}};
+  if (next.members.empty() || next.members.everyone)
+    entry.refuse("name its users, groups or accounts");
   if (const auto from = entry.find("from")) next.from = {from->place(), "", from->word()};
   if (const auto lend = entry.find("lend_up_to")) {
     next.lend_up_to = lend->time();
@@ -144,8 +152,10 @@ void add_guarantee(const Field& entry, Policy& policy) {
   }
   const Holder holder = policy.guarantees.size();
   for (const std::string& user : next.members.users) policy.holder_by_user.emplace(user, holder);
-  for (const std::string& group : next.members.groups) policy.holder_by_group.emplace(group, holder);
-  for (const std::string& name : next.members.accounts) policy.holder_by_account.emplace(name, holder);
+  for (const std::string& group : next.members.groups)
+    policy.holder_by_group.emplace(group, holder);
+  for (const std::string& name : next.members.accounts)
+    policy.holder_by_account.emplace(name, holder);
   policy.guarantees.push_back(std::move(next));
 }
 
@@ -157,7 +167,8 @@ std::vector<NeedTest> read_only_for(const Field& field) {
       break;
     }
     const std::string& word = group.words.front().text;
-    tests.push_back({field.take(parse_comparison(word, {"memory", "cpus", "gpus"})), group.after_or});
+    tests.push_back(
+        {field.take(parse_comparison(word, {"memory", "cpus", "gpus"})), group.after_or});
   }
   return tests;
 }
@@ -177,7 +188,8 @@ AttributeEntry read_attribute(const Field& entry) {
     entry.refuse("this name is built in");
   }
   for (const Field& value : entry.entries(kMostYamlValues)) {
-    attribute.values.push_back({{value.place(), value.key(), ""}, value.take(parse_decimal(value.word()))});
+    attribute.values.push_back(
+        {{value.place(), value.key(), ""}, value.take(parse_decimal(value.word()))});
   }
   return attribute;
 }
@@ -196,7 +208,8 @@ Expectation read_expectation(const Field& entry) {
   if (const auto time = entry.find("time")) expected.time = time->time();
   if (const auto partition = entry.find("partition")) expected.partitions = partition->names();
   if (const auto nodes = entry.find("nodes")) expected.nodes = nodes->count();
-  if (const auto memory = entry.find("memory")) expected.memory = memory->take(parse_size(memory->word()));
+  if (const auto memory = entry.find("memory"))
+    expected.memory = memory->take(parse_size(memory->word()));
   if (const auto owners = entry.find("owners")) expected.owners = owners->names();
   const auto refused = entry.find("refused");
   expected.refused = refused && refused->flag();
@@ -213,13 +226,16 @@ Policy read_policy(const Field& root) {
   }
   root.allow(policy_keys().at(""));
   if (!root.find("version")) root.refuse("version is missing; start the file with 'version: 1'");
-  if (const auto mode = root.find("mode")) policy.audit = mode->one_of({"enforce", "audit"}) == "audit";
+  if (const auto mode = root.find("mode"))
+    policy.audit = mode->one_of({"enforce", "audit"}) == "audit";
   const std::vector<Field> owners = section(root, "owners", kMostOwners);
   for (const Field& entry : owners) policy.owners.push_back(read_owner(entry));
   link_parents(owners, policy.owners);
   policy.classes = read_classes(section(root, "classes", kMostClasses));
-  for (const Field& entry : section(root, "guarantees", kMostGuarantees)) add_guarantee(entry, policy);
-  for (const Field& entry : section(root, "flavors", kMostFlavors)) policy.flavors.push_back(read_flavor(entry));
+  for (const Field& entry : section(root, "guarantees", kMostGuarantees))
+    add_guarantee(entry, policy);
+  for (const Field& entry : section(root, "flavors", kMostFlavors))
+    policy.flavors.push_back(read_flavor(entry));
   for (const Field& entry : section(root, "attributes", kMostAttributes)) {
     policy.attributes.push_back(read_attribute(entry));
   }
@@ -234,12 +250,15 @@ Policy read_policy(const Field& root) {
 const ByName<Names>& policy_keys() {
   // Never destroyed: the controller exits while the policy watch runs.
   static const auto* const keys = new ByName<Names>{
-      {"", {"version", "mode", "owners", "classes", "guarantees", "flavors", "attributes", "expect"}},
+      {"",
+       {"version", "mode", "owners", "classes", "guarantees", "flavors", "attributes", "expect"}},
       {"owners", {"groups", "accounts", "nodes", "match", "parent", "max_time", "partition"}},
       {"classes", {"max_time", "runs_on", "qos"}},
       {"guarantees", {"users", "groups", "accounts", "count", "from", "lend_up_to"}},
       {"flavors", {"nodes", "match", "only_for"}},
-      {"expect", {"user", "groups", "account", "accounts", "time", "partition", "nodes", "memory", "owners", "refused"}},
+      {"expect",
+       {"user", "groups", "account", "accounts", "time", "partition", "nodes", "memory", "owners",
+        "refused"}},
   };
   return *keys;
 }

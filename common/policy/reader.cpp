@@ -21,7 +21,8 @@ bool fits_slurm_conf(std::string_view name) {
 }  // namespace
 
 Place Field::place() const {
-  return text("{}:{}:{}{}{}", file_->name, value_->line, value_->column, path_.empty() ? "" : ": ", path_);
+  return text("{}:{}:{}{}{}", file_->name, value_->line, value_->column, path_.empty() ? "" : ": ",
+              path_);
 }
 
 void Field::refuse(const std::string& why) const {
@@ -47,7 +48,8 @@ std::vector<Field> Field::entries(std::size_t most) const {
   for (const Yaml& item : value_->items) {
     fields.push_back(child(item));
     const auto [first, is_new] = lines.emplace(plain_key(item.key), item.line);
-    if (!is_new) fields.back().refuse(text("duplicate key; the first is on line {}", first->second));
+    if (!is_new)
+      fields.back().refuse(text("duplicate key; the first is on line {}", first->second));
   }
   return fields;
 }

@@ -113,7 +113,8 @@ class Parser {
     const std::string name = as_text(event_.data.alias.anchor);
     const Anchored* found = lookup(anchors_, name);
     if (found == nullptr) return refuse(at, text("no anchor is named {}", printable(name)));
-    if (found->height >= kDeepestYaml) return refuse(at, text("nested deeper than {}", kDeepestYaml));
+    if (found->height >= kDeepestYaml)
+      return refuse(at, text("nested deeper than {}", kDeepestYaml));
     return spend(at, found->bulk).map([&] { return found->value; });
   }
 
@@ -154,9 +155,9 @@ class Parser {
 
   /// `<<: *base` adds the entries that the map does not have itself.
   static void merge(Yaml& map) {
-    const auto merges = std::stable_partition(map.items.begin(), map.items.end(), [](const Yaml& item) {
-      return item.key != "<<" || item.kind == Yaml::Kind::kScalar;
-    });
+    const auto merges = std::stable_partition(
+        map.items.begin(), map.items.end(),
+        [](const Yaml& item) { return item.key != "<<" || item.kind == Yaml::Kind::kScalar; });
     if (merges == map.items.end()) return;
     std::vector<Yaml> bases;
     for (auto item = merges; item != map.items.end(); ++item) {
@@ -192,7 +193,8 @@ class Parser {
 }  // namespace
 
 Result<Yaml> parse_yaml(std::string_view source) {
-  if (source.size() > kLargestPolicy) return fail("1:1: a policy has at most {} MiB", kLargestPolicy >> 20);
+  if (source.size() > kLargestPolicy)
+    return fail("1:1: a policy has at most {} MiB", kLargestPolicy >> 20);
   return Parser(source.empty() ? "\n" : source).document();
 }
 

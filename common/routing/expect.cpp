@@ -23,13 +23,16 @@ bool is_order(const OwnerOrder& order, const Names& expected) {
          sorted(lowered({cut, expected.end()})) == sorted(lowered(order.others));
 }
 
-std::optional<std::string> failure(const Site& site, const Expectation& expected, const Identity& user) {
+std::optional<std::string> failure(const Site& site, const Expectation& expected,
+                                   const Identity& user) {
   const Verdict verdict = route(site, job_of(expected, user));
   if (const auto* refused = std::get_if<Refused>(&verdict)) {
-    return expected.refused ? std::nullopt : std::optional("the job is refused: " + refused->reason);
+    return expected.refused ? std::nullopt
+                            : std::optional("the job is refused: " + refused->reason);
   }
   OwnerOrder order = owners_reached(site, std::get<Routed>(verdict));
-  if (!expected.refused && (!expected.owners || is_order(order, *expected.owners))) return std::nullopt;
+  if (!expected.refused && (!expected.owners || is_order(order, *expected.owners)))
+    return std::nullopt;
   order.ranked.insert(order.ranked.end(), order.others.begin(), order.others.end());
   return text("expected {}, but the job may run on [{}]",
               expected.owners ? "[" + printable(join(*expected.owners, ", ")) + "]" : "a refusal",
@@ -44,7 +47,8 @@ Names failed_expectations(const Site& site, const Roster& roster) {
     Identity user = expected.user;
     const Identity* known = lookup(roster.users, user.name);
     if (known != nullptr && user.groups.empty()) user.groups = known->groups;
-    if (const auto why = failure(site, expected, user)) failures.push_back(expected.place + ": " + *why);
+    if (const auto why = failure(site, expected, user))
+      failures.push_back(expected.place + ": " + *why);
   }
   return failures;
 }

@@ -9,7 +9,8 @@ namespace steward {
 Fit::Fit(const Site& site, const Job& job, Minutes length)
     : site_(&site),
       job_(&job),
-      claim_{site.guarantees.empty() ? kNoHolder : site.policy->holder_of(job.user, job.account), length},
+      claim_{site.guarantees.empty() ? kNoHolder : site.policy->holder_of(job.user, job.account),
+             length},
       node_count_(std::max<std::size_t>({job.ask.min_nodes, job.required.size(), 1})) {}
 
 Result<Fit> Fit::of(const Site& site, const Job& job, Minutes length) {
@@ -32,13 +33,15 @@ Result<Fit> Fit::of(const Site& site, const Job& job, Minutes length) {
 
 /// Most jobs fit any node, and cost no pass over the nodes.
 bool Fit::is_surely_fine(const Partition& partition) const {
-  if (!job_->features.empty() || job_->reservation || !job_->required.empty() || !job_->excluded.empty() ||
-      !site_->restricted.empty()) {
+  if (!job_->features.empty() || job_->reservation || !job_->required.empty() ||
+      !job_->excluded.empty() || !site_->restricted.empty()) {
     return false;
   }
   const Need need = need_of_every_node(job_->ask, partition.memory);
-  if (static_cast<double>(need.memory) > site_->least[kMemory] || static_cast<double>(need.cpus) > site_->least[kCpus] ||
-      static_cast<double>(need.gpus) > site_->least[kGpus] || node_count_ + site_->guaranteed_nodes > partition.node_count) {
+  if (static_cast<double>(need.memory) > site_->least[kMemory] ||
+      static_cast<double>(need.cpus) > site_->least[kCpus] ||
+      static_cast<double>(need.gpus) > site_->least[kGpus] ||
+      node_count_ + site_->guaranteed_nodes > partition.node_count) {
     return false;
   }
   const auto spare = static_cast<double>(partition.node_count - site_->guaranteed_nodes);
@@ -70,7 +73,8 @@ NodeSet Fit::sift(const Partition& partition, Trace* trace) const {
   if (job_->reservation && job_->reservation->nodes) nodes &= *job_->reservation->nodes;
   after("reservation");
   nodes -= job_->excluded;
-  if (job_->required.size() >= std::max<std::size_t>(job_->ask.max_nodes, node_count_) && total_cpus(job_->ask) <= node_count_) {
+  if (job_->required.size() >= std::max<std::size_t>(job_->ask.max_nodes, node_count_) &&
+      total_cpus(job_->ask) <= node_count_) {
     nodes &= job_->required;
   }
   after("nodelist");
@@ -89,7 +93,9 @@ bool Fit::is_enough(const NodeSet& nodes) const {
       site_->nodes().total(kGpus, nodes) < static_cast<double>(job_->ask.gpus)) {
     return false;
   }
-  const auto is_there = [&](const auto& part) { return (part.first & nodes).size() >= part.second; };
+  const auto is_there = [&](const auto& part) {
+    return (part.first & nodes).size() >= part.second;
+  };
   return std::all_of(counts_.begin(), counts_.end(), is_there) &&
          (!placement_ || placement_->assign(site_->nodes(), nodes));
 }
@@ -101,8 +107,15 @@ NodeSet Fit::attainable_of(const NodeSet& nodes) const {
   NodeSet kept = attainable(site_->guarantees, claim_, job_->required);
   const NodeSet open = nodes - job_->required;
   if (count >= node_count_ && (placement_ || !counts_.empty())) return open | kept;
-  const Filter most_cpus{{}, {{&site_->nodes().column(kCpus), true}, {&site_->nodes().column(kGpus), true}}, 0, false, {}};
-  for (const NodeIndex node : in_order(site_->catalog, most_cpus, open, count - std::min(count, kept.size()))) kept.insert(node);
+  const Filter most_cpus{
+      {},
+      {{&site_->nodes().column(kCpus), true}, {&site_->nodes().column(kGpus), true}},
+      0,
+      false,
+      {}};
+  for (const NodeIndex node :
+       in_order(site_->catalog, most_cpus, open, count - std::min(count, kept.size())))
+    kept.insert(node);
   return kept;
 }
 
@@ -116,20 +129,25 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
   const NodeTable& table = site_->nodes();
   if (!nodes.includes(job_->required)) {
     const NodeSet outside = job_->required - partition.nodes;
-    return text("{} {}; change --nodelist{}", printable(table.hostlist(outside.empty() ? job_->required - nodes : outside)),
+    return text("{} {}; change --nodelist{}",
+                printable(table.hostlist(outside.empty() ? job_->required - nodes : outside)),
                 outside.empty() ? "cannot give what the job asks for"
-                                : text("is not among the nodes that this job may use ({})", printable(table.hostlist(partition.nodes))),
+                                : text("is not among the nodes that this job may use ({})",
+                                       printable(table.hostlist(partition.nodes))),
                 outside.empty() ? "" : " or lower --time");
   }
   if (placement_) {
     if (const auto parts = placement_->assign(table, nodes); !parts) return parts.error().message;
   }
-  return text("the job needs {} and {}, with {} on each{}; of the {} that it may use ({}), {} such, with {}; ask for less, or a shorter --time",
-              counted(node_count_, "node"), counted(total_cpus(job_->ask), "CPU"),
-              describe(need_of_every_node(job_->ask, partition.memory)),
-              job_->features.empty() ? "" : text(" and '{}'", printable(job_->features)), counted(partition.node_count, "node"),
-              printable(table.hostlist(partition.nodes)), nodes.size() == 1 ? "1 is" : text("{} are", nodes.size()),
-              counted(static_cast<std::size_t>(table.total(kCpus, nodes)), "CPU"));
+  return text(
+      "the job needs {} and {}, with {} on each{}; of the {} that it may use ({}), {} such, with "
+      "{}; ask for less, or a shorter --time",
+      counted(node_count_, "node"), counted(total_cpus(job_->ask), "CPU"),
+      describe(need_of_every_node(job_->ask, partition.memory)),
+      job_->features.empty() ? "" : text(" and '{}'", printable(job_->features)),
+      counted(partition.node_count, "node"), printable(table.hostlist(partition.nodes)),
+      nodes.size() == 1 ? "1 is" : text("{} are", nodes.size()),
+      counted(static_cast<std::size_t>(table.total(kCpus, nodes)), "CPU"));
 }
 
 Misfit Fit::explain(const Partition& partition) const {
@@ -139,17 +157,22 @@ Misfit Fit::explain(const Partition& partition) const {
   if (!is_enough(unrestricted)) return {too_few(partition, unrestricted), !placement_};
   if (!is_enough(allowed)) {
     const NodeSet lost = unrestricted - allowed;
-    const Flavor& flavor = *std::find_if(site_->flavors.begin(), site_->flavors.end(), [&](const Flavor& f) {
-      return !f.entry->only_for.empty() && f.nodes.intersects(lost);
-    });
-    return {text("flavor {} ({}) is only for jobs with {}, and this one needs {} per node; ask for that much, or for other nodes",
-                 flavor.entry->name, printable(site_->nodes().hostlist(flavor.nodes)), printable(flavor.entry->only_for_text),
-                 describe(need_per_node(job_->ask, partition.memory)))};
+    const Flavor& flavor = *std::find_if(
+        site_->flavors.begin(), site_->flavors.end(),
+        [&](const Flavor& f) { return !f.entry->only_for.empty() && f.nodes.intersects(lost); });
+    return {
+        text("flavor {} ({}) is only for jobs with {}, and this one needs {} per node; ask for "
+             "that much, or for other nodes",
+             flavor.entry->name, printable(site_->nodes().hostlist(flavor.nodes)),
+             printable(flavor.entry->only_for_text),
+             describe(need_per_node(job_->ask, partition.memory)))};
   }
   const std::size_t most = attainable(site_->guarantees, claim_, allowed).size();
-  return {text("the job needs {} and {}, but {} of the {} that suit it are guaranteed to others; ask for at most {}",
-               counted(node_count_, "node"), counted(total_cpus(job_->ask), "CPU"), allowed.size() - most,
-               allowed.size(), counted(most, "node"))};
+  return {
+      text("the job needs {} and {}, but {} of the {} that suit it are guaranteed to others; ask "
+           "for at most {}",
+           counted(node_count_, "node"), counted(total_cpus(job_->ask), "CPU"),
+           allowed.size() - most, allowed.size(), counted(most, "node"))};
 }
 
 }  // namespace steward

@@ -8,9 +8,10 @@ namespace {
 using Cause = Refused::Cause;
 
 bool shares_a_group(const Identity* user, const Partition& partition) {
-  return user != nullptr && std::any_of(user->groups.begin(), user->groups.end(), [&](const std::string& group) {
-    return std::binary_search(partition.groups.begin(), partition.groups.end(), group);
-  });
+  return user != nullptr &&
+         std::any_of(user->groups.begin(), user->groups.end(), [&](const std::string& group) {
+           return std::binary_search(partition.groups.begin(), partition.groups.end(), group);
+         });
 }
 
 class Ownership {
@@ -42,20 +43,25 @@ class Ownership {
   std::optional<Refused> read_names() {
     for (const std::string& name : job_.partitions) {
       const Lane* lane = site_.lane_named(name);
-      if (const Partition* partition = lane != nullptr ? &lane->partition() : site_.cluster->find_partition(name)) {
+      if (const Partition* partition =
+              lane != nullptr ? &lane->partition() : site_.cluster->find_partition(name)) {
         add_once(named_, partition);
       } else if (const JobClass* job_class = policy_.class_named(name)) {
-        if (named_class_ == nullptr || job_class->max_time > named_class_->max_time) named_class_ = job_class;
+        if (named_class_ == nullptr || job_class->max_time > named_class_->max_time)
+          named_class_ = job_class;
       } else if (policy_.classes.empty() && site_.owners.empty()) {
         return std::nullopt;  // Slurm refuses it.
       } else {
         Names classes;
         for (const JobClass& known : policy_.classes) classes.push_back(known.name);
-        return Refused{Cause::kAccess, text("'{}' is neither a partition nor a class{}; drop --partition to be routed",
-                                            printable(name), classes.empty() ? "" : " (" + join(classes, ", ") + ")")};
+        return Refused{
+            Cause::kAccess,
+            text("'{}' is neither a partition nor a class{}; drop --partition to be routed",
+                 printable(name), classes.empty() ? "" : " (" + join(classes, ", ") + ")")};
       }
     }
-    if (job_.partitions.empty() && job_.reservation && site_.lane_named(job_.reservation->partition) == nullptr) {
+    if (job_.partitions.empty() && job_.reservation &&
+        site_.lane_named(job_.reservation->partition) == nullptr) {
       const Partition* partition = site_.cluster->find_partition(job_.reservation->partition);
       if (partition != nullptr) named_.push_back(partition);
     }
@@ -65,22 +71,25 @@ class Ownership {
   [[nodiscard]] bool is_foreign() const {
     if (site_.owners.empty() && policy_.classes.empty()) return true;
     return named_class_ == nullptr && !named_.empty() &&
-           std::all_of(named_.begin(), named_.end(), [&](const Partition* p) { return site_.lane_named(p->name) == nullptr; });
+           std::all_of(named_.begin(), named_.end(),
+                       [&](const Partition* p) { return site_.lane_named(p->name) == nullptr; });
   }
 
   Routed left_alone() {
     routed_.is_left_alone = true;
     routed_.partitions = named_;
     const Partition* fallback = site_.cluster->default_partition();
-    if (job_.partitions.empty() && named_.empty() && fallback != nullptr) routed_.partitions = {fallback};
+    if (job_.partitions.empty() && named_.empty() && fallback != nullptr)
+      routed_.partitions = {fallback};
     return std::move(routed_);
   }
 
   /// With classes but no owners, a job gets its time and qos, and the site's default partition.
   Verdict classes_only() {
     if (routed_.job_class == nullptr) {
-      return Refused{Cause::kTime, text("the longest class allows {}, not {}; lower --time",
-                                        format_time(policy_.affiliate_limit()), format_time(time_))};
+      return Refused{Cause::kTime,
+                     text("the longest class allows {}, not {}; lower --time",
+                          format_time(policy_.affiliate_limit()), format_time(time_))};
     }
     const Partition* fallback = site_.cluster->default_partition();
     routed_.partitions = named_;
@@ -106,14 +115,17 @@ class Ownership {
         if (routed_.time_limit > partition->max_time) routed_.time_limit = partition->max_time;
       }
     }
-    time_ = std::max(job_.time_limit.value_or(routed_.time_limit.value_or(Minutes(0))), job_.time_min.value_or(Minutes(0)));
+    time_ = std::max(job_.time_limit.value_or(routed_.time_limit.value_or(Minutes(0))),
+                     job_.time_min.value_or(Minutes(0)));
   }
 
   std::optional<Refused> choose_class() {
     routed_.job_class = named_class_ != nullptr ? named_class_ : policy_.class_for(time_);
     if (named_class_ == nullptr || time_ <= named_class_->max_time) return std::nullopt;
-    return Refused{Cause::kTime, text("class {} allows {}, not {}; lower --time or drop --partition", named_class_->name,
-                                      format_time(named_class_->max_time), format_time(time_))};
+    return Refused{
+        Cause::kTime,
+        text("class {} allows {}, not {}; lower --time or drop --partition", named_class_->name,
+             format_time(named_class_->max_time), format_time(time_))};
   }
 
   /// A qos that belongs to no class is the user's own affair.
@@ -124,7 +136,8 @@ class Ownership {
                                     [&](const JobClass& c) { return same_word(c.qos, job_.qos); });
     if (!job_.qos.empty() && other == policy_.classes.end()) return std::nullopt;
     if (!job_.qos.empty() && !job_.may_replace_qos) {
-      return Refused{Cause::kQos, text("qos {} is for class {}, which a job of {} is not in; drop --qos or use --partition={}",
+      return Refused{Cause::kQos, text("qos {} is for class {}, which a job of {} is not in; drop "
+                                       "--qos or use --partition={}",
                                        other->qos, other->name, format_time(time_), other->name)};
     }
     routed_.qos = wanted;
@@ -133,7 +146,8 @@ class Ownership {
 
   [[nodiscard]] bool admits(const Partition& partition) const {
     return (partition.groups.empty() || shares_a_group(job_.user, partition)) &&
-           (partition.accounts.empty() || std::binary_search(partition.accounts.begin(), partition.accounts.end(), job_.account));
+           (partition.accounts.empty() ||
+            std::binary_search(partition.accounts.begin(), partition.accounts.end(), job_.account));
   }
 
   void open(const Door& door, Gate gate) {
@@ -153,7 +167,9 @@ class Ownership {
     if (site_.shared_lane != nullptr) doors_.push_back(site_.shared_lane);
     // Slurm goes by tier. An insertion sort is stable without allocating.
     for (auto next = doors_.begin(); next != doors_.end(); ++next) {
-      const auto higher = [](const Lane* a, const Lane* b) { return a->partition().tier > b->partition().tier; };
+      const auto higher = [](const Lane* a, const Lane* b) {
+        return a->partition().tier > b->partition().tier;
+      };
       std::rotate(std::upper_bound(doors_.begin(), next, *next, higher), next, next + 1);
     }
   }
@@ -164,20 +180,26 @@ class Ownership {
   }
 
   [[nodiscard]] bool suits(const Lane& lane) const {
-    const bool wrong_class = &lane == site_.shared_lane && named_class_ != nullptr && !named_class_->runs_on_any;
-    return !wrong_class && time_ <= limit_of(lane) && lane.partition().takes_jobs && admits(lane.partition());
+    const bool wrong_class =
+        &lane == site_.shared_lane && named_class_ != nullptr && !named_class_->runs_on_any;
+    return !wrong_class && time_ <= limit_of(lane) && lane.partition().takes_jobs &&
+           admits(lane.partition());
   }
 
-  [[nodiscard]] bool commons_admit() const { return site_.commons != nullptr && admits(*site_.commons); }
+  [[nodiscard]] bool commons_admit() const {
+    return site_.commons != nullptr && admits(*site_.commons);
+  }
 
   std::optional<Refused> add_automatic() {
     routed_.partitions.reserve(doors_.size() + 1);
     std::optional<OwnerIndex> last_owner;
-    const bool use_commons = commons_admit() && site_.commons->takes_jobs && time_ <= site_.commons->max_time;
+    const bool use_commons =
+        commons_admit() && site_.commons->takes_jobs && time_ <= site_.commons->max_time;
     for (const Lane* lane : doors_) {
       if (lane == site_.shared_lane && use_commons) add_once(routed_.partitions, site_.commons);
       if (!suits(*lane)) continue;
-      const bool is_owners = lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates;
+      const bool is_owners =
+          lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates;
       if (is_owners && std::exchange(last_owner, lane->owner) == lane->owner) continue;
       add_once(routed_.partitions, &lane->partition());
     }
@@ -196,18 +218,29 @@ class Ownership {
     if (commons_admit()) longest = site_.commons->max_time;
     for (const Lane* lane : doors_) longest = std::max(longest, std::optional(limit_of(*lane)));
     if (longest >= time_ && !memberships_.empty()) {
-      return {Cause::kAccess, text("no partition of {}'s owners takes the job at present; an administrator can run 'steward check'", who())};
+      return {Cause::kAccess, text("no partition of {}'s owners takes the job at present; an "
+                                   "administrator can run 'steward check'",
+                                   who())};
     }
     if (memberships_.empty()) {
-      if (!longest) return {Cause::kAccess, text("{} belongs to no owner, and no class runs on any node; ask to join an owner's group or account", who())};
-      if (longest >= time_) return {Cause::kAccess, text("{} belongs to no owner, and may run only as a guest, for up to {}; drop --partition", who(), format_time(*longest))};
-      return {Cause::kTime, text("{} belongs to no owner, and guests may run {}, not {}; lower --time or ask to join an owner's group",
+      if (!longest)
+        return {Cause::kAccess, text("{} belongs to no owner, and no class runs on any node; ask "
+                                     "to join an owner's group or account",
+                                     who())};
+      if (longest >= time_)
+        return {Cause::kAccess, text("{} belongs to no owner, and may run only as a guest, for up "
+                                     "to {}; drop --partition",
+                                     who(), format_time(*longest))};
+      return {Cause::kTime, text("{} belongs to no owner, and guests may run {}, not {}; lower "
+                                 "--time or ask to join an owner's group",
                                  who(), format_time(*longest), format_time(time_))};
     }
     Names owners;
     for (const Membership& m : memberships_) owners.push_back(policy_.owners[m.owner].name);
-    return {Cause::kTime, text("members of {} may run {} at most, not {}; lower --time or split the job", printable(join(owners, " and ")),
-                               format_time(longest.value_or(Minutes(0))), format_time(time_))};
+    return {Cause::kTime,
+            text("members of {} may run {} at most, not {}; lower --time or split the job",
+                 printable(join(owners, " and ")), format_time(longest.value_or(Minutes(0))),
+                 format_time(time_))};
   }
 
   /// An owner's name stands for whichever of its partitions is meant for this user.
@@ -218,8 +251,9 @@ class Ownership {
       return std::nullopt;
     }
     const auto same_nodes = [&](const Lane* lane) {
-      return lane == named || (named->role == Lane::Role::kOwn && lane->owner == named->owner &&
-                               (lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates));
+      return lane == named ||
+             (named->role == Lane::Role::kOwn && lane->owner == named->owner &&
+              (lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates));
     };
     std::optional<Minutes> longest;
     for (const Lane* lane : doors_) {
@@ -230,19 +264,23 @@ class Ownership {
       return std::nullopt;
     }
     if (longest) {
-      return Refused{Cause::kTime, text("partition {} lets {} run {}, not {}; lower --time or drop --partition", partition.name,
-                                        who(), format_time(*longest), format_time(time_))};
+      return Refused{Cause::kTime,
+                     text("partition {} lets {} run {}, not {}; lower --time or drop --partition",
+                          partition.name, who(), format_time(*longest), format_time(time_))};
     }
     const Owner& owner = site_.owners[named->owner];
-    const std::string belongs = text("{} belong{} to {}", printable(site_.nodes().hostlist(owner.nodes)),
-                                     owner.nodes.size() == 1 ? "s" : "", owner.entry->name);
+    const std::string belongs =
+        text("{} belong{} to {}", printable(site_.nodes().hostlist(owner.nodes)),
+             owner.nodes.size() == 1 ? "s" : "", owner.entry->name);
     const auto guests = policy_.guest_limit();
     if (guests && time_ > *guests) {
-      return Refused{Cause::kAccess, text("{}, where guests may run {}, not {}; drop --partition", belongs,
-                                          format_time(*guests), format_time(time_))};
+      return Refused{Cause::kAccess, text("{}, where guests may run {}, not {}; drop --partition",
+                                          belongs, format_time(*guests), format_time(time_))};
     }
-    return Refused{Cause::kAccess, text("{}, and partition {} is not open to {}; drop --partition{}", belongs, partition.name, who(),
-                                        guests ? ", and the job may run there as a guest" : "")};
+    return Refused{
+        Cause::kAccess,
+        text("{}, and partition {} is not open to {}; drop --partition{}", belongs, partition.name,
+             who(), guests ? ", and the job may run there as a guest" : "")};
   }
 
   /// Slurm reads AllowGroups' members every few minutes, and one partition that it would deny can
@@ -251,15 +289,20 @@ class Ownership {
     if (job_.user == nullptr || job_.user->uid.value_or(0) == 0) return std::nullopt;
     Names lagging;
     for (const Partition* partition : routed_.partitions) {
-      if (!partition->members || std::binary_search(partition->members->begin(), partition->members->end(), *job_.user->uid) ||
-          std::binary_search(partition->groups.begin(), partition->groups.end(), job_.user->primary_group)) {
+      if (!partition->members ||
+          std::binary_search(partition->members->begin(), partition->members->end(),
+                             *job_.user->uid) ||
+          std::binary_search(partition->groups.begin(), partition->groups.end(),
+                             job_.user->primary_group)) {
         continue;
       }
       if (shares_a_group(job_.user, *partition)) lagging.push_back(partition->name);
     }
     if (lagging.empty()) return std::nullopt;
-    return Refused{Cause::kTryAgain, text("{}'s new access to {} is reaching the controller; try again in a second",
-                                          who(), join(lagging, ", ")), lagging};
+    return Refused{Cause::kTryAgain,
+                   text("{}'s new access to {} is reaching the controller; try again in a second",
+                        who(), join(lagging, ", ")),
+                   lagging};
   }
 
   void record(Trace& trace) const {

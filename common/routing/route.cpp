@@ -17,13 +17,17 @@ bool is_spanning(const Site& site, const Partition* partition) {
 
 /// The last entries are the widest, so what is cut from the middle stays within reach.
 void shorten(const Site& site, const Job& job, Partitions& list) {
-  const bool is_one_node = job.ask.max_nodes == 1 || (job.ask.min_nodes <= 1 && job.ask.tasks <= 1 && job.ask.gpus <= 1 &&
-                                                      job.required.size() <= 1 && !has(job.features, '*'));
+  const bool is_one_node = job.ask.max_nodes == 1 ||
+                           (job.ask.min_nodes <= 1 && job.ask.tasks <= 1 && job.ask.gpus <= 1 &&
+                            job.required.size() <= 1 && !has(job.features, '*'));
   const auto spans = [&](const Partition* partition) { return is_spanning(site, partition); };
-  if (is_one_node && list.size() <= kMostPartitions && !spans(list.front())) std::erase_if(list, spans);
+  if (is_one_node && list.size() <= kMostPartitions && !spans(list.front()))
+    std::erase_if(list, spans);
   if (list.size() <= kMostPartitions) return;
-  const std::size_t wide = std::min<std::size_t>(std::count_if(list.begin(), list.end(), spans) + 2, kMostPartitions / 2);
-  list.erase(list.begin() + static_cast<std::ptrdiff_t>(kMostPartitions - wide), list.end() - static_cast<std::ptrdiff_t>(wide));
+  const std::size_t wide = std::min<std::size_t>(std::count_if(list.begin(), list.end(), spans) + 2,
+                                                 kMostPartitions / 2);
+  list.erase(list.begin() + static_cast<std::ptrdiff_t>(kMostPartitions - wide),
+             list.end() - static_cast<std::ptrdiff_t>(wide));
 }
 
 void record(const Fit& fit, const Partitions& offered, const Partitions& kept, Trace& trace) {
@@ -49,7 +53,8 @@ Minutes length_of(const Job& job, const Routed& routed) {
   // With --time-min the scheduler may stretch a job after it starts, so it cannot borrow.
   if (job.time_min) return kUnlimited;
   const Partition& first = *routed.partitions.front();
-  return job.time_limit.value_or(routed.time_limit.value_or(first.default_time.value_or(first.max_time)));
+  return job.time_limit.value_or(
+      routed.time_limit.value_or(first.default_time.value_or(first.max_time)));
 }
 
 Verdict route(const Site& site, const Job& job, Trace* trace) {
@@ -66,10 +71,14 @@ Verdict route(const Site& site, const Job& job, Trace* trace) {
   if (routed->is_automatic && !kept.empty()) shorten(site, job, kept);
   if (trace != nullptr) record(*fit, routed->partitions, kept, *trace);
   if (kept.empty()) {
-    const auto smaller = [](const Partition* a, const Partition* b) { return a->node_count < b->node_count; };
+    const auto smaller = [](const Partition* a, const Partition* b) {
+      return a->node_count < b->node_count;
+    };
     Misfit misfit;
-    fit->test(**std::max_element(routed->partitions.begin(), routed->partitions.end(), smaller), &misfit);
-    if (!misfit.is_stock || !routed->is_left_alone) return Refused{Refused::Cause::kNodes, misfit.reason};
+    fit->test(**std::max_element(routed->partitions.begin(), routed->partitions.end(), smaller),
+              &misfit);
+    if (!misfit.is_stock || !routed->is_left_alone)
+      return Refused{Refused::Cause::kNodes, misfit.reason};
   } else if (routed->is_automatic) {
     routed->partitions = std::move(kept);
   }
@@ -98,7 +107,8 @@ OwnerOrder owners_reached(const Site& site, const Routed& routed) {
     }
   }
   for (const Owner& owner : site.owners) {
-    if (owner.nodes.intersects(reached) && !has(order.ranked, owner.entry->name)) order.others.push_back(owner.entry->name);
+    if (owner.nodes.intersects(reached) && !has(order.ranked, owner.entry->name))
+      order.others.push_back(owner.entry->name);
   }
   return order;
 }

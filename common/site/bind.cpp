@@ -21,7 +21,8 @@ class Binder {
     for (std::size_t i = 0; i < kBuiltinCount; ++i) {
       const Column& column = site_.nodes().column(static_cast<Builtin>(i));
       site_.least[i] = HUGE_VAL;
-      site_.nodes().all().for_each([&](NodeIndex n) { site_.least[i] = std::min(site_.least[i], column[n]); });
+      site_.nodes().all().for_each(
+          [&](NodeIndex n) { site_.least[i] = std::min(site_.least[i], column[n]); });
     }
     for (const AttributeEntry& attribute : policy_.attributes) bind_attribute(attribute);
     for (const FlavorEntry& flavor : policy_.flavors) bind_flavor(flavor);
@@ -33,7 +34,8 @@ class Binder {
 
  private:
   void error(const Place& place, const std::string& what) {
-    if (site_.findings.errors.size() < kMostErrors) site_.findings.errors.push_back(place + ": " + what);
+    if (site_.findings.errors.size() < kMostErrors)
+      site_.findings.errors.push_back(place + ": " + what);
   }
   void warn(const Place& place, const std::string& what) {
     site_.findings.warnings.push_back(place + ": " + what);
@@ -50,16 +52,18 @@ class Binder {
       return filter ? std::move(filter->nodes) : NodeSet();
     }
     Result<NodeTable::Found> found =
-        named_hosts_ > kMostNamedHosts ? fail("a policy names at most {} hosts in all", kMostNamedHosts)
-                                       : site_.nodes().search(selector.hostlist);
+        named_hosts_ > kMostNamedHosts
+            ? fail("a policy names at most {} hosts in all", kMostNamedHosts)
+            : site_.nodes().search(selector.hostlist);
     if (!found) {
       error(selector.place, found.error().message);
       return {};
     }
     named_hosts_ += found->nodes.size() + found->unknown.size();
     if (!found->unknown.empty()) {
-      const std::string what = text("unknown node {}{}", printable(found->unknown.front()),
-                                    found->unknown.size() > 1 ? text(" and {} more", found->unknown.size() - 1) : "");
+      const std::string what =
+          text("unknown node {}{}", printable(found->unknown.front()),
+               found->unknown.size() > 1 ? text(" and {} more", found->unknown.size() - 1) : "");
       site_.cluster->has_dynamic_nodes() ? warn(selector.place, what) : error(selector.place, what);
     }
     return std::move(found->nodes);
@@ -70,7 +74,8 @@ class Binder {
     NodeSet seen;
     for (const AttributeEntry::Value& value : attribute.values) {
       const NodeSet nodes = select(value.nodes);
-      if (nodes.intersects(seen)) error(value.nodes.place, names(nodes & seen) + " has a value already");
+      if (nodes.intersects(seen))
+        error(value.nodes.place, names(nodes & seen) + " has a value already");
       nodes.for_each([&](NodeIndex node) { column[node] = value.number; });
       seen |= nodes;
     }
@@ -104,16 +109,20 @@ class Binder {
     const OwnerEntry& entry = *owner.entry;
     const Partition* partition = site_.cluster->find_partition(entry.partition);
     if (partition == nullptr) {
-      return error(entry.place, text("there is no partition {} to adopt", printable(entry.partition)));
+      return error(entry.place,
+                   text("there is no partition {} to adopt", printable(entry.partition)));
     }
     if (entry.nodes.empty()) owner.nodes = partition->nodes;
     if (!entry.max_time) owner.max_time = partition->max_time;
     if (!owner.members.empty()) return;
     if (!partition->groups.empty() && !partition->accounts.empty()) {
-      error(entry.place, text("partition {} has both AllowGroups and AllowAccounts; give groups or accounts",
-                              partition->name));
+      error(entry.place,
+            text("partition {} has both AllowGroups and AllowAccounts; give groups or accounts",
+                 partition->name));
     }
-    owner.members = {{}, partition->groups, partition->groups.empty() ? partition->accounts : Names(),
+    owner.members = {{},
+                     partition->groups,
+                     partition->groups.empty() ? partition->accounts : Names(),
                      partition->groups.empty() && partition->accounts.empty()};
   }
 
@@ -126,17 +135,21 @@ class Binder {
     if (!entry.partition.empty()) adopt(owner);
     for (auto up = entry.parent; up; up = policy_.owners[*up].parent) ++owner.depth;
     if (owner.nodes.intersects(site_.owned) && site_.findings.errors.size() < kMostErrors) {
-      const Owner& other = *std::find_if(site_.owners.begin(), site_.owners.end(),
-                                         [&](const Owner& o) { return o.nodes.intersects(owner.nodes); });
+      const Owner& other =
+          *std::find_if(site_.owners.begin(), site_.owners.end(),
+                        [&](const Owner& o) { return o.nodes.intersects(owner.nodes); });
       error(entry.nodes.empty() ? entry.place : entry.nodes.place,
-            text("{} cannot have two owners: {} and {}", names(owner.nodes & other.nodes), other.entry->name, entry.name));
+            text("{} cannot have two owners: {} and {}", names(owner.nodes & other.nodes),
+                 other.entry->name, entry.name));
     }
     owner.nodes -= site_.owned;
     site_.owned |= owner.nodes;
     warn_of_strangers(entry.place, entry.members);
     const OwnerIndex index = site_.owners.size();
-    for (const std::string& group : owner.members.groups) site_.owners_by[kByGroup][group].push_back(index);
-    for (const std::string& name : owner.members.accounts) site_.owners_by[kByAccount][name].push_back(index);
+    for (const std::string& group : owner.members.groups)
+      site_.owners_by[kByGroup][group].push_back(index);
+    for (const std::string& name : owner.members.accounts)
+      site_.owners_by[kByAccount][name].push_back(index);
     if (owner.members.everyone) site_.public_owners.push_back(index);
     site_.owners.push_back(std::move(owner));
   }
@@ -167,24 +180,29 @@ class Binder {
       const auto in_groups = [&](const std::string& name) {
         const Identity* user = lookup(roster_.users, name);
         return user != nullptr && std::find_first_of(user->groups.begin(), user->groups.end(),
-                                                     partition.groups.begin(), partition.groups.end()) != user->groups.end();
+                                                     partition.groups.begin(),
+                                                     partition.groups.end()) != user->groups.end();
       };
       const bool by_group = members.accounts.empty() && within(members.groups, partition.groups) &&
                             std::all_of(members.users.begin(), members.users.end(), in_groups);
-      const bool by_account = members.users.empty() && members.groups.empty() && within(members.accounts, partition.accounts);
+      const bool by_account = members.users.empty() && members.groups.empty() &&
+                              within(members.accounts, partition.accounts);
       return (partition.groups.empty() || by_group) && (partition.accounts.empty() || by_account);
     };
     NodeSet nodes;
     for (const Partition& partition : site_.cluster->partitions()) {
-      if ((partition.is_default || !default_only) && site_.lane_named(partition.name) == nullptr && admits(partition)) {
+      if ((partition.is_default || !default_only) && site_.lane_named(partition.name) == nullptr &&
+          admits(partition)) {
         nodes |= partition.nodes;
       }
     }
-    return site_.cluster->partitions().empty() && site_.owners.empty() ? site_.nodes().all() : nodes;
+    return site_.cluster->partitions().empty() && site_.owners.empty() ? site_.nodes().all()
+                                                                       : nodes;
   }
 
   NodeSet pool_of(const GuaranteeEntry& entry) {
-    const NodeSet home = site_.owners.empty() ? open_nodes(entry.members, true) : home_ground(entry.members);
+    const NodeSet home =
+        site_.owners.empty() ? open_nodes(entry.members, true) : home_ground(entry.members);
     NodeSet usable = home | open_nodes(entry.members, false);
     if (site_.shared_lane != nullptr) usable |= site_.shared_lane->wanted.nodes;
     if (entry.from.empty()) return (home.empty() ? usable : home) - site_.restricted;
@@ -197,9 +215,11 @@ class Binder {
   void bind_guarantee(const GuaranteeEntry& entry) {
     warn_of_strangers(entry.place, entry.members);
     NodeSet pool = pool_of(entry);
-    if (site_.shared_lane != nullptr && (pool - home_ground(entry.members)).intersects(site_.owned)) {
-      warn(entry.place, text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
-                             format_time(site_.shared_lane->wanted.max_time)));
+    if (site_.shared_lane != nullptr &&
+        (pool - home_ground(entry.members)).intersects(site_.owned)) {
+      warn(entry.place,
+           text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
+                format_time(site_.shared_lane->wanted.max_time)));
     }
     site_.guarantees.push_back({entry.count, std::move(pool), entry.lend_up_to});
     site_.guaranteed_nodes += entry.count;
@@ -207,7 +227,8 @@ class Binder {
 
   void require_guarantees_fit() {
     std::vector<Matching::Demand> demands;
-    for (const Guarantee& guarantee : site_.guarantees) demands.push_back({&guarantee.pool, guarantee.count});
+    for (const Guarantee& guarantee : site_.guarantees)
+      demands.push_back({&guarantee.pool, guarantee.count});
     Matching matching(demands, Matching::From::kBack);
     matching.offer(site_.nodes().all());
     for (Holder holder = 0; holder < demands.size(); ++holder) {
@@ -221,8 +242,9 @@ class Binder {
         wanted += demands[rival].count;
       }
       return error(policy_.guarantees[holder].place,
-                   text("cannot be met: {} guaranteed to {}, but only {} can serve{}", counted(wanted, "node"),
-                        printable(join(rivals, ", ")), pool.size(), pool.empty() ? "" : " (" + names(pool) + ")"));
+                   text("cannot be met: {} guaranteed to {}, but only {} can serve{}",
+                        counted(wanted, "node"), printable(join(rivals, ", ")), pool.size(),
+                        pool.empty() ? "" : " (" + names(pool) + ")"));
     }
   }
 
@@ -235,7 +257,8 @@ class Binder {
 }  // namespace
 
 std::shared_ptr<const Site> bind_site(std::shared_ptr<const Policy> policy,
-                                      std::shared_ptr<const Cluster> cluster, const Roster& roster) {
+                                      std::shared_ptr<const Cluster> cluster,
+                                      const Roster& roster) {
   auto site = std::make_shared<Site>(std::move(policy), std::move(cluster));
   Binder(*site, roster).run();
   return site;

@@ -22,12 +22,15 @@ void compare(const Site& site, const Lane& lane, Names& errors) {
   const Partition& wanted = lane.wanted;
   const Partition& actual = *lane.actual;
   const auto differs = [&](const char* key, const std::string& is, const std::string& should) {
-    errors.push_back(text("partition {} has {}={}, but the policy needs {}", wanted.name, key, is, should));
+    errors.push_back(
+        text("partition {} has {}={}, but the policy needs {}", wanted.name, key, is, should));
   };
   if (actual.nodes != wanted.nodes) {
-    differs("Nodes", printable(site.nodes().hostlist(actual.nodes)), printable(site.nodes().hostlist(wanted.nodes)));
+    differs("Nodes", printable(site.nodes().hostlist(actual.nodes)),
+            printable(site.nodes().hostlist(wanted.nodes)));
   }
-  if (actual.groups != wanted.groups) differs("AllowGroups", gate_text(actual.groups), gate_text(wanted.groups));
+  if (actual.groups != wanted.groups)
+    differs("AllowGroups", gate_text(actual.groups), gate_text(wanted.groups));
   if (actual.accounts != wanted.accounts) {
     differs("AllowAccounts", gate_text(actual.accounts), gate_text(wanted.accounts));
   }
@@ -35,8 +38,9 @@ void compare(const Site& site, const Lane& lane, Names& errors) {
     differs("MaxTime", format_time(actual.max_time), format_time(wanted.max_time));
   }
   if (lane.is_adopted ? actual.tier < least_tier(site, lane) : actual.tier != wanted.tier) {
-    differs("PriorityTier", std::to_string(actual.tier),
-            lane.is_adopted ? text("{} or more", least_tier(site, lane)) : std::to_string(wanted.tier));
+    differs(
+        "PriorityTier", std::to_string(actual.tier),
+        lane.is_adopted ? text("{} or more", least_tier(site, lane)) : std::to_string(wanted.tier));
   }
 }
 
@@ -51,9 +55,12 @@ std::optional<std::string> missing_partitions(const Site& site) {
     if (first == nullptr) first = &lane;
   }
   if (first == nullptr) return std::nullopt;
-  const Place& place = first == site.shared_lane ? site.policy->classes.front().place : site.owners[first->owner].entry->place;
-  return text("{}: the cluster lacks {} {}; include the output of 'steward config' in slurm.conf and reconfigure",
-              place, missing.size() == 1 ? "partition" : "partitions", printable(join(missing, ", ")));
+  const Place& place = first == site.shared_lane ? site.policy->classes.front().place
+                                                 : site.owners[first->owner].entry->place;
+  return text(
+      "{}: the cluster lacks {} {}; include the output of 'steward config' in slurm.conf and "
+      "reconfigure",
+      place, missing.size() == 1 ? "partition" : "partitions", printable(join(missing, ", ")));
 }
 
 Findings partition_drift(const Site& site) {
@@ -63,11 +70,14 @@ Findings partition_drift(const Site& site) {
   }
   const Minutes guests = site.policy->guest_limit().value_or(Minutes(0));
   for (const Partition& partition : site.cluster->partitions()) {
-    const bool is_open = partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
-    if (is_open && site.lane_named(partition.name) == nullptr && partition.nodes.intersects(site.owned)) {
-      findings.warnings.push_back(text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes {}",
-                                       partition.name, format_time(partition.max_time),
-                                       printable(site.nodes().hostlist(partition.nodes & site.owned))));
+    const bool is_open =
+        partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
+    if (is_open && site.lane_named(partition.name) == nullptr &&
+        partition.nodes.intersects(site.owned)) {
+      findings.warnings.push_back(
+          text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes {}",
+               partition.name, format_time(partition.max_time),
+               printable(site.nodes().hostlist(partition.nodes & site.owned))));
     }
   }
   return findings;
@@ -81,11 +91,12 @@ Findings missing_plugins(const Policy& policy, const Plugins& plugins) {
     }
   };
   const char* wrapper = "the select wrapper";
-  need(!policy.owners.empty() || !policy.classes.empty(), "owners or classes", plugins.job_submit, "job_submit/steward");
+  need(!policy.owners.empty() || !policy.classes.empty(), "owners or classes", plugins.job_submit,
+       "job_submit/steward");
   need(!policy.guarantees.empty(), "guarantees", plugins.select, wrapper);
   need(policy.has_only_for(), "flavors with only_for", plugins.select, wrapper);
-  need(!policy.flavors.empty() || !policy.attributes.empty(), "flavors or attributes", plugins.node_features,
-       "node_features/steward");
+  need(!policy.flavors.empty() || !policy.attributes.empty(), "flavors or attributes",
+       plugins.node_features, "node_features/steward");
   return findings;
 }
 

@@ -23,7 +23,8 @@ class Layout {
   void run() {
     if (site_.owners.empty()) return;
     for (const Owner& owner : site_.owners) {
-      for (auto up = owner.entry->parent; up; up = policy_.owners[*up].parent) admit(below_[*up], owner.members);
+      for (auto up = owner.entry->parent; up; up = policy_.owners[*up].parent)
+        admit(below_[*up], owner.members);
     }
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) add_owner(owner);
     add_shared();
@@ -34,8 +35,9 @@ class Layout {
     const std::string& name = lane.wanted.name;
     if (!site_.lane_by_name.emplace(name, site_.lanes.size()).second) {
       const OwnerIndex owner = site_.lane_named(name)->owner;
-      site_.findings.errors.push_back(text("{}: the partition name {} is needed twice; rename an owner",
-                                           policy_.owners[owner].place, printable(name)));
+      site_.findings.errors.push_back(
+          text("{}: the partition name {} is needed twice; rename an owner",
+               policy_.owners[owner].place, printable(name)));
     }
     if (!policy_.classes.empty()) {
       lane.wanted.default_time = std::min(policy_.classes.front().max_time, lane.wanted.max_time);
@@ -105,15 +107,18 @@ class Layout {
     };
     const std::vector<Partition>& all = site_.cluster->partitions();
     const Partition* site_default = site_.cluster->default_partition();
-    const Lane* default_lane = site_default == nullptr ? nullptr : site_.lane_named(site_default->name);
-    const bool has_default = site_default != nullptr &&
-                             (is_foreign(*site_default) || (default_lane != nullptr && default_lane->is_adopted));
+    const Lane* default_lane =
+        site_default == nullptr ? nullptr : site_.lane_named(site_default->name);
+    const bool has_default =
+        site_default != nullptr &&
+        (is_foreign(*site_default) || (default_lane != nullptr && default_lane->is_adopted));
     if (has_default && !site_default->nodes.intersects(site_.owned)) site_.commons = site_default;
 
     const auto limit = policy_.guest_limit();
     if (!limit) {
       // Slurm wants a default for jobs that reach it unrouted; the gate still holds.
-      const auto first = std::find_if(site_.lanes.begin(), site_.lanes.end(), [](const Lane& l) { return !l.is_adopted; });
+      const auto first = std::find_if(site_.lanes.begin(), site_.lanes.end(),
+                                      [](const Lane& l) { return !l.is_adopted; });
       if (first != site_.lanes.end()) first->wanted.is_default = !has_default;
       return;
     }
@@ -121,9 +126,12 @@ class Layout {
     lane.role = Lane::Role::kShared;
     lane.wanted.name = kSharedPartition;
     // A site with open partitions of its own has decided there what its other nodes are for.
-    const auto is_open = [&](const Partition& p) { return is_foreign(p) && p.groups.empty() && p.accounts.empty(); };
+    const auto is_open = [&](const Partition& p) {
+      return is_foreign(p) && p.groups.empty() && p.accounts.empty();
+    };
     const auto is_adopted = [](const Lane& other) { return other.is_adopted; };
-    const bool has_own = std::any_of(all.begin(), all.end(), is_open) || std::any_of(site_.lanes.begin(), site_.lanes.end(), is_adopted);
+    const bool has_own = std::any_of(all.begin(), all.end(), is_open) ||
+                         std::any_of(site_.lanes.begin(), site_.lanes.end(), is_adopted);
     lane.wanted.nodes = has_own ? site_.owned : site_.nodes().all();
     lane.wanted.max_time = *limit;
     lane.wanted.tier = kSharedTier;
@@ -146,21 +154,23 @@ std::string conf_value(const std::string& value) {
     if (c == '#' || c == '\\') escaped += '\\';
     escaped += c;
   }
-  const bool is_plain = !value.empty() && std::none_of(value.begin(), value.end(), [](unsigned char c) {
-    return c <= ' ' || c >= 0x80;
-  });
+  const bool is_plain =
+      !value.empty() && std::none_of(value.begin(), value.end(),
+                                     [](unsigned char c) { return c <= ' ' || c >= 0x80; });
   return is_plain ? escaped : '"' + escaped + '"';
 }
 
 void lay_out_partitions(Site& site) { Layout(site).run(); }
 
 std::string partition_line(const NodeTable& nodes, const Partition& partition) {
-  std::string line = text("PartitionName={} Nodes={}", partition.name, conf_value(nodes.hostlist(partition.nodes)));
+  std::string line = text("PartitionName={} Nodes={}", partition.name,
+                          conf_value(nodes.hostlist(partition.nodes)));
   if (!partition.groups.empty()) line += " AllowGroups=" + conf_value(join(partition.groups));
   if (!partition.accounts.empty()) line += " AllowAccounts=" + conf_value(join(partition.accounts));
   line += " MaxTime=" + format_time(partition.max_time);
   if (partition.default_time) line += " DefaultTime=" + format_time(*partition.default_time);
-  return line + text(" PriorityTier={}{}", partition.tier, partition.is_default ? " Default=YES" : "");
+  return line +
+         text(" PriorityTier={}{}", partition.tier, partition.is_default ? " Default=YES" : "");
 }
 
 }  // namespace steward

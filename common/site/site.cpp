@@ -10,7 +10,9 @@ void Findings::add(const Findings& more) {
 }
 
 Site::Site(std::shared_ptr<const Policy> policy, std::shared_ptr<const Cluster> cluster)
-    : policy(std::move(policy)), cluster(std::move(cluster)), catalog(this->cluster->shared_nodes()) {}
+    : policy(std::move(policy)),
+      cluster(std::move(cluster)),
+      catalog(this->cluster->shared_nodes()) {}
 
 const Lane* Site::lane_named(std::string_view name) const {
   const std::size_t* index = lookup(lane_by_name, name);
@@ -32,7 +34,8 @@ std::vector<Membership> Site::memberships(const Identity* user, std::string_view
   const auto rank = [&](const Membership& m) {
     return std::tuple(owners[m.owner].members.everyone, ~owners[m.owner].depth, m.owner, m.gate);
   };
-  std::sort(found.begin(), found.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  std::sort(found.begin(), found.end(),
+            [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
   found.erase(std::unique(found.begin(), found.end(),
                           [](const auto& a, const auto& b) { return a.owner == b.owner; }),
               found.end());

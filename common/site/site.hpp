@@ -82,7 +82,8 @@ struct Site {
   [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
   [[nodiscard]] const Lane* lane_named(std::string_view name) const;
   /// The owners that the user belongs to directly: deepest first, then in file order.
-  [[nodiscard]] std::vector<Membership> memberships(const Identity* user, std::string_view account) const;
+  [[nodiscard]] std::vector<Membership> memberships(const Identity* user,
+                                                    std::string_view account) const;
   /// The nodes of these owners and of all their parents.
   [[nodiscard]] NodeSet affiliated_nodes(const std::vector<Membership>& memberships) const;
 };

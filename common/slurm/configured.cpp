@@ -8,7 +8,9 @@
 namespace steward {
 namespace {
 
-Names hosts_in(const char* hostlist) { return slurm_expand_hosts(std::string(view(hostlist))).value_or(Names()); }
+Names hosts_in(const char* hostlist) {
+  return slurm_expand_hosts(std::string(view(hostlist))).value_or(Names());
+}
 
 std::shared_ptr<const NodeTable> configured_nodes() {
   slurm_conf_node_t** lines = nullptr;
@@ -26,7 +28,8 @@ std::shared_ptr<const NodeTable> configured_nodes() {
   auto table = std::make_shared<NodeTable>();
   table->reserve(names.size());
   NodeIndex index = 0;
-  for (const std::string& name : hosts_in(slurm_compress_hosts(names).c_str())) table->add(index++, name, facts.at(name));
+  for (const std::string& name : hosts_in(slurm_compress_hosts(names).c_str()))
+    table->add(index++, name, facts.at(name));
   return table;
 }
 
@@ -46,7 +49,8 @@ ByName<NodeSet> node_sets(const NodeTable& table) {
   ByName<NodeSet> sets;
   for (int i = 0; i < count; ++i) {
     NodeSet nodes = nodes_named(table, lines[i]->nodes, {});
-    if (const NodeSet* featured = lookup(table.features(), view(lines[i]->feature))) nodes |= *featured;
+    if (const NodeSet* featured = lookup(table.features(), view(lines[i]->feature)))
+      nodes |= *featured;
     sets[lines[i]->name] = nodes;
   }
   return sets;
@@ -62,11 +66,13 @@ std::shared_ptr<const Cluster> configured_cluster() {
   std::vector<Partition> partitions;
   for (int i = 0; i < count; ++i) {
     const slurm_conf_partition_t& line = *lines[i];
-    partitions.push_back(partition_of(line, nodes_named(*nodes, line.nodes, sets), *nodes, slurm_conf));
+    partitions.push_back(
+        partition_of(line, nodes_named(*nodes, line.nodes, sets), *nodes, slurm_conf));
     if (!line.default_flag) continue;
     for (Partition& partition : partitions) partition.is_default = &partition == &partitions.back();
   }
-  return std::make_shared<Cluster>(nodes, std::move(partitions), given(slurm_conf.max_node_cnt) > nodes->all().size());
+  return std::make_shared<Cluster>(nodes, std::move(partitions),
+                                   given(slurm_conf.max_node_cnt) > nodes->all().size());
 }
 
 }  // namespace steward

@@ -32,7 +32,8 @@ void fill(bitstr_t* bitmap, const NodeSet& nodes) {
   const std::size_t count = words_in(bitmap);
   for (std::size_t i = 0; i < count; ++i) {
     const NodeSet::Word word = i < nodes.words().size() ? nodes.words()[i] : 0;
-    bitmap[kHeaderWords + i] = static_cast<bitstr_t>(i + 1 == count ? word & last_word_mask(bitmap) : word);
+    bitmap[kHeaderWords + i] =
+        static_cast<bitstr_t>(i + 1 == count ? word & last_word_mask(bitmap) : word);
   }
 }
 
@@ -40,7 +41,8 @@ Names gate_of(const char* allowed) {
   return same_word(view(allowed), "ALL") ? Names() : sorted(split_list(view(allowed)));
 }
 
-MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults, const slurm_conf_t& conf) {
+MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults,
+                               const slurm_conf_t& conf) {
   MemoryDefaults defaults;
   if (given(memory) == 0) memory = given(conf.def_mem_per_cpu);
   ((memory & MEM_PER_CPU) != 0 ? defaults.per_cpu : defaults.per_node) = memory & ~MEM_PER_CPU;
@@ -53,7 +55,9 @@ MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults, con
   return defaults;
 }
 
-void log_info(const std::string& message) { log_var(LOG_LEVEL_INFO, "steward: %s", message.c_str()); }
+void log_info(const std::string& message) {
+  log_var(LOG_LEVEL_INFO, "steward: %s", message.c_str());
+}
 
 void log_error(const std::string& message) { error("steward: %s", message.c_str()); }
 

@@ -43,7 +43,8 @@ template <typename T, typename Visit>
 void for_each_in(SlurmList list, Visit visit) {
   if (list == nullptr) return;
   const auto destroy = [](auto* iterator) { list_iterator_destroy(iterator); };
-  const std::unique_ptr<std::remove_pointer_t<decltype(list_iterator_create(list))>, decltype(destroy)>
+  const std::unique_ptr<std::remove_pointer_t<decltype(list_iterator_create(list))>,
+                        decltype(destroy)>
       iterator(list_iterator_create(list), destroy);
   while (void* item = list_next(iterator.get())) visit(*static_cast<T*>(item));
 }
@@ -55,7 +56,8 @@ void fill(bitstr_t* bitmap, const NodeSet& nodes);
 /// AllowGroups or AllowAccounts, sorted; empty for ALL.
 Names gate_of(const char* allowed);
 /// `memory` is a DefMemPerCPU or DefMemPerNode; the cluster's defaults fill what is not set.
-MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults, const slurm_conf_t& conf);
+MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults,
+                               const slurm_conf_t& conf);
 
 void log_info(const std::string& message);
 void log_error(const std::string& message);
@@ -75,7 +77,8 @@ auto guarded(const char* entry_point, Fallback fallback, Work work) noexcept -> 
 /// For work that has no answer, and whose fallback is to leave things as they are.
 template <typename Work>
 void guarded(const char* entry_point, Work work) noexcept {
-  guarded(entry_point, [] {}, work);
+  guarded(
+      entry_point, [] {}, work);
 }
 
 }  // namespace steward

@@ -13,13 +13,15 @@ namespace steward {
 
 template <typename Node>
 NodeFacts facts_of(const Node& node, std::uint16_t sockets, const char* features) {
-  return {{static_cast<double>(node.weight), static_cast<double>(node.real_memory), static_cast<double>(node.cpus),
-           static_cast<double>(sockets), static_cast<double>(node.tmp_disk), static_cast<double>(count_gpus(view(node.gres)))},
+  return {{static_cast<double>(node.weight), static_cast<double>(node.real_memory),
+           static_cast<double>(node.cpus), static_cast<double>(sockets),
+           static_cast<double>(node.tmp_disk), static_cast<double>(count_gpus(view(node.gres)))},
           view(features)};
 }
 
 template <typename Record>
-Partition partition_of(const Record& record, NodeSet nodes, const NodeTable& table, const slurm_conf_t& conf) {
+Partition partition_of(const Record& record, NodeSet nodes, const NodeTable& table,
+                       const slurm_conf_t& conf) {
   Partition partition;
   partition.name = view(record.name);
   partition.nodes = std::move(nodes);
@@ -63,34 +65,41 @@ inline Minutes length_of(std::uint32_t time_limit, std::uint32_t time_min) {
 
 /// Whether a pending job waits for nothing but nodes and its turn.
 inline bool waits_for_nodes(std::uint32_t reason) {
-  return reason == WAIT_NO_REASON || reason == WAIT_PRIORITY || reason == WAIT_RESOURCES || reason == WAIT_NODE_NOT_AVAIL;
+  return reason == WAIT_NO_REASON || reason == WAIT_PRIORITY || reason == WAIT_RESOURCES ||
+         reason == WAIT_NODE_NOT_AVAIL;
 }
 
 inline bool is_usable(std::uint32_t state) {
   const std::uint32_t base = state & NODE_STATE_BASE;
-  const bool is_up = base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
-  const bool is_silent = (state & NODE_STATE_NO_RESPOND) != 0 &&
-                         (state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_UP | NODE_STATE_POWERING_DOWN)) == 0;
+  const bool is_up =
+      base == NODE_STATE_IDLE || base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED;
+  const bool is_silent =
+      (state & NODE_STATE_NO_RESPOND) != 0 &&
+      (state & (NODE_STATE_POWERED_DOWN | NODE_STATE_POWERING_UP | NODE_STATE_POWERING_DOWN)) == 0;
   return is_up && !is_silent && (state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) == 0;
 }
 
 inline void add_node_state(Health& health, NodeIndex node, std::uint32_t state) {
   if (!is_usable(state)) return;
   health.usable.insert(node);
-  if ((state & (NODE_STATE_COMPLETING | NODE_STATE_POWERING_DOWN | NODE_STATE_REBOOT_REQUESTED)) != 0) {
+  if ((state & (NODE_STATE_COMPLETING | NODE_STATE_POWERING_DOWN | NODE_STATE_REBOOT_REQUESTED)) !=
+      0) {
     health.hindered.insert(node);
   }
 }
 
 template <typename Record>
 Reservation reservation_of(const Record& record, NodeSet nodes) {
-  const bool confines = !nodes.empty() && (record.flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)) == 0;
-  return {confines ? std::optional(std::move(nodes)) : std::nullopt, std::string(view(record.partition))};
+  const bool confines =
+      !nodes.empty() && (record.flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)) == 0;
+  return {confines ? std::optional(std::move(nodes)) : std::nullopt,
+          std::string(view(record.partition))};
 }
 
 /// Call it after every `add_node_state`.
 template <typename Record>
-void add_reservation(Health& health, const Record& reservation, const NodeSet& nodes, UnixTime now) {
+void add_reservation(Health& health, const Record& reservation, const NodeSet& nodes,
+                     UnixTime now) {
   if ((reservation.flags & RESERVE_FLAG_TIME_FLOAT) != 0 || reservation.start_time > now) {
     health.hindered |= nodes;
   } else if (reservation.end_time > now) {

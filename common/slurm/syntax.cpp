@@ -16,7 +16,8 @@ std::optional<Names> slurm_expand_hosts(const std::string& hostlist) {
   const auto list = make_hostlist(hostlist.c_str());
   if (!list) return std::nullopt;
   Names hosts;
-  while (const std::unique_ptr<char, decltype(&std::free)> host{hostlist_shift(list.get()), std::free}) {
+  while (const std::unique_ptr<char, decltype(&std::free)> host{hostlist_shift(list.get()),
+                                                                std::free}) {
     hosts.emplace_back(host.get());
   }
   return hosts;
@@ -27,7 +28,8 @@ std::string slurm_compress_hosts(const Names& hosts) {
   for (const std::string& host : hosts) hostlist_push_host(list.get(), host.c_str());
   hostlist_sort(list.get());
   const auto release = [](char* text) { xfree(text); };
-  const std::unique_ptr<char, decltype(release)> ranged(hostlist_ranged_string_xmalloc(list.get()), release);
+  const std::unique_ptr<char, decltype(release)> ranged(hostlist_ranged_string_xmalloc(list.get()),
+                                                        release);
   return std::string(view(ranged.get()));
 }
 

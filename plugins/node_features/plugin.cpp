@@ -15,18 +15,21 @@ STEWARD_PLUGIN("node_features/steward", "Steward node filters");
 // Fallback: the controller does not start.
 STEWARD_EXPORT int init() {
   if (!in_controller()) return SLURM_SUCCESS;
-  return guarded("node_features init", [] { return SLURM_ERROR; }, [] {
-    if (!Runtime::get().join(&Plugins::node_features)) return SLURM_ERROR;
-    Terms::get().start();
-    return SLURM_SUCCESS;
-  });
+  return guarded(
+      "node_features init", [] { return SLURM_ERROR; },
+      [] {
+        if (!Runtime::get().join(&Plugins::node_features)) return SLURM_ERROR;
+        Terms::get().start();
+        return SLURM_SUCCESS;
+      });
 }
 
 STEWARD_EXPORT int fini() {
-  if (in_controller()) guarded("node_features fini", [] {
-    Terms::get().stop();
-    Runtime::get().leave(&Plugins::node_features);
-  });
+  if (in_controller())
+    guarded("node_features fini", [] {
+      Terms::get().stop();
+      Runtime::get().leave(&Plugins::node_features);
+    });
   return SLURM_SUCCESS;
 }
 
@@ -45,11 +48,13 @@ STEWARD_EXPORT bool node_features_p_user_update(uid_t uid) {
 // Fallback: the job is refused.
 STEWARD_EXPORT int node_features_p_job_valid(char* features) {
   if (!in_controller()) return SLURM_SUCCESS;
-  return guarded("job_valid", []() -> int { return ESLURM_INVALID_FEATURE; }, [&]() -> int {
-    const auto objection = objection_to_features(view(features));
-    if (objection) log_info("a job is refused: " + *objection);
-    return objection ? ESLURM_INVALID_FEATURE : 0;
-  });
+  return guarded(
+      "job_valid", []() -> int { return ESLURM_INVALID_FEATURE; },
+      [&]() -> int {
+        const auto objection = objection_to_features(view(features));
+        if (objection) log_info("a job is refused: " + *objection);
+        return objection ? ESLURM_INVALID_FEATURE : 0;
+      });
 }
 
 // Fallback: the section is empty.
@@ -59,12 +64,14 @@ STEWARD_EXPORT void node_features_p_get_config(config_plugin_params_t* section) 
 }
 
 // Fallback: the active features stay as they are.
-STEWARD_EXPORT bool node_features_p_node_update_valid(node_record_t* node, update_node_msg_t* update) {
+STEWARD_EXPORT bool node_features_p_node_update_valid(node_record_t* node,
+                                                      update_node_msg_t* update) {
   guarded("node_update_valid", [&] { keep_features_active(*node, *update); });
   return true;
 }
 
-STEWARD_EXPORT char* node_features_p_node_xlate(char* new_features, char* old_features, char* /*available*/, int /*node*/) {
+STEWARD_EXPORT char* node_features_p_node_xlate(char* new_features, char* old_features,
+                                                char* /*available*/, int /*node*/) {
   return translate_node_features(new_features, old_features);
 }
 
@@ -78,7 +85,9 @@ STEWARD_EXPORT bool node_features_p_job_features_need_reboot(char* /*features*/)
 STEWARD_EXPORT bool node_features_p_node_power() { return false; }
 STEWARD_EXPORT int node_features_p_get_node(char* /*nodes*/) { return SLURM_SUCCESS; }
 STEWARD_EXPORT int node_features_p_node_set(char* /*features*/) { return SLURM_SUCCESS; }
-STEWARD_EXPORT int node_features_p_node_update(char* /*features*/, bitstr_t* /*nodes*/) { return SLURM_SUCCESS; }
+STEWARD_EXPORT int node_features_p_node_update(char* /*features*/, bitstr_t* /*nodes*/) {
+  return SLURM_SUCCESS;
+}
 STEWARD_EXPORT int node_features_p_overlap(bitstr_t* /*nodes*/) { return 0; }
 STEWARD_EXPORT int node_features_p_reconfig() { return SLURM_SUCCESS; }
 STEWARD_EXPORT void node_features_p_node_state(char** /*available*/, char** /*active*/) {}

@@ -14,14 +14,17 @@
 
 using namespace steward;  // NOLINT(google-build-using-namespace)
 
-STEWARD_PLUGIN("select/cons_tres", "Trackable RESources (TRES) Selection plugin, wrapped by Steward");
+STEWARD_PLUGIN("select/cons_tres",
+               "Trackable RESources (TRES) Selection plugin, wrapped by Steward");
 
 namespace {
 
 /// Fallback: no job starts until the keeper has counted the running ones again.
 template <typename Work>
 void update_ledger(const char* entry_point, Work work) {
-  if (in_controller()) guarded(entry_point, [] { Guard::get().invalidate(); }, work);
+  if (in_controller())
+    guarded(
+        entry_point, [] { Guard::get().invalidate(); }, work);
 }
 
 }  // namespace
@@ -29,40 +32,49 @@ void update_ledger(const char* entry_point, Work work) {
 // Fallback: the controller does not start.
 STEWARD_EXPORT int init() {
   if (!Stock::get().is_complete() || Stock::get().init() != SLURM_SUCCESS) return SLURM_ERROR;
-  const bool is_ready = !in_controller() || guarded("select init", [] { return false; }, [] {
-    if (!Runtime::get().join(&Plugins::select)) return false;
-    start_keeper();
-    return true;
-  });
+  const bool is_ready = !in_controller() || guarded(
+                                                "select init", [] { return false; },
+                                                [] {
+                                                  if (!Runtime::get().join(&Plugins::select))
+                                                    return false;
+                                                  start_keeper();
+                                                  return true;
+                                                });
   // On an error Slurm would go on with the stock plugin, and without the guarantees.
   if (!is_ready) _exit(EXIT_FAILURE);
   return SLURM_SUCCESS;
 }
 
 // Fallback: the job or reservation gets no nodes this time. It is never declared impossible.
-STEWARD_EXPORT int select_p_job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::uint32_t max_nodes,
-                                     std::uint32_t wanted_nodes, std::uint16_t mode, SlurmList preemptable, SlurmList* preempted,
-                                     void* excluded_cores, void* will_run) {
-  const JobTest test{job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable, preempted, excluded_cores, will_run};
+STEWARD_EXPORT int select_p_job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes,
+                                     std::uint32_t max_nodes, std::uint32_t wanted_nodes,
+                                     std::uint16_t mode, SlurmList preemptable,
+                                     SlurmList* preempted, void* excluded_cores, void* will_run) {
+  const JobTest test{job,  nodes,       min_nodes, max_nodes,      wanted_nodes,
+                     mode, preemptable, preempted, excluded_cores, will_run};
   if (job->job_id != 0 && !needs_steering(*job)) return test.run();
   const auto fallback = [&] {
     test.discard();
     return mode == SELECT_MODE_TEST_ONLY ? test.run() : SLURM_ERROR;
   };
-  return guarded("select_p_job_test", fallback, [&] { return job->job_id == 0 ? pick_for_reservation(test) : steer(test); });
+  return guarded("select_p_job_test", fallback,
+                 [&] { return job->job_id == 0 ? pick_for_reservation(test) : steer(test); });
 }
 
 #if !STEWARD_SLURM_SINCE(23, 11)
 // Fallback: the reservation gets no nodes.
-STEWARD_EXPORT bitstr_t* select_p_resv_test(resv_desc_msg_t* request, std::uint32_t count, bitstr_t* nodes, bitstr_t** cores) {
-  return guarded("select_p_resv_test", []() -> bitstr_t* { return nullptr; },
-                 [&] { return pick_for_reservation(*request, count, nodes, cores); });
+STEWARD_EXPORT bitstr_t* select_p_resv_test(resv_desc_msg_t* request, std::uint32_t count,
+                                            bitstr_t* nodes, bitstr_t** cores) {
+  return guarded(
+      "select_p_resv_test", []() -> bitstr_t* { return nullptr; },
+      [&] { return pick_for_reservation(*request, count, nodes, cores); });
 }
 #endif
 
 STEWARD_EXPORT int select_p_select_nodeinfo_set(job_record_t* job) {
   const int result = Stock::get().nodeinfo_set(job);
-  if (result == SLURM_SUCCESS) update_ledger("select_p_select_nodeinfo_set", [&] { note_start(*job); });
+  if (result == SLURM_SUCCESS)
+    update_ledger("select_p_select_nodeinfo_set", [&] { note_start(*job); });
   return result;
 }
 

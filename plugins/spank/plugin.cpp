@@ -36,7 +36,8 @@ int report(const Result<void>& result) {
 
 template <typename Work>
 int hook(const char* name, Work work) {
-  return guarded(name, [] { return kFailed; }, [&] { return report(work()); });
+  return guarded(
+      name, [] { return kFailed; }, [&] { return report(work()); });
 }
 
 int take_option(int index, const char* value, int /*is_remote*/) {
@@ -56,7 +57,10 @@ bool is_step() {
 Result<void> write_node_file(spank_t spank) {
   std::string buffer(kLongestVariable, '\0');
   const Environment variable = [&](const std::string& name) {
-    return std::string(spank_getenv(spank, name.c_str(), buffer.data(), static_cast<int>(buffer.size())) == ESPANK_SUCCESS ? buffer.c_str() : "");
+    return std::string(spank_getenv(spank, name.c_str(), buffer.data(),
+                                    static_cast<int>(buffer.size())) == ESPANK_SUCCESS
+                           ? buffer.c_str()
+                           : "");
   };
   std::uint32_t job = 0;
   spank_get_item(spank, S_JOB_ID, &job);
@@ -68,9 +72,11 @@ Result<void> write_node_file(spank_t spank) {
   const int file = mkostemp(path.data(), O_CLOEXEC);
   if (file < 0) return fail("cannot create {}: {}", path, std::generic_category().message(errno));
   node_file_path = path;
-  const bool is_written = write(file, lines->data(), lines->size()) == static_cast<ssize_t>(lines->size());
+  const bool is_written =
+      write(file, lines->data(), lines->size()) == static_cast<ssize_t>(lines->size());
   if (close(file) != 0 || !is_written) return fail("cannot write {}", path);
-  for (const char* name : {"STEWARD_NODEFILE", "PBS_NODEFILE"}) spank_setenv(spank, name, path.c_str(), 1);
+  for (const char* name : {"STEWARD_NODEFILE", "PBS_NODEFILE"})
+    spank_setenv(spank, name, path.c_str(), 1);
   return {};
 }
 
@@ -83,8 +89,12 @@ STEWARD_EXPORT int slurm_spank_init(spank_t spank, int /*argc*/, char** /*argv*/
   if (context != S_CTX_LOCAL && context != S_CTX_ALLOCATOR && context != S_CTX_REMOTE) return 0;
   for (std::size_t i = 0; i < kJobOptions.size(); ++i) {
     const OptionSpelling& spelling = kJobOptions[i];
-    spank_option option{const_cast<char*>(spelling.name), const_cast<char*>(spelling.argument), const_cast<char*>(spelling.help),
-                        1, static_cast<int>(i), take_option};
+    spank_option option{const_cast<char*>(spelling.name),
+                        const_cast<char*>(spelling.argument),
+                        const_cast<char*>(spelling.help),
+                        1,
+                        static_cast<int>(i),
+                        take_option};
     if (spank_option_register(spank, &option) != ESPANK_SUCCESS) return kFailed;
   }
   return 0;
@@ -96,7 +106,9 @@ STEWARD_EXPORT int slurm_spank_init_post_opt(spank_t /*spank*/, int /*argc*/, ch
     const JobOptions given = std::exchange(options, {});  // A het job's next part starts afresh.
     confine_to_this_job(given);
     if (given.empty()) return {};
-    if (is_step()) return fail("Steward's options choose a job's nodes, not a step's; in an allocation use -w or -C");
+    if (is_step())
+      return fail(
+          "Steward's options choose a job's nodes, not a step's; in an allocation use -w or -C");
     return prepare_submission(given);
   });
 }

@@ -38,7 +38,9 @@ static const char* path_of(const struct Plugin* plugin) {
   return path;
 }
 
-static bool matches(const char* pattern, const char* name) { return fnmatch(pattern, name, FNM_EXTMATCH) == 0; }
+static bool matches(const char* pattern, const char* name) {
+  return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
 
 static void has_what_slurm_asks_for(void** state) {
   const struct Plugin* plugin = *state;
@@ -62,19 +64,22 @@ static void check_dynamic_section(const ElfW(Dyn) * entry, const char* names) {
     }
     if (entry->d_tag != DT_NEEDED) continue;
     const char* name = names + entry->d_un.d_val;
-    if (!matches("@(lib@(c|m|gcc_s|stdc++|yaml-0|*san)|ld-linux*|*select_cons_tres).so*", name)) fail_msg("it needs %s", name);
+    if (!matches("@(lib@(c|m|gcc_s|stdc++|yaml-0|*san)|ld-linux*|*select_cons_tres).so*", name))
+      fail_msg("it needs %s", name);
   }
   assert_true(stays_loaded);
 }
 
-static void check_exports(const struct Plugin* plugin, const ElfW(Sym) * symbols, size_t count, const char* names) {
+static void check_exports(const struct Plugin* plugin, const ElfW(Sym) * symbols, size_t count,
+                          const char* names) {
   for (size_t i = 0; i < count; ++i) {
     const char* name = names + symbols[i].st_name;
     if (symbols[i].st_shndx == SHN_UNDEF) {
       if (matches("@(fatal|fork|system|popen)", name)) fail_msg("it calls %s", name);
     } else if (matches("steward_runtime_*", name)) {
       assert_int_equal(ELF64_ST_BIND(symbols[i].st_info), STB_GNU_UNIQUE);
-    } else if (!matches("@(plugin_@(name|type|version)|init|fini)", name) && !matches(plugin->hooks, name)) {
+    } else if (!matches("@(plugin_@(name|type|version)|init|fini)", name) &&
+               !matches(plugin->hooks, name)) {
       fail_msg("it exports %s", name);
     }
   }
@@ -92,7 +97,8 @@ static void exports_and_needs_nothing_else(void** state) {
     const void* content = image + section->sh_offset;
     const char* names = image + sections[section->sh_link].sh_offset;
     if (section->sh_type == SHT_DYNAMIC) check_dynamic_section(content, names);
-    if (section->sh_type == SHT_DYNSYM) check_exports(*state, content, section->sh_size / section->sh_entsize, names);
+    if (section->sh_type == SHT_DYNSYM)
+      check_exports(*state, content, section->sh_size / section->sh_entsize, names);
     ++checked;
   }
   assert_int_equal(checked, 2);
@@ -111,9 +117,12 @@ int main(int argc, char** argv) {
   if (argc != 2 || slurm_api_version() == 0) return 2;
   folder = argv[1];
   static const char* const kSpank[] = {"slurm_spank_init", "slurm_spank_init_post_opt", NULL};
-  struct Plugin features = {"node_features_steward.so", "node_features/steward", node_features_symbols, "node_features_p_*"};
-  struct Plugin submit = {"job_submit_steward.so", "job_submit/steward", job_submit_symbols, "job_@(submit|modify)"};
-  struct Plugin select = {"select/select_cons_tres.so", "select/cons_tres", select_symbols, "select_p_*"};
+  struct Plugin features = {"node_features_steward.so", "node_features/steward",
+                            node_features_symbols, "node_features_p_*"};
+  struct Plugin submit = {"job_submit_steward.so", "job_submit/steward", job_submit_symbols,
+                          "job_@(submit|modify)"};
+  struct Plugin select = {"select/select_cons_tres.so", "select/cons_tres", select_symbols,
+                          "select_p_*"};
   struct Plugin spank = {"spank_steward.so", "spank", kSpank, "slurm_spank_*"};
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(has_what_slurm_asks_for, &features),

@@ -10,13 +10,16 @@ namespace {
 
 std::shared_ptr<const NodeTable> many_nodes(std::int64_t count) {
   std::vector<NodeLine> lines;
-  for (std::int64_t i = 0; i < 10; ++i) lines.push_back({text("n[{}-{}]", i * count / 10, (i + 1) * count / 10 - 1), 10.0 * static_cast<double>(i + 1)});
+  for (std::int64_t i = 0; i < 10; ++i)
+    lines.push_back({text("n[{}-{}]", i * count / 10, (i + 1) * count / 10 - 1),
+                     10.0 * static_cast<double>(i + 1)});
   return table_of(lines);
 }
 
 std::string many_owners(std::int64_t count) {
   std::string yaml = "version: 1\nclasses: {short: {max_time: 4h, runs_on: any}}\nowners:\n";
-  for (std::int64_t i = 0; i < count; ++i) yaml += text("  o{0}: {{groups: g{0}, nodes: n{0}{1}}}\n", i, i > 0 ? ", parent: o0" : "");
+  for (std::int64_t i = 0; i < count; ++i)
+    yaml += text("  o{0}: {{groups: g{0}, nodes: n{0}{1}}}\n", i, i > 0 ? ", parent: o0" : "");
   return yaml;
 }
 
@@ -50,7 +53,9 @@ void hold_for_200_guarantees(benchmark::State& state) {
   Ledger ledger;
   for (JobId job = 0; job < 1000; ++job) ledger.add(job, {{job % 200, Minutes(60)}, job, {job}});
   const Health health{nodes->all(), {}, {}};
-  for ([[maybe_unused]] const auto run : state) benchmark::DoNotOptimize(Holdings(guarantees, ledger, health, std::vector<bool>(200)).barred({}));
+  for ([[maybe_unused]] const auto run : state)
+    benchmark::DoNotOptimize(
+        Holdings(guarantees, ledger, health, std::vector<bool>(200)).barred({}));
 }
 BENCHMARK(hold_for_200_guarantees)->Arg(5000)->Arg(50'000);
 

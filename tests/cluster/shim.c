@@ -25,7 +25,8 @@ int getpwuid_r(uid_t uid, struct passwd* entry, char* buffer, size_t size, struc
   char thread[16] = "";
   char path[kPathSize];
   pthread_getname_np(pthread_self(), thread, sizeof thread);
-  while (strncmp(thread, "steward", 7) == 0 && access(path_of("hang", path), F_OK) == 0) usleep(10000);
+  while (strncmp(thread, "steward", 7) == 0 && access(path_of("hang", path), F_OK) == 0)
+    usleep(10000);
   __typeof__(getpwuid_r)* real = dlsym(RTLD_NEXT, "getpwuid_r");
   return real(uid, entry, buffer, size, found);
 }
@@ -46,7 +47,8 @@ void* operator_new(size_t size) {
   static atomic_ulong calls;
   const unsigned long period = failure_period();
   if (period != 0 && ++calls % period == 0) {
-    void (*throw_bad_alloc)(void) = dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "_ZSt17__throw_bad_allocv");
+    void (*throw_bad_alloc)(void) =
+        dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "_ZSt17__throw_bad_allocv");
     throw_bad_alloc();
   }
   void* (*real)(size_t) = dlsym(RTLD_NEXT, "_Znwm");

@@ -17,7 +17,8 @@
 
 static char* option(char** argv, const char* key, char* fallback) {
   for (; *argv != NULL; ++argv) {
-    if (strncmp(*argv, key, strlen(key)) == 0 && (*argv)[strlen(key)] == '=') return *argv + strlen(key) + 1;
+    if (strncmp(*argv, key, strlen(key)) == 0 && (*argv)[strlen(key)] == '=')
+      return *argv + strlen(key) + 1;
   }
   return fallback;
 }

@@ -8,7 +8,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const auto nodes = table_of({{"c[1-2],p[1-2],s[1-3],n[01-13]"}, {"f[1-2]", 80}});
   const std::string_view source(data, size);
   if (const auto policy = parse_policy(source, "f"); !policy) {
-    if (!policy.error().message.starts_with("f:") || has(policy.error().message, '\n')) std::abort();
+    if (!policy.error().message.starts_with("f:") || has(policy.error().message, '\n'))
+      std::abort();
     return 0;
   }
   const auto site = site_of(nodes, source);

@@ -22,12 +22,15 @@ inline std::shared_ptr<const NodeTable> table_of(const std::vector<NodeLine>& li
   NodeIndex index = 0;
   for (const NodeLine& line : lines) {
     const Names hosts = expand_hostlist(line.hosts).value();
-    for (const std::string& host : hosts) table->add(index++, host, {{line.weight, line.memory, line.cpus, 1, 0, line.gpus}, line.features});
+    for (const std::string& host : hosts)
+      table->add(index++, host,
+                 {{line.weight, line.memory, line.cpus, 1, 0, line.gpus}, line.features});
   }
   return table;
 }
 
-inline Partition partition_on(const NodeTable& table, const std::string& name, const std::string& hosts) {
+inline Partition partition_on(const NodeTable& table, const std::string& name,
+                              const std::string& hosts) {
   Partition partition;
   partition.name = name;
   partition.nodes = table.resolve(hosts).value();
@@ -36,9 +39,11 @@ inline Partition partition_on(const NodeTable& table, const std::string& name, c
 }
 
 /// The site once slurm.conf includes its partitions. Without owners it gets one of all nodes.
-inline std::shared_ptr<const Site> site_of(const std::shared_ptr<const NodeTable>& table, std::string_view yaml, const Roster& roster = {}) {
+inline std::shared_ptr<const Site> site_of(const std::shared_ptr<const NodeTable>& table,
+                                           std::string_view yaml, const Roster& roster = {}) {
   const auto policy = std::make_shared<const Policy>(parse_policy(yaml, "steward.yaml").value());
-  const auto bare = bind_site(policy, std::make_shared<Cluster>(table, std::vector<Partition>()), roster);
+  const auto bare =
+      bind_site(policy, std::make_shared<Cluster>(table, std::vector<Partition>()), roster);
   std::vector<Partition> partitions;
   for (const Lane& lane : bare->lanes) partitions.push_back(lane.wanted);
   if (partitions.empty()) {
@@ -51,7 +56,9 @@ inline std::shared_ptr<const Site> site_of(const std::shared_ptr<const NodeTable
 /// n1..n8 with weights 80 down to 10; odd nodes have the feature ib.
 inline std::shared_ptr<const NodeTable> weighted_nodes() {
   std::vector<NodeLine> lines;
-  for (int i = 1; i <= 8; ++i) lines.push_back({text("n{}", i), 90.0 - 10 * i, 65536.0 * i, 4.0 * i, i == 8 ? 2.0 : 0, i % 2 == 1 ? "ib" : "eth"});
+  for (int i = 1; i <= 8; ++i)
+    lines.push_back({text("n{}", i), 90.0 - 10 * i, 65536.0 * i, 4.0 * i, i == 8 ? 2.0 : 0,
+                     i % 2 == 1 ? "ib" : "eth"});
   return table_of(lines);
 }
 
@@ -66,6 +73,8 @@ classes:
   long:   {max_time: 100h, runs_on: affiliated}
 )";
 
-inline std::shared_ptr<const NodeTable> faculty_nodes() { return table_of({{"c[1-2],p[1-2],s[1-2]"}}); }
+inline std::shared_ptr<const NodeTable> faculty_nodes() {
+  return table_of({{"c[1-2],p[1-2],s[1-2]"}});
+}
 
 }  // namespace steward

@@ -76,7 +76,8 @@ TEST(Directory, ServesConcurrentRouting) {
     for (Uid uid = 0; uid < 300; ++uid) {
       Directory::Found user;
       wait_until([&] { return user = directory->find(uid % 50); });
-      EXPECT_EQ(partition_list(std::get<Routed>(route(*site, {.user = user.get()}))), "science,steward-any");
+      EXPECT_EQ(partition_list(std::get<Routed>(route(*site, {.user = user.get()}))),
+                "science,steward-any");
       if (uid % 64 == 0) directory->expire();
       directory->refresh();
     }

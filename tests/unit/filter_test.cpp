@@ -12,19 +12,36 @@ namespace steward {
 namespace {
 
 std::shared_ptr<const Site> site() {
-  return site_of(weighted_nodes(), R"({version: 1, flavors: {heavy: {match: weight>60}, eth: {nodes: n1}},
+  return site_of(weighted_nodes(),
+                 R"({version: 1, flavors: {heavy: {match: weight>60}, eth: {nodes: n1}},
                                        attributes: {Linpack: {"n[1-2]": 2.5, n3: -1}}})");
 }
 
 TEST(Filter, SelectsNodes) {
   const auto all = site();
-  for (const auto& [filter, want] : std::vector<std::pair<std::string, std::string>>{
-           {"weight>=40", "n[1-5]"}, {"weight>40", "n[1-4]"}, {"weight<=20", "n[7-8]"}, {"weight<20", "n8"},
-           {"weight=050", "n4"}, {"WEIGHT!=80", "n[2-8]"}, {"MinWeight=40,MaxWeight=70", "n[2-5]"},
-           {"memory>=256G", "n[4-8]"}, {"maxmemory=65536", "n1"}, {"memory>=0.5T", "n8"}, {"gpus>=1", "n8"},
-           {" weight >= 70 & ib ", "n1"}, {"heavy|weight=10&eth", "n[2,8]"}, {"ib&(heavy|cpus>24)", "n[1,7]"},
-           {"eth", "n[2,4,6,8]"}, {"linpack>2.4", "n[1-2]"}, {"linpack!=2.5", "n3"}, {"[heavy*1&gpus>0*1]", "n[1-2,8]"}}) {
-    const auto nodes = evaluate_filter(all->catalog, filter, FilterUse::kJob).map([](const Filter& f) { return f.nodes; });
+  for (const auto& [filter, want] :
+       std::vector<std::pair<std::string, std::string>>{{"weight>=40", "n[1-5]"},
+                                                        {"weight>40", "n[1-4]"},
+                                                        {"weight<=20", "n[7-8]"},
+                                                        {"weight<20", "n8"},
+                                                        {"weight=050", "n4"},
+                                                        {"WEIGHT!=80", "n[2-8]"},
+                                                        {"MinWeight=40,MaxWeight=70", "n[2-5]"},
+                                                        {"memory>=256G", "n[4-8]"},
+                                                        {"maxmemory=65536", "n1"},
+                                                        {"memory>=0.5T", "n8"},
+                                                        {"gpus>=1", "n8"},
+                                                        {" weight >= 70 & ib ", "n1"},
+                                                        {"heavy|weight=10&eth", "n[2,8]"},
+                                                        {"ib&(heavy|cpus>24)", "n[1,7]"},
+                                                        {"eth", "n[2,4,6,8]"},
+                                                        {"linpack>2.4", "n[1-2]"},
+                                                        {"linpack!=2.5", "n3"},
+                                                        {"[heavy*1&gpus>0*1]", "n[1-2,8]"}}) {
+    const auto nodes =
+        evaluate_filter(all->catalog, filter, FilterUse::kJob).map([](const Filter& f) {
+          return f.nodes;
+        });
     EXPECT_EQ(shown(all->nodes(), nodes), want) << filter;
   }
 }
@@ -52,7 +69,8 @@ TEST(Filter, RefusesWithAColumn) {
     EXPECT_EQ(filter.error().column, bad.column) << bad.filter;
     EXPECT_THAT(filter.error().message, HasSubstr(bad.why));
   }
-  EXPECT_THAT(error_of(evaluate_filter(all->catalog, "lowest=weight", FilterUse::kJob)), HasSubstr("reservations only"));
+  EXPECT_THAT(error_of(evaluate_filter(all->catalog, "lowest=weight", FilterUse::kJob)),
+              HasSubstr("reservations only"));
 }
 
 TEST(Filter, OrdersWithTiesByNodeAndMissingValuesLast) {
@@ -70,17 +88,19 @@ TEST(Filter, FindsTheShortestPrefixThatWorks) {
   const auto all = site();
   for (std::size_t needed = 2; needed <= 9; ++needed) {
     std::size_t last = 0;
-    const bool found = try_in_order(all->catalog, {}, all->nodes().all(), 2, [&](const NodeSet& nodes) {
-      last = nodes.size();
-      return last >= needed;
-    });
+    const bool found =
+        try_in_order(all->catalog, {}, all->nodes().all(), 2, [&](const NodeSet& nodes) {
+          last = nodes.size();
+          return last >= needed;
+        });
     EXPECT_EQ(found, needed <= 8);
     EXPECT_EQ(last, std::min<std::size_t>(needed, 8));
   }
 }
 
 TEST(Availability, CountsEachNodeOnce) {
-  EXPECT_EQ(describe_availability({0, 1, 2}, {{0, 7}, {}, {0, 1}}), "3 match, 1 of them reserved, 1 busy");
+  EXPECT_EQ(describe_availability({0, 1, 2}, {{0, 7}, {}, {0, 1}}),
+            "3 match, 1 of them reserved, 1 busy");
 }
 
 TEST(TermQuota, UsersCannotTouchRootsShare) {
@@ -98,15 +118,18 @@ TEST(TermQuota, UsersCannotTouchRootsShare) {
 }
 
 TEST(Units, ReadEverySpellingOfATime) {
-  for (const char* time : {"240", "4:00:00", "0-4", "0-04:00", "4h", "4H", " 4 h ", "240m", "240min", "3h 60m", "4 hours", "14400s"}) {
+  for (const char* time : {"240", "4:00:00", "0-4", "0-04:00", "4h", "4H", " 4 h ", "240m",
+                           "240min", "3h 60m", "4 hours", "14400s"}) {
     EXPECT_EQ(parse_time(time).value_or(Minutes(0)), Minutes(240)) << time;
   }
   EXPECT_EQ(parse_time("unlimited").value(), kUnlimited);
-  for (const char* time : {"", "-1h", "4x", "h", "1:2:3:4", "99999999999d", "1,5h"}) EXPECT_FALSE(parse_time(time)) << time;
+  for (const char* time : {"", "-1h", "4x", "h", "1:2:3:4", "99999999999d", "1,5h"})
+    EXPECT_FALSE(parse_time(time)) << time;
 }
 
 TEST(Gres, CountsGpusInEverySpelling) {
-  for (const char* gres : {"gpu:2", "gres:gpu:2", "gres/gpu:a100=2", "gpu:a:1(S:0,1),gpu:b:1", "mps:100,gres/gpu=2", "cpu=4,gres/gpu:2"}) {
+  for (const char* gres : {"gpu:2", "gres:gpu:2", "gres/gpu:a100=2", "gpu:a:1(S:0,1),gpu:b:1",
+                           "mps:100,gres/gpu=2", "cpu=4,gres/gpu:2"}) {
     EXPECT_EQ(count_gpus(gres), 2U) << gres;
   }
   EXPECT_EQ(count_gpus("gres/gpu:a100"), 1U);
@@ -117,7 +140,8 @@ TEST(Bitmap, AgreesWithSlurmsOwnFunctions) {
   for (const int size : {1, 63, 64, 65, 200}) {
     bitstr_t* bitmap = bit_alloc(size);
     fill(bitmap, {0, 62, 63, 64, 199, 200});
-    for (int bit = 0; bit < size; ++bit) EXPECT_EQ(bit_test(bitmap, bit) != 0, has(std::array{0, 62, 63, 64, 199}, bit));
+    for (int bit = 0; bit < size; ++bit)
+      EXPECT_EQ(bit_test(bitmap, bit) != 0, has(std::array{0, 62, 63, 64, 199}, bit));
     bit_not(bitmap);
     EXPECT_EQ(nodes_of(bitmap).size(), static_cast<std::size_t>(bit_set_count(bitmap)));
     FREE_NULL_BITMAP(bitmap);

@@ -16,7 +16,9 @@ constexpr unsigned kNodes = 13;
 constexpr Mask kAll = (1U << kNodes) - 1;
 
 NodeSet set_of(Mask mask) { return NodeSet::from_words({mask}); }
-Mask mask_of(const NodeSet& nodes) { return nodes.empty() ? 0 : static_cast<Mask>(nodes.words()[0]); }
+Mask mask_of(const NodeSet& nodes) {
+  return nodes.empty() ? 0 : static_cast<Mask>(nodes.words()[0]);
+}
 unsigned draw(unsigned below) { return *rc::gen::resize(100, rc::gen::inRange(0U, below)); }
 
 /// How many nodes the demands must go without.
@@ -49,7 +51,9 @@ Mask some_of(Mask nodes, int count) {
 class World {
  public:
   World() {
-    for (unsigned i = 1 + draw(3); i > 0; --i) guarantees_.push_back({1 + draw(4), set_of(draw(2) == 0 ? kAll : draw(kAll) + 1), std::nullopt});
+    for (unsigned i = 1 + draw(3); i > 0; --i)
+      guarantees_.push_back(
+          {1 + draw(4), set_of(draw(2) == 0 ? kAll : draw(kAll) + 1), std::nullopt});
   }
 
   void step(JobId id) {
@@ -72,9 +76,13 @@ class World {
     return nodes;
   }
   [[nodiscard]] Mask idle() const { return kAll & ~drained_ & ~busy(std::nullopt); }
-  [[nodiscard]] Mask pool(Holder holder) const { return holder == kNoHolder ? 0 : mask_of(guarantees_[holder].pool); }
+  [[nodiscard]] Mask pool(Holder holder) const {
+    return holder == kNoHolder ? 0 : mask_of(guarantees_[holder].pool);
+  }
   [[nodiscard]] int unmet(Holder holder) const {
-    return holder == kNoHolder ? 0 : std::max(0, static_cast<int>(guarantees_[holder].count) - std::popcount(busy(holder) & pool(holder)));
+    return holder == kNoHolder ? 0
+                               : std::max(0, static_cast<int>(guarantees_[holder].count) -
+                                                 std::popcount(busy(holder) & pool(holder)));
   }
 
   [[nodiscard]] std::vector<std::pair<Mask, int>> demands(Holder except) const {
@@ -94,19 +102,24 @@ class World {
     const Holder drawn = draw(static_cast<unsigned>(guarantees_.size()) + 1);
     const Claim claim{drawn == guarantees_.size() ? kNoHolder : drawn, Minutes(60)};
     const int size = 1 + static_cast<int>(draw(5));
-    const Holdings holdings(guarantees_, ledger_, {set_of(kAll & ~drained_), set_of(draw(kAll)), {}}, std::vector<bool>(guarantees_.size()));
+    const Holdings holdings(guarantees_, ledger_,
+                            {set_of(kAll & ~drained_), set_of(draw(kAll)), {}},
+                            std::vector<bool>(guarantees_.size()));
     if (std::popcount(idle()) < size) return;
 
     const Mask any = some_of(idle(), size);
     RC_ASSERT(holdings.permits(claim, set_of(any)) == rule_allows(claim.holder, any));
     const Mask open = idle() & ~mask_of(holdings.barred(claim));
-    const bool fits_guarantee = size <= unmet(claim.holder) && size <= std::popcount(idle() & pool(claim.holder));
+    const bool fits_guarantee =
+        size <= unmet(claim.holder) && size <= std::popcount(idle() & pool(claim.holder));
     if (std::popcount(open) < size && !fits_guarantee) return;
-    const Mask chosen = some_of(std::popcount(open) >= size ? open : idle() & pool(claim.holder), size);
+    const Mask chosen =
+        some_of(std::popcount(open) >= size ? open : idle() & pool(claim.holder), size);
     const bool is_allowed = rule_allows(claim.holder, chosen);
     RC_ASSERT(holdings.permits(claim, set_of(chosen)) == is_allowed);
     // A holder's own held nodes are not for a larger job while another holder is short.
-    RC_ASSERT(is_allowed || (claim.holder != kNoHolder && shortfall(demands(kNoHolder), idle()) > 0));
+    RC_ASSERT(is_allowed ||
+              (claim.holder != kNoHolder && shortfall(demands(kNoHolder), idle()) > 0));
     if (!is_allowed) return;
     RC_ASSERT(std::popcount(open) >= size || holdings.can_swap(claim));
     jobs_[id] = {claim.holder, chosen};
@@ -155,8 +168,11 @@ TEST(Matching, IsAsLargeAsAnyAssignment) {
 
 class Lending : public testing::Test {
  protected:
-  [[nodiscard]] Holdings holdings(bool lender_waits) const { return {guarantees, ledger, {set_of(kAll), {}, {}}, {false, lender_waits}}; }
-  std::vector<Guarantee> guarantees{{4, set_of(kAll), std::nullopt}, {4, set_of(kAll), Minutes(30)}};
+  [[nodiscard]] Holdings holdings(bool lender_waits) const {
+    return {guarantees, ledger, {set_of(kAll), {}, {}}, {false, lender_waits}};
+  }
+  std::vector<Guarantee> guarantees{{4, set_of(kAll), std::nullopt},
+                                    {4, set_of(kAll), Minutes(30)}};
   Ledger ledger;
 };
 

@@ -8,7 +8,9 @@ namespace {
 
 std::string replaced(std::string_view source, std::string_view from, std::string_view to) {
   std::string result(source);
-  for (std::size_t at = result.find(from); at != std::string::npos; at = result.find(from, at + to.size())) result.replace(at, from.size(), to);
+  for (std::size_t at = result.find(from); at != std::string::npos;
+       at = result.find(from, at + to.size()))
+    result.replace(at, from.size(), to);
   return result;
 }
 
@@ -20,27 +22,44 @@ Names lines_of(std::string_view yaml) {
 }
 
 std::string problem_with(const std::string& yaml) {
-  if (const auto policy = parse_policy(yaml, "steward.yaml"); !policy) return policy.error().message;
+  if (const auto policy = parse_policy(yaml, "steward.yaml"); !policy)
+    return policy.error().message;
   return objection(*site_of(faculty_nodes(), yaml), {}, true).value_or("(none)");
 }
 
 TEST(Layout, LetsSlurmEnforceOwnership) {
   EXPECT_THAT(lines_of(kFaculty),
               testing::ElementsAre(
-                  "PartitionName=science Nodes=s[1-2] AllowGroups=chemistry,physics,science MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=3",
-                  "PartitionName=physics Nodes=p[1-2] AllowGroups=physics MaxTime=200:00:00 DefaultTime=4:00:00 PriorityTier=4",
-                  "PartitionName=physics-span Nodes=p[1-2],s[1-2] AllowGroups=physics MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2",
-                  "PartitionName=chemistry Nodes=c[1-2] AllowGroups=chemistry MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=4",
-                  "PartitionName=chemistry-span Nodes=c[1-2],s[1-2] AllowGroups=chemistry MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2",
-                  "PartitionName=steward-any Nodes=c[1-2],p[1-2],s[1-2] MaxTime=4:00:00 DefaultTime=4:00:00 PriorityTier=1 Default=YES"));
+                  "PartitionName=science Nodes=s[1-2] AllowGroups=chemistry,physics,science "
+                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=3",
+                  "PartitionName=physics Nodes=p[1-2] AllowGroups=physics MaxTime=200:00:00 "
+                  "DefaultTime=4:00:00 PriorityTier=4",
+                  "PartitionName=physics-span Nodes=p[1-2],s[1-2] AllowGroups=physics "
+                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2",
+                  "PartitionName=chemistry Nodes=c[1-2] AllowGroups=chemistry MaxTime=100:00:00 "
+                  "DefaultTime=4:00:00 PriorityTier=4",
+                  "PartitionName=chemistry-span Nodes=c[1-2],s[1-2] AllowGroups=chemistry "
+                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2",
+                  "PartitionName=steward-any Nodes=c[1-2],p[1-2],s[1-2] MaxTime=4:00:00 "
+                  "DefaultTime=4:00:00 PriorityTier=1 Default=YES"));
 }
 
 TEST(Policy, ReadsAsUsersSaveAndTypeIt) {
   const Names clean = lines_of(kFaculty);
   for (const auto& [from, to] : std::vector<std::pair<std::string, std::string>>{
-           {"\n", "\r\n"}, {"\n", "  \n"}, {"version", "\xEF\xBB\xBFversion"}, {"version: 1", "---\nVersion: '1'"},
-           {" 4h", " 4:00:00"}, {"100h", "4-4"}, {"200h", "12000"}, {"[physics]", "physics"}, {"max_time", "Max-Time"},
-           {"any", "ANY"}, {"parent: science", "parent: Science"}, {"\"s[1-2]\"", "[s1, s2]"}, {"\"s[1-2]\"", "'s1, s2'"},
+           {"\n", "\r\n"},
+           {"\n", "  \n"},
+           {"version", "\xEF\xBB\xBFversion"},
+           {"version: 1", "---\nVersion: '1'"},
+           {" 4h", " 4:00:00"},
+           {"100h", "4-4"},
+           {"200h", "12000"},
+           {"[physics]", "physics"},
+           {"max_time", "Max-Time"},
+           {"any", "ANY"},
+           {"parent: science", "parent: Science"},
+           {"\"s[1-2]\"", "[s1, s2]"},
+           {"\"s[1-2]\"", "'s1, s2'"},
            {"{groups: [science], ", "{<<: {groups: [science], nodes: p1}, "}}) {
     EXPECT_EQ(lines_of(replaced(kFaculty, from, to)), clean) << to;
   }
@@ -53,28 +72,38 @@ TEST(Policy, ErrorsGiveFileLineAndKey) {
     std::string error;
   };
   for (const Case& bad : std::vector<Case>{
-           {"max_time: 200h", "max_tme: 200h", "steward.yaml:4:68: owners.physics.max_tme: unknown key; did you mean max_time?"},
-           {"  chemistry:", "  Physics:  ", "steward.yaml:5:3: owners.Physics: duplicate key; the first is on line 4"},
-           {"[science], ", "[science], parent: physics, ", "owners.science.parent: parents form a cycle: science -> physics -> science"},
+           {"max_time: 200h", "max_tme: 200h",
+            "steward.yaml:4:68: owners.physics.max_tme: unknown key; did you mean max_time?"},
+           {"  chemistry:", "  Physics:  ",
+            "steward.yaml:5:3: owners.Physics: duplicate key; the first is on line 4"},
+           {"[science], ", "[science], parent: physics, ",
+            "owners.science.parent: parents form a cycle: science -> physics -> science"},
            {"c[1-2]", "c[1-3]", "steward.yaml:5:36: owners.chemistry.nodes: unknown node c3"},
-           {"c[1-2]", "c1,p2", "owners.chemistry.nodes: p2 cannot have two owners: physics and chemistry"},
+           {"c[1-2]", "c1,p2",
+            "owners.chemistry.nodes: p2 cannot have two owners: physics and chemistry"},
            {"\"s[1-2]\"", "s[1-2]", "put a hostlist in quotes"},
            {"  short", "\tshort", "not tabs"},
            {"version: 1", "version: 2", "this release reads version 1"},
            {"version: 1", "", "version is missing"},
            {"200h", "200 horses", "owners.physics.max_time: '200 horses' is not a time"},
            {"200h", "", "owners.physics.max_time: the value is missing"},
-           {"100h, runs_on: affiliated", "100h, runs_on: any", "must be shorter than each affiliated one"},
+           {"100h, runs_on: affiliated", "100h, runs_on: any",
+            "must be shorter than each affiliated one"},
            {"[physics]", "['a\"b']", "has a quote or a control character"},
            {"  chemistry:", "  physics-span:", "the partition name physics-span is needed twice"},
            {"  chemistry:", "  'a b':", "a name has up to 48"},
            {"classes:", "---\nclasses:", "one YAML document"},
-           {"science]", "sci\xE9nce]", "steward.yaml:3:1: invalid trailing UTF-8 octet; save the file as UTF-8"},
+           {"science]", "sci\xE9nce]",
+            "steward.yaml:3:1: invalid trailing UTF-8 octet; save the file as UTF-8"},
            {"classes:", "expect: [{groups: chemistry, time: 1h, owners: [science]}]\nclasses:",
-            "steward.yaml:6:10: expect[0]: expected [science], but the job may run on [chemistry, science, physics]"},
-           {"classes:", "guarantees: {a: {groups: physics, count: 3}, b: {groups: science, count: 2}}\nclasses:",
+            "steward.yaml:6:10: expect[0]: expected [science], but the job may run on [chemistry, "
+            "science, physics]"},
+           {"classes:",
+            "guarantees: {a: {groups: physics, count: 3}, b: {groups: science, count: "
+            "2}}\nclasses:",
             "guarantees.b: cannot be met: 5 nodes guaranteed to a, b, but only 4 can serve"},
-           {"classes:", "flavors: {a: {nodes: s1, only_for: weight>1}}\nclasses:", "flavors.a.only_for: unknown attribute 'weight'"}}) {
+           {"classes:", "flavors: {a: {nodes: s1, only_for: weight>1}}\nclasses:",
+            "flavors.a.only_for: unknown attribute 'weight'"}}) {
     EXPECT_THAT(problem_with(replaced(kFaculty, bad.from, bad.to)), HasSubstr(bad.error));
   }
   EXPECT_EQ(problem_with(std::string(kFaculty)), "(none)");
@@ -82,8 +111,12 @@ TEST(Policy, ErrorsGiveFileLineAndKey) {
 }
 
 TEST(Policy, AUserCountsForOneGuarantee) {
-  const Policy policy = parse_policy("{version: 1, guarantees: {a: {groups: g, count: 1}, b: {groups: h, count: 1}, "
-                                     "c: {accounts: X, count: 1}, d: {users: u, count: 1}}}", "").value();
+  const Policy policy =
+      parse_policy(
+          "{version: 1, guarantees: {a: {groups: g, count: 1}, b: {groups: h, count: 1}, "
+          "c: {accounts: X, count: 1}, d: {users: u, count: 1}}}",
+          "")
+          .value();
   const Identity named{1, "u", "", {"g"}};
   const Identity member{2, "v", "", {"h", "g"}};
   EXPECT_EQ(policy.holder_of(&named, "x"), 3U);
@@ -97,10 +130,15 @@ TEST(Drift, NamesWhatDiffersAndWhatIsOpen) {
   std::vector<Partition> partitions = site->cluster->partitions();
   partitions[1].groups.clear();
   partitions.back() = partition_on(site->nodes(), "old", "p1");
-  const auto drifted = bind_site(site->policy, std::make_shared<Cluster>(site->cluster->shared_nodes(), partitions), {});
+  const auto drifted = bind_site(
+      site->policy, std::make_shared<Cluster>(site->cluster->shared_nodes(), partitions), {});
   EXPECT_THAT(partition_drift(*site).errors, testing::IsEmpty());
-  EXPECT_THAT(partition_drift(*drifted).errors, testing::ElementsAre("partition physics has AllowGroups=ALL, but the policy needs physics"));
-  EXPECT_THAT(partition_drift(*drifted).warnings, testing::ElementsAre(HasSubstr("lets anyone run for UNLIMITED on the owned nodes p1")));
+  EXPECT_THAT(
+      partition_drift(*drifted).errors,
+      testing::ElementsAre("partition physics has AllowGroups=ALL, but the policy needs physics"));
+  EXPECT_THAT(
+      partition_drift(*drifted).warnings,
+      testing::ElementsAre(HasSubstr("lets anyone run for UNLIMITED on the owned nodes p1")));
   EXPECT_THAT(missing_partitions(*drifted).value_or(""), HasSubstr("lacks partition steward-any"));
 }
 

@@ -10,7 +10,10 @@ namespace {
 TEST(Schema, HasExactlyTheLoadersKeys) {
   const auto schema = nlohmann::json::parse(std::ifstream(STEWARD_SCHEMA));
   for (const auto& [section, keys] : policy_keys()) {
-    const auto& part = section.empty() ? schema : schema["properties"][section][section == "expect" ? "items" : "additionalProperties"];
+    const auto& part =
+        section.empty()
+            ? schema
+            : schema["properties"][section][section == "expect" ? "items" : "additionalProperties"];
     Names found;
     for (const auto& item : part["properties"].items()) found.push_back(item.key());
     EXPECT_EQ(found, sorted(keys)) << section;

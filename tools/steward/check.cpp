@@ -13,16 +13,20 @@ void add_from(Findings& all, const std::string& source, const Findings& more) {
 
 Findings check_partitions(const Site& site) {
   Findings findings = partition_drift(site);
-  if (const auto missing = missing_partitions(site)) findings.errors.insert(findings.errors.begin(), *missing);
+  if (const auto missing = missing_partitions(site))
+    findings.errors.insert(findings.errors.begin(), *missing);
   if (site.policy->audit) {
-    findings.warnings.insert(findings.warnings.end(), findings.errors.begin(), findings.errors.end());
+    findings.warnings.insert(findings.warnings.end(), findings.errors.begin(),
+                             findings.errors.end());
     findings.errors.clear();
   }
   NodeSet unreachable = site.owners.empty() ? NodeSet() : site.nodes().all() - site.owned;
   for (const Partition& partition : site.cluster->partitions()) unreachable -= partition.nodes;
-  if (!unreachable.empty() && site.shared_lane != nullptr) unreachable -= site.shared_lane->wanted.nodes;
+  if (!unreachable.empty() && site.shared_lane != nullptr)
+    unreachable -= site.shared_lane->wanted.nodes;
   if (!unreachable.empty()) {
-    findings.warnings.push_back(text("{}: no owner and no partition, so no job runs there", printable(site.nodes().hostlist(unreachable))));
+    findings.warnings.push_back(text("{}: no owner and no partition, so no job runs there",
+                                     printable(site.nodes().hostlist(unreachable))));
   }
   return findings;
 }
@@ -30,7 +34,8 @@ Findings check_partitions(const Site& site) {
 /// The wrapper is on controllers only, so on other hosts only its folder can be seen.
 bool wrapper_comes_first(const Settings& settings) {
   for (const std::filesystem::path folder : settings.plugin_dirs) {
-    if (folder.string().ends_with("/slurm-steward/select")) return settings.select_type == "select/cons_tres";
+    if (folder.string().ends_with("/slurm-steward/select"))
+      return settings.select_type == "select/cons_tres";
     if (exists(folder / "select_cons_tres.so")) break;
   }
   return false;
@@ -38,11 +43,15 @@ bool wrapper_comes_first(const Settings& settings) {
 
 Findings check_configuration(const Site& site) {
   const Settings settings = configured_settings();
-  Findings findings = missing_plugins(*site.policy, {has(settings.node_features_plugins, "steward"),
-                                                     has(settings.job_submit_plugins, "steward"), wrapper_comes_first(settings)});
+  Findings findings = missing_plugins(
+      *site.policy, {has(settings.node_features_plugins, "steward"),
+                     has(settings.job_submit_plugins, "steward"), wrapper_comes_first(settings)});
   findings.add(check_partitions(site));
-  if ((!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty()) && !settings.enforces_accounts) {
-    findings.errors.emplace_back("the policy names accounts, but without AccountingStorageEnforce=associations anyone can claim any account");
+  if ((!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty()) &&
+      !settings.enforces_accounts) {
+    findings.errors.emplace_back(
+        "the policy names accounts, but without AccountingStorageEnforce=associations anyone can "
+        "claim any account");
   }
   return findings;
 }
@@ -50,16 +59,22 @@ Findings check_configuration(const Site& site) {
 void check_reservations(const Site& site, const LiveCluster& live, Findings& findings) {
   for (const ReservationInfo& reservation : live.reservations) {
     if (!uses_steward_terms(site.catalog, reservation.features)) continue;
-    const auto filter = evaluate_filter(site.catalog, reservation.features, FilterUse::kReservation);
-    const std::string subject = text("reservation {} has Features={}", printable(reservation.name), printable(reservation.features));
+    const auto filter =
+        evaluate_filter(site.catalog, reservation.features, FilterUse::kReservation);
+    const std::string subject = text("reservation {} has Features={}", printable(reservation.name),
+                                     printable(reservation.features));
     if (!filter) {
       findings.errors.push_back(text("{}: {}", subject, filter.error().message));
-    } else if (const NodeSet strays = reservation.nodes - filter->nodes; !strays.empty() && filter->counts.empty()) {
-      findings.errors.push_back(text("{}, which {} do not match", subject, printable(site.nodes().hostlist(strays))));
+    } else if (const NodeSet strays = reservation.nodes - filter->nodes;
+               !strays.empty() && filter->counts.empty()) {
+      findings.errors.push_back(
+          text("{}, which {} do not match", subject, printable(site.nodes().hostlist(strays))));
     } else {
       for (const auto& [nodes, count] : filter->counts) {
         const std::size_t found = (reservation.nodes & nodes).size();
-        if (found < count) findings.errors.push_back(text("{}, but {} for a count of {}", subject, counted(found, "node"), count));
+        if (found < count)
+          findings.errors.push_back(
+              text("{}, but {} for a count of {}", subject, counted(found, "node"), count));
       }
     }
   }
@@ -71,18 +86,24 @@ Findings check_controller(const Context& context) {
   if (!report) return {{report.error().message}, {}};
   Findings findings;
   if (!report->knows_select) {
-    report->plugins.select = report->slurm_version == built_for_slurm() && wrapper_comes_first(configured_settings()) &&
+    report->plugins.select = report->slurm_version == built_for_slurm() &&
+                             wrapper_comes_first(configured_settings()) &&
                              exists(plugin_folder() / "select/select_cons_tres.so");
-    if (context.digest) findings.warnings.emplace_back("without node_features/steward it cannot tell its policy, or whether the select wrapper is active");
+    if (context.digest)
+      findings.warnings.emplace_back(
+          "without node_features/steward it cannot tell its policy, or whether the select wrapper "
+          "is active");
   }
   if (report->slurm_version != built_for_slurm()) {
-    findings.errors.push_back(text("it runs Slurm {}, but Steward was built for {}", printable(report->slurm_version), built_for_slurm()));
+    findings.errors.push_back(text("it runs Slurm {}, but Steward was built for {}",
+                                   printable(report->slurm_version), built_for_slurm()));
   }
   findings.add(missing_plugins(*site.policy, report->plugins));
   findings.add(check_partitions(site));
   if (report->policy_digest && report->policy_digest != context.digest.value_or("none")) {
-    findings.warnings.push_back(text("its policy is {}, not this file's ({}); if the file is not new, its log says why",
-                                     *report->policy_digest, context.digest.value_or("none")));
+    findings.warnings.push_back(
+        text("its policy is {}, not this file's ({}); if the file is not new, its log says why",
+             *report->policy_digest, context.digest.value_or("none")));
   }
   check_reservations(site, *context.live, findings);
   return findings;
@@ -94,7 +115,8 @@ void check_holders(const Context& context, Findings& findings) {
   ByName<Names> by_account;
   for (const GuaranteeEntry& guarantee : policy.guarantees) {
     users.insert(users.end(), guarantee.members.users.begin(), guarantee.members.users.end());
-    for (const std::string& account : guarantee.members.accounts) by_account[account].push_back(guarantee.name);
+    for (const std::string& account : guarantee.members.accounts)
+      by_account[account].push_back(guarantee.name);
     for (const std::string& group : guarantee.members.groups) {
       const Names members = look_up_group(group).value_or(Names());
       users.insert(users.end(), members.begin(), members.end());
@@ -102,27 +124,33 @@ void check_holders(const Context& context, Findings& findings) {
   }
   const auto tell = [&](const std::string& who, const Names& matches, Holder holder) {
     if (matches.size() < 2) return;
-    findings.warnings.push_back(text("{} matches the guarantees {}, and counts for {}", printable(who), join(matches, " and "), policy.guarantees[holder].name));
+    findings.warnings.push_back(text("{} matches the guarantees {}, and counts for {}",
+                                     printable(who), join(matches, " and "),
+                                     policy.guarantees[holder].name));
   };
   for (const std::string& name : sorted(users)) {
     const Identity user = look_up_user(name).value_or(Identity{std::nullopt, name});
     Names matches;
     for (const GuaranteeEntry& guarantee : policy.guarantees) {
       const auto is_in = [&](const std::string& group) { return has(user.groups, group); };
-      if (has(guarantee.members.users, name) || std::any_of(guarantee.members.groups.begin(), guarantee.members.groups.end(), is_in)) {
+      if (has(guarantee.members.users, name) ||
+          std::any_of(guarantee.members.groups.begin(), guarantee.members.groups.end(), is_in)) {
         matches.push_back(guarantee.name);
       }
     }
     tell("user " + name, matches, policy.holder_of(&user, ""));
   }
-  for (const auto& [account, matches] : by_account) tell("account " + account, matches, policy.holder_of(nullptr, account));
+  for (const auto& [account, matches] : by_account)
+    tell("account " + account, matches, policy.holder_of(nullptr, account));
 }
 
 Findings check_all(const Common& common, const Context& context) {
   Findings findings = review(*context.site, context.roster);
   if (!context.site->findings.errors.empty()) return findings;
   check_holders(context, findings);
-  const auto configured = context.live ? bind_site(context.site->policy, configured_cluster(), context.roster) : context.site;
+  const auto configured =
+      context.live ? bind_site(context.site->policy, configured_cluster(), context.roster)
+                   : context.site;
   add_from(findings, "slurm.conf", check_configuration(*configured));
   if (context.live) {
     add_from(findings, "controller", check_controller(context));
@@ -140,14 +168,18 @@ Result<int> list_terms(const Common& common) {
   if (!jobs) return failure_of(jobs);
   Json rows = Json::array();
   const auto add = [&](const char* kind, const std::string& name, const std::string& filter) {
-    if (uses_steward_terms(context->site->catalog, filter)) rows.push_back({{"kind", kind}, {"name", name}, {"filter", filter}});
+    if (uses_steward_terms(context->site->catalog, filter))
+      rows.push_back({{"kind", kind}, {"name", name}, {"filter", filter}});
   };
   for (const JobInfo& job : *jobs) {
     if (!job.is_pending && !job.is_running) continue;
-    for (const std::string& filter : {job.job.features, job.prefer}) add(job.is_pending ? "pending" : "running", std::to_string(job.id), filter);
+    for (const std::string& filter : {job.job.features, job.prefer})
+      add(job.is_pending ? "pending" : "running", std::to_string(job.id), filter);
   }
-  for (const ReservationInfo& reservation : context->live->reservations) add("reservation", reservation.name, reservation.features);
-  common.style.json ? print_json({{"terms", rows}}) : print_table(common.style, {"kind", "name", "filter"}, rows);
+  for (const ReservationInfo& reservation : context->live->reservations)
+    add("reservation", reservation.name, reservation.features);
+  common.style.json ? print_json({{"terms", rows}})
+                    : print_table(common.style, {"kind", "name", "filter"}, rows);
   return EXIT_SUCCESS;
 }
 
@@ -156,7 +188,8 @@ Result<int> list_terms(const Common& common) {
 Result<int> run_check(const Common& common, const CheckOptions& options) {
   if (options.terms) return list_terms(common);
   const Result<Context> context = load_context(common, Source::kEither);
-  const Findings findings = context ? check_all(common, *context) : Findings{{context.error().message}, {}};
+  const Findings findings =
+      context ? check_all(common, *context) : Findings{{context.error().message}, {}};
   const bool is_well = findings.errors.empty() && (!options.strict || findings.warnings.empty());
   if (common.style.json) {
     print_json({{"ok", is_well}, {"errors", findings.errors}, {"warnings", findings.warnings}});
@@ -166,9 +199,12 @@ Result<int> run_check(const Common& common, const CheckOptions& options) {
   }
   if (is_well && !common.style.json) {
     const Policy& policy = *context->site->policy;
-    print_line(!context->digest ? text("ok: there is no {}; filters work, and jobs are left alone", context->policy_path.string())
-                                : text("ok: {}, {}, {}, {}", counted(policy.owners.size(), "owner"), counted(policy.guarantees.size(), "guarantee"),
-                                       counted(policy.flavors.size(), "flavor"), counted(policy.expectations.size(), "expectation")));
+    print_line(!context->digest ? text("ok: there is no {}; filters work, and jobs are left alone",
+                                       context->policy_path.string())
+                                : text("ok: {}, {}, {}, {}", counted(policy.owners.size(), "owner"),
+                                       counted(policy.guarantees.size(), "guarantee"),
+                                       counted(policy.flavors.size(), "flavor"),
+                                       counted(policy.expectations.size(), "expectation")));
   }
   return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }

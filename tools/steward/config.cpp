@@ -17,7 +17,8 @@ Names config_lines(const Site& site, const Settings& settings) {
   std::erase_if(folders, [](std::string_view folder) {  // An install under another prefix.
     return folder.ends_with("/slurm-steward") || folder.ends_with("/slurm-steward/select");
   });
-  const std::string plugin_dir = ours_first({plugin_folder() / "select", plugin_folder()}, folders, ":");
+  const std::string plugin_dir =
+      ours_first({plugin_folder() / "select", plugin_folder()}, folders, ":");
   Names lines{"# Written by `steward config`. Include it at the end of slurm.conf.",
               "PluginDir=" + conf_value(plugin_dir),
               "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
@@ -46,11 +47,14 @@ Result<int> run_config(const Common& common, const ConfigOptions& options) {
     if (!context) return failure_of(context);
     const Settings settings = configured_settings();
     if (settings.select_type != "select/cons_tres") {
-      print_error(text("warning: SelectType is {}; the select wrapper works only with select/cons_tres", settings.select_type));
+      print_error(
+          text("warning: SelectType is {}; the select wrapper works only with select/cons_tres",
+               settings.select_type));
     }
     lines = config_lines(*context->site, settings);
   }
-  if (!options.output.empty()) return replace_file(options.output, join(lines, "\n") + '\n').map([] { return EXIT_SUCCESS; });
+  if (!options.output.empty())
+    return replace_file(options.output, join(lines, "\n") + '\n').map([] { return EXIT_SUCCESS; });
   common.style.json ? print_json({{"lines", lines}}) : print_line(join(lines, "\n"));
   return EXIT_SUCCESS;
 }

@@ -23,32 +23,39 @@ Result<Context> load_context(const Common& common, Source source) {
   const auto conf = open_configuration(common.conf);
   if (!conf) return failure_of(conf);
   Context context;
-  context.policy_path = common.policy.empty() ? conf->parent_path() / "steward.yaml" : std::filesystem::path(common.policy);
+  context.policy_path = common.policy.empty() ? conf->parent_path() / "steward.yaml"
+                                              : std::filesystem::path(common.policy);
   const auto policy = load_policy(common, context);
   if (!policy) return failure_of(policy);
-  context.roster = look_up_roster(policy.value()->named(&Members::users), policy.value()->named(&Members::groups));
+  context.roster = look_up_roster(policy.value()->named(&Members::users),
+                                  policy.value()->named(&Members::groups));
 
   // Whoever names another slurm.conf wants to hear about that file.
-  const bool may_ask = source == Source::kController || (source == Source::kEither && common.conf.empty());
+  const bool may_ask =
+      source == Source::kController || (source == Source::kEither && common.conf.empty());
   if (may_ask && !common.offline && controller_answers()) {
     Result<LiveCluster> live = load_cluster();
     if (!live) return failure_of(live);
     context.live = std::move(*live);
   } else if (source == Source::kController) {
-    return fail("this needs the controller, which {}", common.offline ? "--offline rules out" : "does not answer");
+    return fail("this needs the controller, which {}",
+                common.offline ? "--offline rules out" : "does not answer");
   }
-  context.site = bind_site(*policy, context.live ? context.live->cluster : configured_cluster(), context.roster);
+  context.site = bind_site(*policy, context.live ? context.live->cluster : configured_cluster(),
+                           context.roster);
   return context;
 }
 
 Result<Context> load_sound_context(const Common& common, Source source) {
   Result<Context> context = load_context(common, source);
-  if (context && !context->site->findings.errors.empty()) return fail("{}", context->site->findings.errors.front());
+  if (context && !context->site->findings.errors.empty())
+    return fail("{}", context->site->findings.errors.front());
   return context;
 }
 
 std::filesystem::path plugin_folder() {
-  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / STEWARD_PLUGINS_FROM_BIN).lexically_normal();
+  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / STEWARD_PLUGINS_FROM_BIN)
+      .lexically_normal();
 }
 
 Result<Occupancy> load_occupancy(const Context& context) {
@@ -63,7 +70,8 @@ Result<Occupancy> load_occupancy(const Context& context) {
     return site.policy->holder_of(&user->second, job.job.account);
   };
   for (const JobInfo& job : now.jobs) {
-    if (job.is_running) now.ledger.add(job.id, {{holder_of(job), job.length}, job.end, job.nodes.indexes()});
+    if (job.is_running)
+      now.ledger.add(job.id, {{holder_of(job), job.length}, job.end, job.nodes.indexes()});
   }
   std::vector<bool> waiting(site.guarantees.size());
   const Holdings unmet(site.guarantees, now.ledger, context.live->health, waiting);

@@ -24,8 +24,10 @@ Result<Subject> queued_job(const Site& site, JobId id) {
 }
 
 Result<Identity> user_of(const ExplainOptions& options) {
-  std::optional<Identity> user = options.user.empty() ? look_up_uid(getuid()) : look_up_user(options.user);
-  if (options.groups) return Identity{std::nullopt, options.user, "", sorted(split_list(*options.groups))};
+  std::optional<Identity> user =
+      options.user.empty() ? look_up_uid(getuid()) : look_up_user(options.user);
+  if (options.groups)
+    return Identity{std::nullopt, options.user, "", sorted(split_list(*options.groups))};
   if (!user) return fail("there is no user {}", printable(options.user));
   return *user;
 }
@@ -48,12 +50,14 @@ class OptionReader {
 
 Result<void> add_spank_options(const Site& site, const JobOptions& options, Job& job) {
   if (!options.empty()) {
-    const auto features = terms_of(options).and_then([&](const std::string& terms) { return with_terms(job.features, terms); });
+    const auto features = terms_of(options).and_then(
+        [&](const std::string& terms) { return with_terms(job.features, terms); });
     if (!features) return failure_of(features);
     job.features = *features;
   }
   const auto spec = spec_in_features(job.features);
-  return spec ? shaped_by(site.catalog, *spec, job.ask).map([&](const Ask& ask) { job.ask = ask; }) : Result<void>();
+  return spec ? shaped_by(site.catalog, *spec, job.ask).map([&](const Ask& ask) { job.ask = ask; })
+              : Result<void>();
 }
 
 Result<Subject> described_job(const Context& context, const ExplainOptions& options) {
@@ -62,8 +66,9 @@ Result<Subject> described_job(const Context& context, const ExplainOptions& opti
   if (!user) return failure_of(user);
   Subject subject{*user, {}, options.reservation};
   Job& job = subject.job;
-  const bool needs_account = context.live && options.account.empty() && !user->name.empty() &&
-                             (!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty());
+  const bool needs_account =
+      context.live && options.account.empty() && !user->name.empty() &&
+      (!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty());
   job.account = needs_account ? default_account_of(user->name) : lower(options.account);
   job.partitions = split_list(options.partition);
   job.qos = options.qos;
@@ -81,15 +86,18 @@ Result<Subject> described_job(const Context& context, const ExplainOptions& opti
   reader.read("exclude", options.exclude, hosts, job.excluded);
   job.ask.all_memory = !options.memory.empty() && job.ask.memory_per_node == 0;
   if (job.time_limit == Minutes(0)) job.time_limit = kUnlimited;
-  return reader.result.and_then([&] { return add_spank_options(site, options.spank, job); }).map([&] { return subject; });
+  return reader.result.and_then([&] { return add_spank_options(site, options.spank, job); })
+      .map([&] { return subject; });
 }
 
 Result<void> add_reservation(const Context& context, Subject& subject) {
   if (subject.reservation.empty()) return {};
   for (const ReservationInfo& reservation : context.live->reservations) {
-    if (has(split_list(subject.reservation), reservation.name)) subject.job.reservation = reservation.place;
+    if (has(split_list(subject.reservation), reservation.name))
+      subject.job.reservation = reservation.place;
   }
-  if (!subject.job.reservation) return fail("there is no reservation {}", printable(subject.reservation));
+  if (!subject.job.reservation)
+    return fail("there is no reservation {}", printable(subject.reservation));
   return {};
 }
 
@@ -98,17 +106,22 @@ Json rule_rows(const NodeTable& nodes, const Trace& trace, NodeSet& left) {
   for (const TraceStep& step : trace) {
     const NodeSet lost = left - step.nodes;
     left &= step.nodes;
-    rows.push_back({{"rule", step.rule}, {"lost", lost.size()}, {"left", left.size()}, {"lost_nodes", nodes.hostlist(lost)}});
+    rows.push_back({{"rule", step.rule},
+                    {"lost", lost.size()},
+                    {"left", left.size()},
+                    {"lost_nodes", nodes.hostlist(lost)}});
   }
   return rows;
 }
 
-void describe_route(const Site& site, const Job& job, const Routed& routed, const NodeSet& left, Json& answer) {
+void describe_route(const Site& site, const Job& job, const Routed& routed, const NodeSet& left,
+                    Json& answer) {
   answer["class"] = routed.job_class != nullptr ? Json(routed.job_class->name) : Json();
   const auto time = job.time_limit ? job.time_limit : routed.time_limit;
   answer["time"] = time ? Json(format_time(*time)) : Json();
   answer["qos"] = routed.qos ? Json(*routed.qos) : Json();
-  for (const Partition* partition : routed.partitions) answer["partitions"].push_back(partition->name);
+  for (const Partition* partition : routed.partitions)
+    answer["partitions"].push_back(partition->name);
   const OwnerOrder order = owners_reached(site, routed);
   for (const Names* owners : {&order.ranked, &order.others}) {
     for (const std::string& owner : *owners) answer["owners"].push_back(owner);
@@ -116,11 +129,13 @@ void describe_route(const Site& site, const Job& job, const Routed& routed, cons
   answer["nodes"] = site.nodes().hostlist(left);
   const auto placement = Placement::of(site.catalog, spec_in_features(job.features).value_or(""));
   for (std::size_t i = 0; placement && i < placement->spec().size(); ++i) {
-    answer["parts"].push_back({{"part", placement->spec()[i].source}, {"nodes", site.nodes().hostlist(placement->pool(i) & left)}});
+    answer["parts"].push_back({{"part", placement->spec()[i].source},
+                               {"nodes", site.nodes().hostlist(placement->pool(i) & left)}});
   }
 }
 
-Result<void> describe_guarantees(const Context& context, const Job& job, const Routed& routed, const NodeSet& left, Json& answer) {
+Result<void> describe_guarantees(const Context& context, const Job& job, const Routed& routed,
+                                 const NodeSet& left, Json& answer) {
   const Site& site = *context.site;
   const Claim claim{site.policy->holder_of(job.user, job.account), length_of(job, routed)};
   if (claim.holder != kNoHolder) answer["guarantee"] = site.policy->guarantees[claim.holder].name;
@@ -139,7 +154,8 @@ void print_text(const Style& style, const Json& answer) {
     Names items;
     for (const Json& item : value.is_array() ? value : Json::array({value})) {
       if (item.is_object()) {
-        items.push_back(text("{} from {}", item["part"].get<std::string>(), item["nodes"].get<std::string>()));
+        items.push_back(
+            text("{} from {}", item["part"].get<std::string>(), item["nodes"].get<std::string>()));
       } else {
         items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
       }
@@ -149,7 +165,8 @@ void print_text(const Style& style, const Json& answer) {
     if (!items.front().empty()) print_line(text("{:<16} {}", label, join(items, ", ")));
   }
   Json losses = Json::array();
-  std::copy_if(answer["rules"].begin(), answer["rules"].end(), std::back_inserter(losses), [](const Json& row) { return row["lost"] != 0; });
+  std::copy_if(answer["rules"].begin(), answer["rules"].end(), std::back_inserter(losses),
+               [](const Json& row) { return row["lost"] != 0; });
   if (losses.empty()) return;
   print_line("");
   print_table(style, {"rule", "lost", "left", "lost_nodes"}, losses);
@@ -158,10 +175,12 @@ void print_text(const Style& style, const Json& answer) {
 }  // namespace
 
 Result<int> run_explain(const Common& common, const ExplainOptions& options) {
-  const auto context = load_sound_context(common, options.job || !options.reservation.empty() ? Source::kController : Source::kEither);
+  const auto context = load_sound_context(
+      common, options.job || !options.reservation.empty() ? Source::kController : Source::kEither);
   if (!context) return failure_of(context);
   const Site& site = *context->site;
-  Result<Subject> subject = options.job ? queued_job(site, *options.job) : described_job(*context, options);
+  Result<Subject> subject =
+      options.job ? queued_job(site, *options.job) : described_job(*context, options);
   if (!subject) return failure_of(subject);
   if (const auto added = add_reservation(*context, *subject); !added) return failure_of(added);
   subject->job.user = &subject->user;
@@ -169,10 +188,22 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   Trace trace;
   const Verdict verdict = route(site, subject->job, &trace);
   const auto* routed = std::get_if<Routed>(&verdict);
-  Json answer{{"accepted", routed != nullptr}, {"refused", nullptr}, {"user", subject->user.name}, {"account", subject->job.account},
-              {"member_of", Json::array()}, {"class", nullptr}, {"time", nullptr}, {"qos", nullptr},
-              {"partitions", Json::array()}, {"owners", Json::array()}, {"nodes", ""}, {"parts", Json::array()},
-              {"guarantee", nullptr}, {"most_nodes", nullptr}, {"held_for_others", nullptr}, {"free_now", nullptr}};
+  Json answer{{"accepted", routed != nullptr},
+              {"refused", nullptr},
+              {"user", subject->user.name},
+              {"account", subject->job.account},
+              {"member_of", Json::array()},
+              {"class", nullptr},
+              {"time", nullptr},
+              {"qos", nullptr},
+              {"partitions", Json::array()},
+              {"owners", Json::array()},
+              {"nodes", ""},
+              {"parts", Json::array()},
+              {"guarantee", nullptr},
+              {"most_nodes", nullptr},
+              {"held_for_others", nullptr},
+              {"free_now", nullptr}};
   for (const Membership& membership : site.memberships(&subject->user, subject->job.account)) {
     answer["member_of"].push_back(site.owners[membership.owner].entry->name);
   }
@@ -182,7 +213,9 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
     answer["refused"] = std::get<Refused>(verdict).reason;
   } else if (!routed->partitions.empty()) {
     describe_route(site, subject->job, *routed, left, answer);
-    const auto described = site.guarantees.empty() ? Result<void>() : describe_guarantees(*context, subject->job, *routed, left, answer);
+    const auto described = site.guarantees.empty()
+                               ? Result<void>()
+                               : describe_guarantees(*context, subject->job, *routed, left, answer);
     if (!described) return failure_of(described);
   }
   common.style.json ? print_json(answer) : print_text(common.style, answer);

@@ -18,8 +18,11 @@ void add_common(CLI::App& app, Common& common) {
 }
 
 void add_explain(CLI::App& app, ExplainOptions& options) {
-  CLI::Option* job = app.add_option("job", options.job, "A job's id; or describe one with the options");
-  const auto add = [&](const std::string& name, auto& field, const char* help) { app.add_option(name, field, help)->excludes(job); };
+  CLI::Option* job =
+      app.add_option("job", options.job, "A job's id; or describe one with the options");
+  const auto add = [&](const std::string& name, auto& field, const char* help) {
+    app.add_option(name, field, help)->excludes(job);
+  };
   add("-u,--user", options.user, "The user; by default, you");
   add("--groups,--group", options.groups, "Suppose that the user is in these groups");
   const char* same = "As for sbatch";
@@ -43,45 +46,58 @@ void add_explain(CLI::App& app, ExplainOptions& options) {
   add("-x,--exclude", options.exclude, same);
   add("--reservation", options.reservation, same);
   app.add_flag("--exclusive", options.ask.exclusive, same)->excludes(job);
-  for (const OptionSpelling& option : kJobOptions) add(text("--{}", option.name), options.spank.*option.field, option.help);
+  for (const OptionSpelling& option : kJobOptions)
+    add(text("--{}", option.name), options.spank.*option.field, option.help);
 }
 
 int run(int argc, char** argv) {
   CLI::App app("Decides which nodes a Slurm reservation or job may have.", "steward");
-  app.set_version_flag("-V,--version", text("steward {} for Slurm {}", STEWARD_VERSION, built_for_slurm()));
+  app.set_version_flag("-V,--version",
+                       text("steward {} for Slurm {}", STEWARD_VERSION, built_for_slurm()));
   app.require_subcommand(0, 1);
   Common common;
   add_common(app, common);
   std::function<Result<int>()> chosen;
-  const auto command = [&](const char* name, const char* help, const std::function<Result<int>()>& action) {
-    CLI::App* sub = app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
+  const auto command = [&](const char* name, const char* help,
+                           const std::function<Result<int>()>& action) {
+    CLI::App* sub =
+        app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
     add_common(*sub, common);
     return sub;
   };
 
   NodesOptions nodes;
-  CLI::App* sub = command("nodes", "List the nodes that match a filter", [&] { return run_nodes(common, nodes); });
+  CLI::App* sub = command("nodes", "List the nodes that match a filter",
+                          [&] { return run_nodes(common, nodes); });
   // One string, not a list: CLI11 would read `[a*1&b*1]` as a list in brackets.
   sub->add_option("filter", nodes.filter, "Such as 'weight>=40&memory>=256G'");
   sub->add_flag("--hostlist", nodes.hostlist, "Print one hostlist only");
 
   ReserveOptions reserve;
-  sub = command("reserve", "Create a reservation, as scontrol does but with filters", [&] { return run_reserve(common, reserve); });
-  sub->add_option("settings", reserve.arguments, "Key=Value: scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=")->required();
+  sub = command("reserve", "Create a reservation, as scontrol does but with filters",
+                [&] { return run_reserve(common, reserve); });
+  sub->add_option("settings", reserve.arguments,
+                  "Key=Value: scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=")
+      ->required();
   sub->add_flag("--dry-run", reserve.dry_run, "Show the nodes and the command, and create nothing");
 
   ConfigOptions config;
-  sub = command("config", "Print the slurm.conf lines that the policy needs", [&] { return run_config(common, config); });
+  sub = command("config", "Print the slurm.conf lines that the policy needs",
+                [&] { return run_config(common, config); });
   sub->add_flag("--plugstack", config.plugstack, "Print the plugstack.conf line instead");
-  sub->add_option("-o,--output", config.output, "Replace this file, which slurm.conf may include")->type_name("FILE");
+  sub->add_option("-o,--output", config.output, "Replace this file, which slurm.conf may include")
+      ->type_name("FILE");
 
   CheckOptions check;
-  sub = command("check", "Check the policy against slurm.conf and the controller", [&] { return run_check(common, check); });
+  sub = command("check", "Check the policy against slurm.conf and the controller",
+                [&] { return run_check(common, check); });
   sub->add_flag("--strict", check.strict, "Fail on warnings too");
   sub->add_flag("--terms", check.terms, "List the jobs and reservations that use filter terms");
 
   ExplainOptions explain;
-  add_explain(*command("explain", "Show where a job may run, and why not elsewhere", [&] { return run_explain(common, explain); }), explain);
+  add_explain(*command("explain", "Show where a job may run, and why not elsewhere",
+                       [&] { return run_explain(common, explain); }),
+              explain);
   command("status", "Show owners and guarantees as they stand", [&] { return run_status(common); });
 
   try {

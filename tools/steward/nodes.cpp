@@ -8,7 +8,9 @@ namespace {
 
 Json number(double value) {
   if (std::isnan(value)) return nullptr;
-  return value == std::floor(value) && std::abs(value) < 1e15 ? Json(static_cast<std::int64_t>(value)) : Json(value);
+  return value == std::floor(value) && std::abs(value) < 1e15
+             ? Json(static_cast<std::int64_t>(value))
+             : Json(value);
 }
 
 }  // namespace
@@ -18,7 +20,9 @@ Result<int> run_nodes(const Common& common, const NodesOptions& options) {
   if (!context) return failure_of(context);
   const Catalog& catalog = context->site->catalog;
   const std::string& source = options.filter;
-  const Result<Filter> filter = options.filter.empty() ? Filter{catalog.nodes().all()} : evaluate_filter(catalog, source, FilterUse::kReservation);
+  const Result<Filter> filter = options.filter.empty()
+                                    ? Filter{catalog.nodes().all()}
+                                    : evaluate_filter(catalog, source, FilterUse::kReservation);
   if (!filter) return fail("{}", point_at(source, filter.error()));
   const std::string hostlist = catalog.nodes().hostlist(filter->nodes);
   if (options.hostlist) {
@@ -30,12 +34,14 @@ Result<int> run_nodes(const Common& common, const NodesOptions& options) {
   Json rows = Json::array();
   for (const NodeIndex node : in_order(catalog, *filter, filter->nodes, filter->nodes.size())) {
     Json row{{"name", catalog.nodes().name(node)}};
-    for (const std::string& attribute : catalog.attributes()) row[attribute] = number((*catalog.column(attribute))[node]);
+    for (const std::string& attribute : catalog.attributes())
+      row[attribute] = number((*catalog.column(attribute))[node]);
     rows.push_back(std::move(row));
   }
   Names columns{"name"};
   columns.insert(columns.end(), catalog.attributes().begin(), catalog.attributes().end());
-  common.style.json ? print_json({{"hostlist", hostlist}, {"nodes", rows}}) : print_table(common.style, columns, rows);
+  common.style.json ? print_json({{"hostlist", hostlist}, {"nodes", rows}})
+                    : print_table(common.style, columns, rows);
   return EXIT_SUCCESS;
 }
 

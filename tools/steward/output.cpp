@@ -19,25 +19,30 @@ void print_line(const std::string& line) { std::cout << line << '\n'; }
 
 void print_error(const std::string& line) { std::cerr << "steward: " << line << '\n'; }
 
-void print_json(const Json& value) { print_line(value.dump(2, ' ', false, Json::error_handler_t::replace)); }
+void print_json(const Json& value) {
+  print_line(value.dump(2, ' ', false, Json::error_handler_t::replace));
+}
 
 void print_table(const Style& style, const Names& columns, const Json& rows) {
   std::vector<Names> lines;
   if (!style.no_header) {
     for (std::string& name : lines.emplace_back(columns)) {
-      std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::toupper(c); });
+      std::transform(name.begin(), name.end(), name.begin(),
+                     [](unsigned char c) { return std::toupper(c); });
     }
   }
   for (const Json& row : rows) {
     Names& cells = lines.emplace_back();
-    for (const std::string& column : columns) cells.push_back(cell_text(row.at(column), style.parsable));
+    for (const std::string& column : columns)
+      cells.push_back(cell_text(row.at(column), style.parsable));
   }
   std::vector<std::size_t> widths(columns.size());
   for (const Names& cells : lines) {
     for (std::size_t i = 0; i < cells.size(); ++i) widths[i] = std::max(widths[i], cells[i].size());
   }
   for (Names& cells : lines) {
-    for (std::size_t i = 0; i + 1 < cells.size() && !style.parsable; ++i) cells[i].resize(widths[i], ' ');
+    for (std::size_t i = 0; i + 1 < cells.size() && !style.parsable; ++i)
+      cells[i].resize(widths[i], ' ');
     print_line(join(cells, style.parsable ? "|" : "  "));
   }
 }

@@ -20,11 +20,15 @@ struct Plan {
 Result<Obstacles> obstacles_to(const Context& context, const ReserveRequest& request) {
   Obstacles obstacles;
   if (!context.live) return obstacles;
-  const auto flagged = [&](const char* flag) { return request.flags.find(flag) != std::string::npos; };
+  const auto flagged = [&](const char* flag) {
+    return request.flags.find(flag) != std::string::npos;
+  };
   if (!flagged("maint")) obstacles.down = context.live->down;
   if (request.is_by_cores) return obstacles;
   for (const ReservationInfo& other : context.live->reservations) {
-    if (other.start < request.end && other.end > request.start && !flagged("maint") && !flagged("overlap")) obstacles.reserved |= other.nodes;
+    if (other.start < request.end && other.end > request.start && !flagged("maint") &&
+        !flagged("overlap"))
+      obstacles.reserved |= other.nodes;
   }
   if (flagged("ignore")) return obstacles;
   const auto jobs = load_jobs(context.site->nodes());
@@ -40,36 +44,45 @@ Result<NodeSet> scope_of(const Site& site, const ReserveRequest& request) {
   const bool is_listed = !request.nodes.empty() && !same_word(request.nodes, "ALL");
   Result<NodeSet> nodes = is_listed ? site.nodes().resolve(request.nodes) : site.nodes().all();
   const Partition* partition = site.cluster->find_partition(request.partition);
-  if (partition == nullptr && !request.partition.empty()) return fail("there is no partition {}", printable(request.partition));
-  if (partition == nullptr && request.nodes.empty() && request.spec.empty()) partition = site.cluster->default_partition();
+  if (partition == nullptr && !request.partition.empty())
+    return fail("there is no partition {}", printable(request.partition));
+  if (partition == nullptr && request.nodes.empty() && request.spec.empty())
+    partition = site.cluster->default_partition();
   if (nodes && partition != nullptr) *nodes &= partition->nodes;
   return nodes;
 }
 
 Result<NodeSet> choose_for_spec(const Site& site, const std::string& spec, const NodeSet& free) {
   const Result<Placement> placement = Placement::of(site.catalog, spec);
-  const auto parts = placement.and_then([&](const Placement& p) { return p.assign(site.nodes(), free); });
+  const auto parts =
+      placement.and_then([&](const Placement& p) { return p.assign(site.nodes(), free); });
   if (!parts) return failure_of(parts);
   NodeSet chosen;
   for (const NodeSet& part : *parts) chosen |= part;
   return chosen;
 }
 
-Result<NodeSet> choose(const Site& site, const ReserveRequest& request, const Filter& filter, const Plan& plan, const NodeSet& free) {
+Result<NodeSet> choose(const Site& site, const ReserveRequest& request, const Filter& filter,
+                       const Plan& plan, const NodeSet& free) {
   if (!request.spec.empty()) return choose_for_spec(site, request.spec, free);
-  if (!request.nodes.empty() && !filter.counts.empty()) return fail("a filter with counts cannot go with Nodes= or NodeCnt=all; use NodeSpec=");
-  if (request.count > free.size() && filter.counts.empty()) return fail("asked {}; {}", *request.count, plan.availability);
+  if (!request.nodes.empty() && !filter.counts.empty())
+    return fail("a filter with counts cannot go with Nodes= or NodeCnt=all; use NodeSpec=");
+  if (request.count > free.size() && filter.counts.empty())
+    return fail("asked {}; {}", *request.count, plan.availability);
   if (request.nodes.empty()) return NodeSet();
   if (plan.matching.empty()) return fail("no node matches '{}'", printable(request.filter));
   if (!request.count) return plan.matching;
   NodeSet chosen;
-  for (const NodeIndex node : in_order(site.catalog, filter, free, *request.count)) chosen.insert(node);
+  for (const NodeIndex node : in_order(site.catalog, filter, free, *request.count))
+    chosen.insert(node);
   return chosen;
 }
 
 Result<Plan> plan_for(const Context& context, const ReserveRequest& request) {
   const Site& site = *context.site;
-  const auto filter = request.filter.empty() ? Filter{site.nodes().all()} : evaluate_filter(site.catalog, request.filter, FilterUse::kReservation);
+  const auto filter = request.filter.empty()
+                          ? Filter{site.nodes().all()}
+                          : evaluate_filter(site.catalog, request.filter, FilterUse::kReservation);
   if (!filter) return fail("{}", point_at(request.filter, filter.error()));
   const Result<NodeSet> scope = scope_of(site, request);
   if (!scope) return failure_of(scope);
@@ -78,18 +91,24 @@ Result<Plan> plan_for(const Context& context, const ReserveRequest& request) {
   Plan plan;
   plan.matching = filter->nodes & *scope;
   plan.availability = describe_availability(plan.matching, *obstacles);
-  const Result<NodeSet> chosen = choose(site, request, *filter, plan, without(plan.matching, *obstacles));
+  const Result<NodeSet> chosen =
+      choose(site, request, *filter, plan, without(plan.matching, *obstacles));
   if (!chosen) return failure_of(chosen);
   plan.chosen = *chosen;
   plan.command.insert(plan.command.end(), request.passed.begin(), request.passed.end());
-  const bool is_resolvable = !uses_steward_terms(site.catalog, request.filter) || has(configured_settings().node_features_plugins, "steward");
+  const bool is_resolvable = !uses_steward_terms(site.catalog, request.filter) ||
+                             has(configured_settings().node_features_plugins, "steward");
   if (plan.chosen.empty() && !is_resolvable) {
-    return fail("NodeCnt with a filter needs node_features/steward, which is not active; add Nodes=ALL for a fixed list");
+    return fail(
+        "NodeCnt with a filter needs node_features/steward, which is not active; add Nodes=ALL for "
+        "a fixed list");
   }
   if (!plan.chosen.empty()) plan.command.push_back("Nodes=" + site.nodes().hostlist(plan.chosen));
-  if (plan.chosen.empty() && request.count) plan.command.push_back(text("NodeCnt={}", *request.count));
+  if (plan.chosen.empty() && request.count)
+    plan.command.push_back(text("NodeCnt={}", *request.count));
   // Beside a node list Slurm only keeps the filter, where `steward check` can use it.
-  if (!request.filter.empty() && is_resolvable) plan.command.push_back("Features=" + request.filter);
+  if (!request.filter.empty() && is_resolvable)
+    plan.command.push_back("Features=" + request.filter);
   return plan;
 }
 
@@ -98,7 +117,9 @@ std::string for_a_shell(const Names& command) {
   for (const std::string& word : command) {
     std::string quoted = "'";
     for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    const bool is_plain = std::all_of(word.begin(), word.end(), [](unsigned char c) { return std::isalnum(c) != 0 || has(std::string_view("=-_.,:/+"), c); });
+    const bool is_plain = std::all_of(word.begin(), word.end(), [](unsigned char c) {
+      return std::isalnum(c) != 0 || has(std::string_view("=-_.,:/+"), c);
+    });
     words.push_back(is_plain ? word : quoted + "'");
   }
   return join(words, " ");
@@ -113,11 +134,13 @@ Result<std::string> execute(Names command) {
   if (!log) return fail("cannot make a temporary file: {}", std::generic_category().message(errno));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) posix_spawn_file_actions_adddup2(&actions, fileno(log.get()), stream);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
+    posix_spawn_file_actions_adddup2(&actions, fileno(log.get()), stream);
   pid_t child = 0;
   const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return fail("cannot run {}: {}", command[0], std::generic_category().message(error));
+  if (error != 0)
+    return fail("cannot run {}: {}", command[0], std::generic_category().message(error));
   int status = 0;
   waitpid(child, &status, 0);
   std::string output(std::size_t{64} << 10, '\0');
@@ -130,15 +153,20 @@ Result<std::string> execute(Names command) {
 }  // namespace
 
 Result<int> run_reserve(const Common& common, const ReserveOptions& options) {
-  const auto context = load_sound_context(common, options.dry_run ? Source::kEither : Source::kController);
+  const auto context =
+      load_sound_context(common, options.dry_run ? Source::kEither : Source::kController);
   if (!context) return failure_of(context);
   const NodeTable& nodes = context->site->nodes();
-  const auto plan = parse_reserve_request(context->site->catalog, options.arguments).and_then([&](const ReserveRequest& request) {
-    return plan_for(*context, request);
-  });
+  const auto plan =
+      parse_reserve_request(context->site->catalog, options.arguments)
+          .and_then([&](const ReserveRequest& request) { return plan_for(*context, request); });
   if (!plan) return failure_of(plan);
-  Json answer{{"matching", nodes.hostlist(plan->matching)}, {"nodes", nodes.hostlist(plan->chosen)}, {"command", plan->command}, {"reservation", nullptr}};
-  std::string report = text("nodes: {} ({})\n{}", nodes.hostlist(plan->matching), plan->availability, for_a_shell(plan->command));
+  Json answer{{"matching", nodes.hostlist(plan->matching)},
+              {"nodes", nodes.hostlist(plan->chosen)},
+              {"command", plan->command},
+              {"reservation", nullptr}};
+  std::string report = text("nodes: {} ({})\n{}", nodes.hostlist(plan->matching),
+                            plan->availability, for_a_shell(plan->command));
   if (!options.dry_run) {
     const Result<std::string> output = execute(plan->command);
     if (!output) return fail("{} ({})", output.error().message, plan->availability);

@@ -22,18 +22,22 @@ Result<void> read_count(std::string_view value, ReserveRequest& request, bool& w
   wants_all = same_word(value, "all");
   if (wants_all) return {};
   const bool in_k = value.ends_with('k') || value.ends_with('K');
-  request.count = parse_whole(value.substr(0, value.size() - (in_k ? 1 : 0))).value_or(0) * (in_k ? 1024 : 1);
-  if (request.count == 0U) return fail("NodeCnt is a number above 0, or all; not '{}'", printable(value));
+  request.count =
+      parse_whole(value.substr(0, value.size() - (in_k ? 1 : 0))).value_or(0) * (in_k ? 1024 : 1);
+  if (request.count == 0U)
+    return fail("NodeCnt is a number above 0, or all; not '{}'", printable(value));
   return {};
 }
 
-void read_passed(const std::string& key, const std::string& value, ReserveRequest& request, std::optional<Minutes>& duration) {
+void read_passed(const std::string& key, const std::string& value, ReserveRequest& request,
+                 std::optional<Minutes>& duration) {
   if (is_key(key, "partitionname", 1)) request.partition = value;
   if (is_key(key, "starttime", 1)) request.start = parse_moment(value).value_or(request.start);
   if (is_key(key, "endtime", 1)) request.end = parse_moment(value).value_or(0);
   if (is_key(key, "duration", 1)) duration = parse_time(value).value_or(Minutes(1));
   if (is_key(key, "flags", 2)) request.flags += lower(value) + ",";
-  if (key.starts_with("core") || key.starts_with("cpu") || key.starts_with("tres")) request.is_by_cores = true;
+  if (key.starts_with("core") || key.starts_with("cpu") || key.starts_with("tres"))
+    request.is_by_cores = true;
 }
 
 }  // namespace
@@ -47,7 +51,8 @@ Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names
   for (const std::string& argument : arguments) {
     const std::size_t equals = std::min(argument.find('='), argument.size());
     const std::string key = lower(trim(argument.substr(0, equals)));
-    const std::string value(trim(std::string_view(argument).substr(std::min(equals + 1, argument.size()))));
+    const std::string value(
+        trim(std::string_view(argument).substr(std::min(equals + 1, argument.size()))));
     if (is_key(key, "features", 2)) {
       if (!request.filter.empty()) return fail("give Features once; join terms with &");
       request.filter = value;
@@ -71,7 +76,8 @@ Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names
     if (!filter) return failure_of(filter);
     request.filter = *filter;
   }
-  if (!request.spec.empty() && (request.count || wants_all)) return fail("NodeSpec has its own counts; drop NodeCnt");
+  if (!request.spec.empty() && (request.count || wants_all))
+    return fail("NodeSpec has its own counts; drop NodeCnt");
   if (wants_all && request.nodes.empty()) request.nodes = "ALL";
   if (duration) request.end = request.start + duration->count() * 60;
   request.end = std::max(request.end, request.start + 1);

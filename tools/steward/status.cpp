@@ -10,10 +10,14 @@ Json owner_rows(const Site& site, const Health& health, const Occupancy& now) {
   for (const JobInfo& job : now.jobs) {
     if (job.is_running) {
       const auto [nodes, is_new] = affiliated.try_emplace(text("{} {}", job.uid, job.job.account));
-      if (is_new) nodes->second = site.affiliated_nodes(site.memberships(lookup(now.users, job.uid), job.job.account));
+      if (is_new)
+        nodes->second =
+            site.affiliated_nodes(site.memberships(lookup(now.users, job.uid), job.job.account));
       by_members |= job.nodes & nodes->second;
     } else if (job.waits_for_nodes) {
-      for (const Membership& membership : site.memberships(lookup(now.users, job.uid), job.job.account)) ++waiting[membership.owner];
+      for (const Membership& membership :
+           site.memberships(lookup(now.users, job.uid), job.job.account))
+        ++waiting[membership.owner];
     }
   }
   Json rows = Json::array();
@@ -36,15 +40,17 @@ Json guarantee_rows(const Site& site, const Occupancy& now) {
     const Guarantee& guarantee = site.guarantees[holder];
     const Holding& holding = now.holdings->of(holder);
     const std::size_t lacking = holding.unmet - holding.held.size() - holding.lent.size();
-    rows.push_back({{"guarantee", site.policy->guarantees[holder].name},
-                    {"count", guarantee.count},
-                    {"in_use", (now.ledger.alone(holder) & guarantee.pool).size()},
-                    {"held", holding.held.size()},
-                    {"lent", holding.lent.size()},
-                    {"short", lacking},
-                    {"waiting", now.waiting_jobs[holder]},
-                    {"max_wait", lacking > 0 ? Json() : Json(format_time(guarantee.lend_up_to.value_or(Minutes(0))))},
-                    {"held_nodes", site.nodes().hostlist(holding.held)}});
+    rows.push_back(
+        {{"guarantee", site.policy->guarantees[holder].name},
+         {"count", guarantee.count},
+         {"in_use", (now.ledger.alone(holder) & guarantee.pool).size()},
+         {"held", holding.held.size()},
+         {"lent", holding.lent.size()},
+         {"short", lacking},
+         {"waiting", now.waiting_jobs[holder]},
+         {"max_wait",
+          lacking > 0 ? Json() : Json(format_time(guarantee.lend_up_to.value_or(Minutes(0))))},
+         {"held_nodes", site.nodes().hostlist(holding.held)}});
   }
   return rows;
 }
@@ -59,15 +65,23 @@ Result<int> run_status(const Common& common) {
   const Json owners = owner_rows(*context->site, context->live->health, *now);
   const Json guarantees = guarantee_rows(*context->site, *now);
   if (common.style.json) {
-    print_json({{"audit", context->site->policy->audit}, {"owners", owners}, {"guarantees", guarantees}});
+    print_json(
+        {{"audit", context->site->policy->audit}, {"owners", owners}, {"guarantees", guarantees}});
     return EXIT_SUCCESS;
   }
-  if (context->site->policy->audit) print_error("the policy is an audit, so no node is really held");
-  if (owners.empty() && guarantees.empty()) print_error("the policy has no owners and no guarantees");
-  if (!owners.empty()) print_table(common.style, {"owner", "count", "in_use", "guests", "idle", "waiting", "nodes"}, owners);
+  if (context->site->policy->audit)
+    print_error("the policy is an audit, so no node is really held");
+  if (owners.empty() && guarantees.empty())
+    print_error("the policy has no owners and no guarantees");
+  if (!owners.empty())
+    print_table(common.style, {"owner", "count", "in_use", "guests", "idle", "waiting", "nodes"},
+                owners);
   if (!owners.empty() && !guarantees.empty()) print_line("");
   if (!guarantees.empty()) {
-    print_table(common.style, {"guarantee", "count", "in_use", "held", "lent", "short", "waiting", "max_wait", "held_nodes"}, guarantees);
+    print_table(common.style,
+                {"guarantee", "count", "in_use", "held", "lent", "short", "waiting", "max_wait",
+                 "held_nodes"},
+                guarantees);
   }
   return EXIT_SUCCESS;
 }

@@ -67,7 +67,8 @@ struct JobInfo {
   Job job;  ///< Without its user and reservation.
 };
 /// One job, or all that the caller may see.
-Result<std::vector<JobInfo>> load_jobs(const NodeTable& nodes, std::optional<JobId> id = std::nullopt);
+Result<std::vector<JobInfo>> load_jobs(const NodeTable& nodes,
+                                       std::optional<JobId> id = std::nullopt);
 
 /// Empty if the cluster has no accounting, or the user no account.
 std::string default_account_of(const std::string& user);

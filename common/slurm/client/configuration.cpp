@@ -33,7 +33,8 @@ Result<std::filesystem::path> open_configuration(const std::string& path) {
   log_options_t options{};
   options.stderr_level = LOG_LEVEL_ERROR;
   log_init(const_cast<char*>("steward"), options, SYSLOG_FACILITY_USER, nullptr);
-  if (slurm_conf_init(named) != SLURM_SUCCESS) return fail("cannot read slurm.conf; set SLURM_CONF, or pass -f");
+  if (slurm_conf_init(named) != SLURM_SUCCESS)
+    return fail("cannot read slurm.conf; set SLURM_CONF, or pass -f");
   return view(slurm_conf.slurm_conf);
 }
 
@@ -49,29 +50,33 @@ std::string_view built_for_slurm() { return SLURM_VERSION_STRING; }
 
 Settings configured_settings() {
   Settings settings;
-  for (const std::string_view folder : split(view(slurm_conf.plugindir), ':')) settings.plugin_dirs.emplace_back(folder);
+  for (const std::string_view folder : split(view(slurm_conf.plugindir), ':'))
+    settings.plugin_dirs.emplace_back(folder);
   settings.node_features_plugins = plugins_in(slurm_conf.node_features_plugins);
   settings.job_submit_plugins = plugins_in(slurm_conf.job_submit_plugins);
   settings.select_type = view(slurm_conf.select_type);
-  settings.enforces_accounts = (slurm_conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
+  settings.enforces_accounts =
+      (slurm_conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
   return settings;
 }
 
 Result<ControllerReport> ask_controller() {
   slurm_conf_t* conf = nullptr;
-  if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS) return fail("cannot load the controller's settings: {}", slurm_strerror(errno));
+  if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS)
+    return fail("cannot load the controller's settings: {}", slurm_strerror(errno));
   ControllerReport report;
   report.slurm_version = view(conf->version);
   report.plugins.node_features = has(plugins_in(conf->node_features_plugins), "steward");
   report.plugins.job_submit = has(plugins_in(conf->job_submit_plugins), "steward");
-  for_each_in<config_plugin_params_t>(static_cast<SlurmList>(conf->node_features_conf), [&](const config_plugin_params_t& section) {
-    for_each_in<config_key_pair_t>(section.key_pairs, [&](const config_key_pair_t& pair) {
-      if (view(pair.name) == kPolicyKey) report.policy_digest = view(pair.value);
-      if (view(pair.name) != kSelectKey) return;
-      report.knows_select = true;
-      report.plugins.select = view(pair.value) == kActive;
-    });
-  });
+  for_each_in<config_plugin_params_t>(
+      static_cast<SlurmList>(conf->node_features_conf), [&](const config_plugin_params_t& section) {
+        for_each_in<config_key_pair_t>(section.key_pairs, [&](const config_key_pair_t& pair) {
+          if (view(pair.name) == kPolicyKey) report.policy_digest = view(pair.value);
+          if (view(pair.name) != kSelectKey) return;
+          report.knows_select = true;
+          report.plugins.select = view(pair.value) == kActive;
+        });
+      });
   slurm_free_ctl_conf(conf);
   return report;
 }
@@ -88,7 +93,8 @@ std::string default_account_of(const std::string& user) {
   condition.with_assocs = 1;  // The default account is filled in from these.
   SlurmList users = slurmdb_users_get(database, &condition);
   std::string account;
-  for_each_in<slurmdb_user_rec_t>(users, [&](const slurmdb_user_rec_t& found) { account = lower(view(found.default_acct)); });
+  for_each_in<slurmdb_user_rec_t>(
+      users, [&](const slurmdb_user_rec_t& found) { account = lower(view(found.default_acct)); });
   FREE_NULL_LIST(users);
   FREE_NULL_LIST(names.user_list);
   slurmdb_connection_close(&database);

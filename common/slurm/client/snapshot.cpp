@@ -7,7 +7,9 @@ namespace {
 template <typename Message>
 using Owned = std::unique_ptr<Message, void (*)(Message*)>;
 
-Failure cannot_load(const char* what) { return fail("cannot load {}: {}", what, slurm_strerror(errno)); }
+Failure cannot_load(const char* what) {
+  return fail("cannot load {}: {}", what, slurm_strerror(errno));
+}
 
 NodeSet nodes_named(const NodeTable& table, const char* hostlist) {
   if (view(hostlist).empty()) return {};
@@ -17,7 +19,8 @@ NodeSet nodes_named(const NodeTable& table, const char* hostlist) {
 
 Result<std::shared_ptr<NodeTable>> load_nodes(LiveCluster& live) {
   node_info_msg_t* message = nullptr;
-  if (slurm_load_node(0, &message, SHOW_ALL | SHOW_FUTURE) != SLURM_SUCCESS) return cannot_load("the nodes");
+  if (slurm_load_node(0, &message, SHOW_ALL | SHOW_FUTURE) != SLURM_SUCCESS)
+    return cannot_load("the nodes");
   const Owned<node_info_msg_t> owner(message, slurm_free_node_info_msg);
   auto table = std::make_shared<NodeTable>();
   table->reserve(message->record_count);
@@ -33,7 +36,8 @@ Result<std::shared_ptr<NodeTable>> load_nodes(LiveCluster& live) {
 
 Result<std::vector<Partition>> load_partitions(const NodeTable& nodes) {
   partition_info_msg_t* message = nullptr;
-  if (slurm_load_partitions(0, &message, SHOW_ALL) != SLURM_SUCCESS) return cannot_load("the partitions");
+  if (slurm_load_partitions(0, &message, SHOW_ALL) != SLURM_SUCCESS)
+    return cannot_load("the partitions");
   const Owned<partition_info_msg_t> owner(message, slurm_free_partition_info_msg);
   std::vector<Partition> partitions;
   for (const partition_info_t& info : std::span(message->partition_array, message->record_count)) {
@@ -50,7 +54,9 @@ Result<void> load_reservations(const NodeTable& table, LiveCluster& live) {
   for (const reserve_info_t& info : std::span(message->reservation_array, message->record_count)) {
     const NodeSet nodes = nodes_named(table, info.node_list);
     add_reservation(live.health, info, nodes, std::time(nullptr));
-    live.reservations.push_back({info.name, std::string(view(info.features)), reservation_of(info, nodes), nodes, info.start_time, info.end_time});
+    live.reservations.push_back({info.name, std::string(view(info.features)),
+                                 reservation_of(info, nodes), nodes, info.start_time,
+                                 info.end_time});
   }
   return {};
 }
@@ -79,7 +85,8 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
   job.uid = info.user_id;
   job.is_pending = IS_JOB_PENDING((&info));
   job.is_running = IS_JOB_RUNNING((&info)) || IS_JOB_SUSPENDED((&info));
-  job.waits_for_nodes = job.is_pending && info.priority != 0 && info.resv_name == nullptr && waits_for_nodes(info.state_reason);
+  job.waits_for_nodes = job.is_pending && info.priority != 0 && info.resv_name == nullptr &&
+                        waits_for_nodes(info.state_reason);
   job.length = length_of(info.time_limit, info.time_min);
   job.end = info.end_time;
   job.nodes = nodes_named(table, info.nodes);
@@ -88,7 +95,8 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
   job.job.account = lower(view(info.account));
   job.job.time_limit = given_time(info.time_limit);
   if (info.time_min != 0) job.job.time_min = given_time(info.time_min);
-  if ((info.bitflags & JOB_PART_ASSIGNED) == 0) job.job.partitions = split_list(view(info.partition));
+  if ((info.bitflags & JOB_PART_ASSIGNED) == 0)
+    job.job.partitions = split_list(view(info.partition));
   job.job.qos = view(info.qos);
   job.job.may_replace_qos = true;
   job.job.ask = ask_of(info);
@@ -107,7 +115,8 @@ Result<LiveCluster> load_cluster() {
   auto partitions = load_partitions(**nodes);
   if (!partitions) return failure_of(partitions);
   if (const auto loaded = load_reservations(**nodes, live); !loaded) return failure_of(loaded);
-  live.cluster = std::make_shared<Cluster>(*nodes, std::move(*partitions), given(slurm_conf.max_node_cnt) > nodes.value()->all().size());
+  live.cluster = std::make_shared<Cluster>(
+      *nodes, std::move(*partitions), given(slurm_conf.max_node_cnt) > nodes.value()->all().size());
   return live;
 }
 

@@ -7,11 +7,13 @@
 
 namespace steward {
 
-/// The features that a node gets when it registers or is updated. Slurm chains the plugins' answers.
+/// The features that a node gets when it registers or is updated. Slurm chains the plugins'
+/// answers.
 char* translate_node_features(const char* new_features, const char* old_features);
 
-/// Without any such plugin, `AvailableFeatures=` sets the active features too, if it keeps them all.
-void keep_features_active(const node_record_t& node,update_node_msg_t& update);
+/// Without any such plugin, `AvailableFeatures=` sets the active features too, if it keeps them
+/// all.
+void keep_features_active(const node_record_t& node, update_node_msg_t& update);
 
 /// Adds Steward's state to `scontrol show config`, where `steward check` reads it.
 void describe_runtime(config_plugin_params_t& section);

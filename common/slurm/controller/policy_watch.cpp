@@ -28,7 +28,8 @@ using Stamp = std::array<std::int64_t, 4>;
 Stamp stamp_of(const fs::path& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
-  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+          status.st_ctim.tv_nsec};
 }
 
 /// A policy file that has been read, but is not in force.
@@ -48,8 +49,9 @@ class PolicyWatch {
   bool start() {
     seen_ = read_ = stamp_of(path_);
     const auto cluster = configured_cluster();
-    const bool routes_jobs = has(split_list(view(slurm_conf.job_submit_plugins)), "steward") ||
-                             has(split_list(view(slurm_conf.job_submit_plugins)), "job_submit/steward");
+    const bool routes_jobs =
+        has(split_list(view(slurm_conf.job_submit_plugins)), "steward") ||
+        has(split_list(view(slurm_conf.job_submit_plugins)), "job_submit/steward");
     Result<Draft> draft = read(path_);
     const auto problem = draft ? judge(*draft, cluster, routes_jobs) : draft.error().message;
     if (!problem) {
@@ -60,7 +62,8 @@ class PolicyWatch {
     } else if (draft) {
       waiting_ = std::move(*draft);
     }
-    ticker_.start("steward-policy", kPeriod, [this] { guarded("the policy watch", [this] { tick(); }); });
+    ticker_.start("steward-policy", kPeriod,
+                  [this] { guarded("the policy watch", [this] { tick(); }); });
     return true;
   }
 
@@ -70,7 +73,8 @@ class PolicyWatch {
       runtime_.enact(std::make_shared<const Enacted>(saved->enacted));
     } else if (std::getenv("SLURMCTLD_RECONF") == nullptr) {  // NOLINT(concurrency-mt-unsafe)
       // From 23.11 a reconfigure is a new process, which must go on as the old one did.
-      log_error(problem + "; there is no earlier policy to fall back on, so the controller does not start");
+      log_error(problem +
+                "; there is no earlier policy to fall back on, so the controller does not start");
       return false;
     }
     complain(problem);
@@ -78,7 +82,8 @@ class PolicyWatch {
   }
 
   void complain(const std::string& problem) {
-    if (std::exchange(complaint_, problem) != problem) log_error(problem + "; the last good policy stays in force");
+    if (std::exchange(complaint_, problem) != problem)
+      log_error(problem + "; the last good policy stays in force");
   }
 
   Result<Draft> read(const fs::path& path) {
@@ -97,21 +102,29 @@ class PolicyWatch {
   /// Nothing if the directory is slow. Only one look-up is ever under way.
   std::optional<Roster> fetch_roster(const Policy& policy) {
     next_roster_ = Clock::now() + kReviewEvery;
-    if (roster_.valid() && roster_.wait_for(seconds(0)) != std::future_status::ready) return std::nullopt;
+    if (roster_.valid() && roster_.wait_for(seconds(0)) != std::future_status::ready)
+      return std::nullopt;
     auto task = std::make_shared<std::packaged_task<Roster()>>(
-        [users = policy.named(&Members::users), groups = policy.named(&Members::groups)] { return look_up_roster(users, groups); });
+        [users = policy.named(&Members::users), groups = policy.named(&Members::groups)] {
+          return look_up_roster(users, groups);
+        });
     roster_ = task->get_future();
     start_thread("steward-roster", [task] { (*task)(); });
     if (roster_.wait_for(kRosterWait) != std::future_status::ready) return std::nullopt;
     Roster roster = roster_.get();
     for (const auto& user : roster.users) runtime_.directory().peek(user.second.uid.value_or(0));
-    next_roster_ = roster.users.empty() && roster.unknown_users.empty() ? Clock::time_point::max() : Clock::now() + kRosterEvery;
+    next_roster_ = roster.users.empty() && roster.unknown_users.empty()
+                       ? Clock::time_point::max()
+                       : Clock::now() + kRosterEvery;
     return roster;
   }
 
-  static std::optional<std::string> judge(Draft& draft, const std::shared_ptr<const Cluster>& cluster, bool routes_jobs) {
+  static std::optional<std::string> judge(Draft& draft,
+                                          const std::shared_ptr<const Cluster>& cluster,
+                                          bool routes_jobs) {
     draft.refused_on = cluster;
-    return objection(*bind_site(draft.enacted.policy, cluster, draft.enacted.roster), draft.enacted.roster, routes_jobs);
+    return objection(*bind_site(draft.enacted.policy, cluster, draft.enacted.roster),
+                     draft.enacted.roster, routes_jobs);
   }
 
   void record(const Draft& draft) {
@@ -121,19 +134,26 @@ class PolicyWatch {
     std::error_code ignored;
     if (!draft.source) {
       fs::remove(last_good_, ignored);
-      return log_info(text("there is no {}; filters work, and jobs are left alone", path_.string()));
+      return log_info(
+          text("there is no {}; filters work, and jobs are left alone", path_.string()));
     }
     unsaved_ = draft.source;
-    log_info(text("policy {} is in force{}, from {}", draft.enacted.digest, draft.enacted.policy->audit ? " as an audit" : "", path_.string()));
+    log_info(text("policy {} is in force{}, from {}", draft.enacted.digest,
+                  draft.enacted.policy->audit ? " as an audit" : "", path_.string()));
   }
 
   /// Only a serving controller writes to the state folder: by then it exists, and is its own.
   void save(const std::string& source) const {
     const std::string temporary = last_good_.string() + ".new";
     const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    const bool is_written = file >= 0 && write(file, source.data(), source.size()) == static_cast<ssize_t>(source.size()) && fsync(file) == 0;
+    const bool is_written =
+        file >= 0 &&
+        write(file, source.data(), source.size()) == static_cast<ssize_t>(source.size()) &&
+        fsync(file) == 0;
     const bool is_saved = is_written && rename(temporary.c_str(), last_good_.c_str()) == 0;
-    if (!is_saved) log_error(text("cannot save {}: {}", last_good_.string(), std::generic_category().message(errno)));
+    if (!is_saved)
+      log_error(
+          text("cannot save {}: {}", last_good_.string(), std::generic_category().message(errno)));
     if (file >= 0) close(file);
   }
 
@@ -172,8 +192,11 @@ class PolicyWatch {
   /// A policy that the cluster does not fit is tried again whenever the cluster changes.
   void try_waiting() {
     std::shared_ptr<const Cluster> cluster;
-    if (!while_serving(kReadCluster, [&] { cluster = runtime_.site()->cluster; }) || cluster == waiting_->refused_on.lock()) return;
-    if (const auto problem = judge(*waiting_, cluster, runtime_.plugins().job_submit)) return complain(*problem);
+    if (!while_serving(kReadCluster, [&] { cluster = runtime_.site()->cluster; }) ||
+        cluster == waiting_->refused_on.lock())
+      return;
+    if (const auto problem = judge(*waiting_, cluster, runtime_.plugins().job_submit))
+      return complain(*problem);
     waiting_->refused_on.reset();
     if (!enact(waiting_->enacted)) return;
     record(*waiting_);
@@ -212,7 +235,8 @@ class PolicyWatch {
       for (std::size_t i = 0; i < std::min<std::size_t>(lines->size(), kMostReported); ++i) {
         const std::string& line = (*lines)[i];
         current[line] = true;
-        if (!reported_.contains(line)) lines == &findings.errors ? log_error(line) : log_info("warning: " + line);
+        if (!reported_.contains(line))
+          lines == &findings.errors ? log_error(line) : log_info("warning: " + line);
       }
     }
     reported_ = std::move(current);

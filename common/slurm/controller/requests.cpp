@@ -74,7 +74,8 @@ JobOptions options_of(const job_desc_msg_t& request) {
     const std::size_t equals = line.find('=');
     if (equals == std::string_view::npos) continue;
     for (const OptionSpelling& option : kJobOptions) {
-      if (line.substr(0, equals) == variable_of(option)) options.*option.field = line.substr(equals + 1);
+      if (line.substr(0, equals) == variable_of(option))
+        options.*option.field = line.substr(equals + 1);
     }
   }
   return options;
@@ -82,8 +83,11 @@ JobOptions options_of(const job_desc_msg_t& request) {
 
 /// Undoes what sbatch or qsub made of the spec, if there was one.
 Result<std::optional<std::string>> unflatten(job_desc_msg_t& request, const Site& site) {
-  const auto number = [](std::uint32_t value) { return value == NO_VAL ? std::nullopt : std::optional(value); };
-  auto spec = recover_spec(site.catalog, {view(request.script), view(request.req_nodes), number(request.min_nodes), number(request.num_tasks)});
+  const auto number = [](std::uint32_t value) {
+    return value == NO_VAL ? std::nullopt : std::optional(value);
+  };
+  auto spec = recover_spec(site.catalog, {view(request.script), view(request.req_nodes),
+                                          number(request.min_nodes), number(request.num_tasks)});
   if (!spec || !*spec) return spec;
   xfree(request.req_nodes);
   request.min_nodes = request.max_nodes = NO_VAL;
@@ -98,8 +102,10 @@ Result<std::optional<std::string>> unflatten(job_desc_msg_t& request, const Site
 
 void read_request(const job_desc_msg_t& request, const Site& site, Job& job) {
   if (request.account != nullptr) job.account = lower(request.account);
-  if (request.time_limit != NO_VAL) job.time_limit = request.time_limit == 0 ? kUnlimited : Minutes(request.time_limit);
-  if (request.time_min != NO_VAL) job.time_min = request.time_min == 0 ? std::nullopt : given_time(request.time_min);
+  if (request.time_limit != NO_VAL)
+    job.time_limit = request.time_limit == 0 ? kUnlimited : Minutes(request.time_limit);
+  if (request.time_min != NO_VAL)
+    job.time_min = request.time_min == 0 ? std::nullopt : given_time(request.time_min);
   if (request.partition != nullptr) job.partitions = split_list(request.partition);
   if (request.qos != nullptr) job.qos = request.qos;
   job.may_replace_qos = request.qos == nullptr;
@@ -154,10 +160,12 @@ Result<void> apply_options(job_desc_msg_t& request, const Site& site) {
   return apply_spec(request, site, view(request.features), ask);
 }
 
-Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_view features, const Ask& ask) {
+Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_view features,
+                        const Ask& ask) {
   const auto spec = spec_in_features(features);
   if (!spec) return {};
-  if (!view(request.req_nodes).empty()) return fail("a node spec clashes with --nodelist; name the hosts in the spec");
+  if (!view(request.req_nodes).empty())
+    return fail("a node spec clashes with --nodelist; name the hosts in the spec");
   const Result<Ask> shaped = shaped_by(site.catalog, *spec, ask);
   if (!shaped) return failure_of(shaped);
   if (shaped->min_nodes != ask.min_nodes || shaped->max_nodes != ask.max_nodes) {
@@ -171,13 +179,16 @@ Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_v
   if (request.job_id == NO_VAL) request.min_cpus = static_cast<std::uint32_t>(total_cpus(*shaped));
   if (shaped->gpus_per_node != ask.gpus_per_node) {
     const std::string_view others = view(request.tres_per_node);
-    assign(request.tres_per_node, text("{}{}{}:{}", others, others.empty() ? "" : ",", kGpuTres, shaped->gpus_per_node));
+    assign(request.tres_per_node,
+           text("{}{}{}:{}", others, others.empty() ? "" : ",", kGpuTres, shaped->gpus_per_node));
   }
   return {};
 }
 
 std::string default_account(Uid uid) {
-  if (slurm_conf.accounting_storage_type == nullptr || !view(slurm_conf.accounting_storage_type).ends_with("slurmdbd")) return "";
+  if (slurm_conf.accounting_storage_type == nullptr ||
+      !view(slurm_conf.accounting_storage_type).ends_with("slurmdbd"))
+    return "";
   slurmdb_user_rec_t user{};
   user.uid = uid;
   const AssociationLock lock;

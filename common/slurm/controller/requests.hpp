@@ -16,7 +16,8 @@ Job job_of(const job_record_t& record);
 /// a size.
 Result<void> apply_options(job_desc_msg_t& request, const Site& site);
 /// Checks that the request's size agrees with a spec among its features, and completes it.
-Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_view features, const Ask& ask);
+Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_view features,
+                        const Ask& ask);
 
 std::string default_account(Uid uid);
 std::string default_qos(const job_record_t& record);

@@ -19,31 +19,39 @@ std::string describe(const Verdict& verdict) {
   if (const auto* refused = std::get_if<Refused>(&verdict)) return "refuse it: " + refused->reason;
   const auto& routed = std::get<Routed>(verdict);
   if (routed.is_left_alone) return "leave it alone";
-  return text("route it to {}{}{}", partition_list(routed), routed.time_limit ? " for " + format_time(*routed.time_limit) : "",
+  return text("route it to {}{}{}", partition_list(routed),
+              routed.time_limit ? " for " + format_time(*routed.time_limit) : "",
               routed.qos ? " with qos " + *routed.qos : "");
 }
 
 bool has_rules(const Policy& policy) {
-  return !policy.owners.empty() || !policy.classes.empty() || !policy.guarantees.empty() || policy.has_only_for();
+  return !policy.owners.empty() || !policy.classes.empty() || !policy.guarantees.empty() ||
+         policy.has_only_for();
 }
 
 std::optional<Refused> check_features(const job_desc_msg_t& request) {
   for (const char* features : {request.features, request.prefer}) {
-    if (auto objection = objection_to_features(view(features))) return Refused{Refused::Cause::kFeature, *objection};
+    if (auto objection = objection_to_features(view(features)))
+      return Refused{Refused::Cause::kFeature, *objection};
   }
   return std::nullopt;
 }
 
 bool changes_placement(const job_desc_msg_t& request) {
-  const std::array texts{request.partition, request.account, request.qos, request.features, request.req_nodes,
-                         request.exc_nodes, request.reservation, request.tres_per_job, request.tres_per_node,
-                         request.tres_per_socket, request.tres_per_task, request.mem_per_tres, request.cpus_per_tres};
-  const std::array numbers{request.time_limit, request.time_min, request.min_nodes, request.max_nodes, request.num_tasks};
-  const std::array shorts{request.ntasks_per_node, request.cpus_per_task, request.pn_min_cpus, request.shared};
+  const std::array texts{request.partition,       request.account,       request.qos,
+                         request.features,        request.req_nodes,     request.exc_nodes,
+                         request.reservation,     request.tres_per_job,  request.tres_per_node,
+                         request.tres_per_socket, request.tres_per_task, request.mem_per_tres,
+                         request.cpus_per_tres};
+  const std::array numbers{request.time_limit, request.time_min, request.min_nodes,
+                           request.max_nodes, request.num_tasks};
+  const std::array shorts{request.ntasks_per_node, request.cpus_per_task, request.pn_min_cpus,
+                          request.shared};
   const auto differ = [](const auto& values, auto unset) {
     return std::any_of(values.begin(), values.end(), [&](auto value) { return value != unset; });
   };
-  return differ(texts, nullptr) || differ(numbers, NO_VAL) || differ(shorts, NO_VAL16) || request.pn_min_memory != NO_VAL64;
+  return differ(texts, nullptr) || differ(numbers, NO_VAL) || differ(shorts, NO_VAL16) ||
+         request.pn_min_memory != NO_VAL64;
 }
 
 /// For an array, Slurm passes one request to us for task after task, with our changes in it.
@@ -57,7 +65,8 @@ class Rewrite {
     written_ = field;
   }
   void undo(char*& field) {
-    if (std::exchange(field_, nullptr) != &field || field != written_ || view(field) != value_) return;
+    if (std::exchange(field_, nullptr) != &field || field != written_ || view(field) != value_)
+      return;
     xfree(field);
     if (original_) assign(field, *original_);
   }
@@ -80,24 +89,31 @@ Router& Router::get() {
 }
 
 void Router::start() {
-  ticker_.start("steward-router", std::chrono::seconds(1), [this] { guarded("the router's thread", [this] { catch_up(); }); });
+  ticker_.start("steward-router", std::chrono::seconds(1),
+                [this] { guarded("the router's thread", [this] { catch_up(); }); });
 }
 
 Verdict Router::decide(const Site& site, Job& job, Uid uid, Directory::Found& user) {
   const Policy& policy = *site.policy;
   const bool by_group = !site.owners_by[kByGroup].empty();
-  if (!site.owners.empty() || !policy.guarantees.empty()) user = Runtime::get().directory().find(uid);
+  if (!site.owners.empty() || !policy.guarantees.empty())
+    user = Runtime::get().directory().find(uid);
   job.user = user.get();
-  if (job.account.empty() && (!site.owners_by[kByAccount].empty() || !policy.holder_by_account.empty())) {
+  if (job.account.empty() &&
+      (!site.owners_by[kByAccount].empty() || !policy.holder_by_account.empty())) {
     job.account = default_account(uid);
   }
   Verdict verdict = route(site, job);
   const auto* routed = std::get_if<Routed>(&verdict);
   if (!user && by_group && (routed == nullptr || !routed->is_left_alone)) {
-    return Refused{Refused::Cause::kTryAgain, text("the user directory has not named the groups of uid {} within {} ms; try again shortly",
-                                                   uid, kDirectoryWait.count())};
+    return Refused{
+        Refused::Cause::kTryAgain,
+        text(
+            "the user directory has not named the groups of uid {} within {} ms; try again shortly",
+            uid, kDirectoryWait.count())};
   }
-  if (const auto* refused = std::get_if<Refused>(&verdict); refused != nullptr && !refused->lagging.empty() && !policy.audit) {
+  if (const auto* refused = std::get_if<Refused>(&verdict);
+      refused != nullptr && !refused->lagging.empty() && !policy.audit) {
     const std::lock_guard lock(mutex_);
     for (const std::string& partition : refused->lagging) {
       if (admissions_.size() < kMostAdmissions) admissions_.emplace(partition, uid);
@@ -120,17 +136,20 @@ int Router::submit(job_desc_msg_t& request, Uid submitter, char** message) {
   read_request(request, *site, job);
   const Verdict verdict = decide(*site, job, request.user_id, user);
   if (site->policy->audit) {
-    log_info(text("audit: job '{}' of uid {}: would {}", printable(view(request.name)), request.user_id, describe(verdict)));
+    log_info(text("audit: job '{}' of uid {}: would {}", printable(view(request.name)),
+                  request.user_id, describe(verdict)));
     return SLURM_SUCCESS;
   }
   if (const auto* refused = std::get_if<Refused>(&verdict)) {
     const bool overrides = refused->cause != Refused::Cause::kNodes && !job.partitions.empty() &&
-                           site->cluster->find_partition(job.partitions.front()) != nullptr && validate_operator(submitter);
+                           site->cluster->find_partition(job.partitions.front()) != nullptr &&
+                           validate_operator(submitter);
     return overrides ? SLURM_SUCCESS : refuse(*refused, message);
   }
   const auto& routed = std::get<Routed>(verdict);
   if (!routed.is_left_alone) assign(request.partition, partition_list(routed));
-  if (routed.time_limit) request.time_limit = static_cast<std::uint32_t>(routed.time_limit->count());
+  if (routed.time_limit)
+    request.time_limit = static_cast<std::uint32_t>(routed.time_limit->count());
   if (routed.qos && !routed.qos->empty()) assign(request.qos, *routed.qos);
   // Slurm's own mark for "the user named no partition". It is saved with the job.
   if (routed.is_automatic) request.bitflags |= JOB_PART_ASSIGNED;
@@ -142,10 +161,12 @@ bool Router::is_automatic(const job_record_t& record) {
   return (record.bit_flags & JOB_PART_ASSIGNED) != 0 || rerouted_.contains(record.job_id);
 }
 
-int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid submitter, char** message) {
+int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid submitter,
+                   char** message) {
   rewritten_partition.undo(request.partition);
   rewritten_qos.undo(request.qos);
-  if (!IS_JOB_PENDING((&record)) || record.details == nullptr || !changes_placement(request)) return SLURM_SUCCESS;
+  if (!IS_JOB_PENDING((&record)) || record.details == nullptr || !changes_placement(request))
+    return SLURM_SUCCESS;
   const auto site = Runtime::get().site();
   const auto refuse_update = [&](const Refused& refused) {
     log_info(text("the update of JobId={} is refused: {}", record.job_id, refused.reason));
@@ -166,7 +187,8 @@ int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid subm
     return SLURM_SUCCESS;
   }
   const auto* routed = std::get_if<Routed>(&verdict);
-  if (routed == nullptr && !validate_operator(submitter)) return refuse_update(std::get<Refused>(verdict));
+  if (routed == nullptr && !validate_operator(submitter))
+    return refuse_update(std::get<Refused>(verdict));
   const std::lock_guard lock(mutex_);
   if (request.partition != nullptr) rerouted_.erase(record.job_id);
   if (routed == nullptr || routed->is_left_alone) return SLURM_SUCCESS;
@@ -175,7 +197,8 @@ int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid subm
     rerouted_[record.job_id] = list;
     ticker_.wake();
   }
-  if (routed->qos) rewritten_qos.set(request.qos, routed->qos->empty() ? default_qos(record) : *routed->qos);
+  if (routed->qos)
+    rewritten_qos.set(request.qos, routed->qos->empty() ? default_qos(record) : *routed->qos);
   rewritten_partition.set(request.partition, list);
   return SLURM_SUCCESS;
 }
@@ -192,7 +215,8 @@ void Router::catch_up() {
     // Slurm takes our new list for the user's own choice, and clears its mark.
     for (const auto& [id, list] : rerouted_) {
       job_record_t* job = find_job_record(id);
-      if (job != nullptr && sorted(split_list(view(job->partition))) == sorted(split_list(list))) job->bit_flags |= JOB_PART_ASSIGNED;
+      if (job != nullptr && sorted(split_list(view(job->partition))) == sorted(split_list(list)))
+        job->bit_flags |= JOB_PART_ASSIGNED;
     }
     rerouted_.clear();
   });

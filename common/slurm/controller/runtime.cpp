@@ -7,8 +7,10 @@
 // so that plugins of two releases never share an object.
 #define STEWARD_SHARED_NAME "steward_runtime_" STEWARD_VERSION
 asm(".pushsection .bss\n.balign 8\n.globl " STEWARD_SHARED_NAME "\n.type " STEWARD_SHARED_NAME
-    ", @gnu_unique_object\n.size " STEWARD_SHARED_NAME ", 8\n" STEWARD_SHARED_NAME ":\n.zero 8\n.popsection");
-extern __attribute__((visibility("default"))) std::atomic<steward::Runtime*> shared_runtime asm(STEWARD_SHARED_NAME);
+    ", @gnu_unique_object\n.size " STEWARD_SHARED_NAME ", 8\n" STEWARD_SHARED_NAME
+    ":\n.zero 8\n.popsection");
+extern __attribute__((visibility("default"))) std::atomic<steward::Runtime*> shared_runtime asm(
+    STEWARD_SHARED_NAME);
 
 namespace steward {
 
@@ -67,7 +69,9 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
   const bool check_nodes = !site_ || node_clock_.may_have_changed(last_node_update);
   const std::uint64_t node_print = check_nodes ? node_fingerprint() : node_print_;
   const bool new_nodes = node_print != node_print_;
-  const bool check_partitions = with_partitions && (new_nodes || partition_print_ == 0 || partition_clock_.may_have_changed(last_part_update));
+  const bool check_partitions =
+      with_partitions &&
+      (new_nodes || partition_print_ == 0 || partition_clock_.may_have_changed(last_part_update));
   std::uint64_t partition_print = new_nodes ? 0 : partition_print_;
   if (check_partitions) partition_print = partition_fingerprint();
 
@@ -75,7 +79,8 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
     auto nodes = new_nodes ? live_nodes() : site_->cluster->shared_nodes();
     auto partitions = with_partitions ? live_partitions(*nodes) : std::vector<Partition>();
     const bool can_grow = given(slurm_conf.max_node_cnt) > nodes->all().size();
-    site_ = bind_site(enacted_->policy, std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow),
+    site_ = bind_site(enacted_->policy,
+                      std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow),
                       enacted_->roster);
   }
   // Only now, so that a failure above is tried again.

@@ -15,7 +15,9 @@ class Fingerprint {
   [[nodiscard]] std::uint64_t value() const { return value_; }
 
  private:
-  void mix(std::uint64_t number) { value_ = std::rotl((value_ ^ number) * 0x9e3779b97f4a7c15U, 29); }
+  void mix(std::uint64_t number) {
+    value_ = std::rotl((value_ ^ number) * 0x9e3779b97f4a7c15U, 29);
+  }
   void mix(const char* text) { mix(std::hash<std::string_view>{}(view(text))); }
 
   std::uint64_t value_ = 1;
@@ -25,7 +27,8 @@ template <typename Visit>
 void for_each_node(Visit visit) {
   for (int i = 0; node_record_table_ptr != nullptr && i < node_record_count; ++i) {
     const node_record_t* node = node_record_table_ptr[i];
-    if (node != nullptr && node->name != nullptr && node->config_ptr != nullptr) visit(static_cast<NodeIndex>(i), *node);
+    if (node != nullptr && node->name != nullptr && node->config_ptr != nullptr)
+      visit(static_cast<NodeIndex>(i), *node);
   }
 }
 
@@ -34,22 +37,27 @@ std::span<const uid_t> allowed_users(const part_record_t& partition) {
   return {partition.allow_uids, static_cast<std::size_t>(partition.allow_uids_cnt)};
 #else
   // The list ends in a zero, which Slurm drops when it appends a user; so mind its size too.
-  const std::span<const uid_t> all(partition.allow_uids, partition.allow_uids == nullptr ? 0 : xsize(partition.allow_uids) / sizeof(uid_t));
+  const std::span<const uid_t> all(
+      partition.allow_uids,
+      partition.allow_uids == nullptr ? 0 : xsize(partition.allow_uids) / sizeof(uid_t));
   return {all.begin(), std::find(all.begin(), all.end(), 0U)};
 #endif
 }
 
 }  // namespace
 
-bool is_serving() { return slurmctld_config.thread_id_save != 0 && slurmctld_config.shutdown_time == 0; }
+bool is_serving() {
+  return slurmctld_config.thread_id_save != 0 && slurmctld_config.shutdown_time == 0;
+}
 
 // `scontrol update node` changes a node's configuration record, and not always the node's own.
 std::uint64_t node_fingerprint() {
   Fingerprint print;
-  print.add(static_cast<std::uint64_t>(node_record_count), static_cast<std::uint64_t>(slurm_conf.last_update));
+  print.add(static_cast<std::uint64_t>(node_record_count),
+            static_cast<std::uint64_t>(slurm_conf.last_update));
   for_each_in<config_record_t>(config_list, [&](const config_record_t& config) {
-    print.add(config.weight, config.real_memory, config.cpus, config.tot_sockets, config.tmp_disk, config.gres,
-              config.feature, config.nodes);
+    print.add(config.weight, config.real_memory, config.cpus, config.tot_sockets, config.tmp_disk,
+              config.gres, config.feature, config.nodes);
   });
   return print.value();
 }
@@ -60,7 +68,8 @@ std::shared_ptr<const NodeTable> live_nodes() {
   const config_record_t* config = nullptr;
   NodeFacts facts;
   for_each_node([&](NodeIndex index, const node_record_t& node) {
-    if (std::exchange(config, node.config_ptr) != node.config_ptr) facts = facts_of(*config, config->tot_sockets, config->feature);
+    if (std::exchange(config, node.config_ptr) != node.config_ptr)
+      facts = facts_of(*config, config->tot_sockets, config->feature);
     table->add(index, node.name, facts);
   });
   return table;
@@ -69,7 +78,9 @@ std::shared_ptr<const NodeTable> live_nodes() {
 // Never from avail_node_bitmap: the scheduler edits that in the middle of a pass.
 Health live_health(UnixTime now) {
   Health health;
-  for_each_node([&](NodeIndex index, const node_record_t& node) { add_node_state(health, index, node.node_state); });
+  for_each_node([&](NodeIndex index, const node_record_t& node) {
+    add_node_state(health, index, node.node_state);
+  });
   for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& reservation) {
     add_reservation(health, reservation, nodes_of(reservation.node_bitmap), now);
   });
@@ -82,7 +93,8 @@ Obstacles live_obstacles(UnixTime start, UnixTime end) {
     if (!is_usable(node.node_state)) obstacles.down.insert(index);
   });
   for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& other) {
-    if (other.start_time < end && other.end_time > start) obstacles.reserved |= nodes_of(other.node_bitmap);
+    if (other.start_time < end && other.end_time > start)
+      obstacles.reserved |= nodes_of(other.node_bitmap);
   });
   return obstacles;
 }
@@ -90,10 +102,12 @@ Obstacles live_obstacles(UnixTime start, UnixTime end) {
 std::uint64_t partition_fingerprint() {
   Fingerprint print;
   for_each_in<part_record_t>(part_list, [&](const part_record_t& partition) {
-    print.add(partition.name, partition.nodes, partition.total_nodes, partition.allow_groups, partition.allow_accounts,
-              partition.max_time, partition.default_time, partition.priority_tier, partition.state_up,
-              partition.def_mem_per_cpu, std::uint64_t{&partition == default_part_loc});
-    for_each_in<job_defaults_t>(partition.job_defaults_list, [&](const job_defaults_t& item) { print.add(item.value); });
+    print.add(partition.name, partition.nodes, partition.total_nodes, partition.allow_groups,
+              partition.allow_accounts, partition.max_time, partition.default_time,
+              partition.priority_tier, partition.state_up, partition.def_mem_per_cpu,
+              std::uint64_t{&partition == default_part_loc});
+    for_each_in<job_defaults_t>(partition.job_defaults_list,
+                                [&](const job_defaults_t& item) { print.add(item.value); });
     for (const uid_t uid : allowed_users(partition)) print.add(uid);
   });
   return print.value();
@@ -102,7 +116,8 @@ std::uint64_t partition_fingerprint() {
 std::vector<Partition> live_partitions(const NodeTable& nodes) {
   std::vector<Partition> partitions;
   for_each_in<part_record_t>(part_list, [&](const part_record_t& record) {
-    Partition partition = partition_of(record, nodes_of(record.node_bitmap) & nodes.all(), nodes, slurm_conf);
+    Partition partition =
+        partition_of(record, nodes_of(record.node_bitmap) & nodes.all(), nodes, slurm_conf);
     partition.is_default = &record == default_part_loc;
     if (!partition.groups.empty()) {
       const auto users = allowed_users(record);
@@ -116,7 +131,8 @@ std::vector<Partition> live_partitions(const NodeTable& nodes) {
 
 void admit_to_partition(const std::string& partition, Uid uid) {
   part_record_t* record = find_part_record(const_cast<char*>(partition.c_str()));
-  if (record == nullptr || record->allow_groups == nullptr || has(allowed_users(*record), uid)) return;
+  if (record == nullptr || record->allow_groups == nullptr || has(allowed_users(*record), uid))
+    return;
   std::vector<uid_t> users(allowed_users(*record).begin(), allowed_users(*record).end());
   users.push_back(uid);
   std::sort(users.begin(), users.end());

@@ -47,7 +47,9 @@ bool is_serving();
 /// Holds the controller's locks, for our own threads. Hooks are called with theirs held.
 class ControllerLock {
  public:
-  explicit ControllerLock(const slurmctld_lock_t& levels) : levels_(levels) { lock_slurmctld(levels_); }
+  explicit ControllerLock(const slurmctld_lock_t& levels) : levels_(levels) {
+    lock_slurmctld(levels_);
+  }
   ControllerLock(const ControllerLock&) = delete;
   ControllerLock& operator=(const ControllerLock&) = delete;
   ~ControllerLock() { unlock_slurmctld(levels_); }
@@ -58,7 +60,8 @@ class ControllerLock {
 
 // In order: configuration, jobs, nodes, partitions, federation.
 inline constexpr slurmctld_lock_t kReadCluster{READ_LOCK, NO_LOCK, READ_LOCK, READ_LOCK, NO_LOCK};
-inline constexpr slurmctld_lock_t kSchedule{READ_LOCK, WRITE_LOCK, WRITE_LOCK, READ_LOCK, READ_LOCK};
+inline constexpr slurmctld_lock_t kSchedule{READ_LOCK, WRITE_LOCK, WRITE_LOCK, READ_LOCK,
+                                            READ_LOCK};
 
 /// Runs `work` under the locks, unless the controller is not serving.
 template <typename Work>
@@ -73,7 +76,9 @@ bool while_serving(const slurmctld_lock_t& levels, Work work) {
 /// Tells when one of Slurm's `last_*_update` times may hide a change. They count whole seconds.
 class UpdateClock {
  public:
-  [[nodiscard]] bool may_have_changed(std::time_t updated) const { return updated != updated_ || checked_ <= updated + 1; }
+  [[nodiscard]] bool may_have_changed(std::time_t updated) const {
+    return updated != updated_ || checked_ <= updated + 1;
+  }
   void checked(std::time_t updated) {
     updated_ = updated;
     checked_ = std::time(nullptr);

@@ -31,7 +31,9 @@ std::array<SlurmList, 2> feature_lists() { return {active_feature_list, avail_fe
 
 node_feature_t* find_record(SlurmList list, const char* name) {
   const auto has_name = [](void* record, void* key) {
-    return xstrcmp(static_cast<node_feature_t*>(record)->name, static_cast<const char*>(key)) == 0 ? 1 : 0;
+    return xstrcmp(static_cast<node_feature_t*>(record)->name, static_cast<const char*>(key)) == 0
+               ? 1
+               : 0;
   };
   return static_cast<node_feature_t*>(list_find_first(list, has_name, const_cast<char*>(name)));
 }
@@ -47,7 +49,8 @@ node_feature_t* new_record(std::string_view name, const NodeSet& nodes) {
 }
 
 void refill(node_feature_t& record, const NodeSet& nodes) {
-  if (bit_size(record.node_bitmap) != node_record_count) bit_realloc(record.node_bitmap, node_record_count);
+  if (bit_size(record.node_bitmap) != node_record_count)
+    bit_realloc(record.node_bitmap, node_record_count);
   fill(record.node_bitmap, nodes);
 }
 
@@ -68,7 +71,9 @@ bool could_be_term(std::string_view word) {
                      [&](const FlavorEntry& flavor) { return flavor.name == word; });
 }
 
-bool lists_exist() { return active_feature_list != nullptr && avail_feature_list != nullptr && node_record_count > 0; }
+bool lists_exist() {
+  return active_feature_list != nullptr && avail_feature_list != nullptr && node_record_count > 0;
+}
 
 }  // namespace
 
@@ -108,7 +113,8 @@ void Terms::meet(std::string_view word) {
   const std::lock_guard lock(mutex_);
   synchronize(site);
   // Saved jobs are never refused.
-  if (add(*site, word, requester, !is_serving()) && requester == 0 && is_serving()) report(*site, word);
+  if (add(*site, word, requester, !is_serving()) && requester == 0 && is_serving())
+    report(*site, word);
 }
 
 bool Terms::add(const Site& site, std::string_view word, Uid uid, bool is_exempt) {
@@ -118,8 +124,10 @@ bool Terms::add(const Site& site, std::string_view word, Uid uid, bool is_exempt
   }
   Result<NodeSet> nodes = nodes_of_term(site, word);
   if (nodes && !is_exempt && !quota_.has_room(uid)) {
-    log_seldom(text("uid {} has too many filter terms in use; the limits are {} for a user and {} for all users",
-                    uid, uid == 0 ? TermQuota::kRoot : TermQuota::kPerUser, TermQuota::kAllUsers));
+    log_seldom(
+        text("uid {} has too many filter terms in use; the limits are {} for a user and {} for all "
+             "users",
+             uid, uid == 0 ? TermQuota::kRoot : TermQuota::kPerUser, TermQuota::kAllUsers));
     return false;
   }
   if (!nodes) {
@@ -142,7 +150,8 @@ void Terms::synchronize(const std::shared_ptr<const Site>& site) {
   for (std::size_t i = 0; i < 2; ++i) {
     SlurmList list = feature_lists()[i];
     node_feature_t* canary = find_record(list, kCanary);
-    if (canary != nullptr && site == filled_for_.lock() && nodes_of(canary->node_bitmap) == all) continue;
+    if (canary != nullptr && site == filled_for_.lock() && nodes_of(canary->node_bitmap) == all)
+      continue;
     if (canary == nullptr) {
       for (auto& entry : entries_) entry.second.records[i] = nullptr;
       canary = new_record(kCanary, {});
@@ -180,10 +189,14 @@ void Terms::sweep() {
   for_each_in<job_record_t>(job_list, [&](job_record_t& job) {
     if (job.details == nullptr || IS_JOB_FINISHED((&job))) return;
     // The select wrapper names a batch host so, and Slurm has taken note.
-    if (job.batch_host != nullptr && !IS_JOB_PENDING((&job)) && spec_in_term(view(job.batch_features))) xfree(job.batch_features);
-    for (const char* features : {job.details->features, job.details->prefer, job.batch_features}) keep(features, job.user_id);
+    if (job.batch_host != nullptr && !IS_JOB_PENDING((&job)) &&
+        spec_in_term(view(job.batch_features)))
+      xfree(job.batch_features);
+    for (const char* features : {job.details->features, job.details->prefer, job.batch_features})
+      keep(features, job.user_id);
   });
-  for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& reservation) { keep(reservation.features, 0); });
+  for_each_in<slurmctld_resv_t>(
+      resv_list, [&](const slurmctld_resv_t& reservation) { keep(reservation.features, 0); });
   drop_unused(*site, start - kGrace);
 }
 
@@ -191,9 +204,11 @@ void Terms::drop_unused(const Site& site, Clock::time_point before) {
   std::vector<void*> dropped;
   dropped.reserve(2 * entries_.size());
   std::erase_if(entries_, [&](const auto& item) {
-    const bool is_real = site.nodes().features().contains(item.first);  // Then the record is Slurm's.
+    const bool is_real =
+        site.nodes().features().contains(item.first);  // Then the record is Slurm's.
     if (!is_real && item.second.used >= before) return false;
-    if (!is_real) dropped.insert(dropped.end(), item.second.records.begin(), item.second.records.end());
+    if (!is_real)
+      dropped.insert(dropped.end(), item.second.records.begin(), item.second.records.end());
     quota_.remove(item.second.inventor);
     return true;
   });
@@ -206,16 +221,19 @@ void Terms::drop_unused(const Site& site, Clock::time_point before) {
   has_entries_ = !entries_.empty();
 }
 
-/// Slurm refuses a reservation of more nodes than are free before any plugin learns the count asked.
-/// This line then stands just above the refusal.
+/// Slurm refuses a reservation of more nodes than are free before any plugin learns the count
+/// asked. This line then stands just above the refusal.
 void Terms::report(const Site& site, std::string_view word) {
   if (is_order_term(word) || spec_in_term(word)) return;
   const UnixTime now = std::time(nullptr);
-  Obstacles obstacles{{}, site.nodes().all() - nodes_of(up_node_bitmap), site.nodes().all() - nodes_of(idle_node_bitmap)};
+  Obstacles obstacles{{},
+                      site.nodes().all() - nodes_of(up_node_bitmap),
+                      site.nodes().all() - nodes_of(idle_node_bitmap)};
   for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& other) {
     if (other.end_time > now) obstacles.reserved |= nodes_of(other.node_bitmap);
   });
-  const NodeSet nodes = nodes_of(entries_.find(word)->second.records[0]->node_bitmap) & site.nodes().all();
+  const NodeSet nodes =
+      nodes_of(entries_.find(word)->second.records[0]->node_bitmap) & site.nodes().all();
   log_seldom(text("filter term {}: {}", printable(word), describe_availability(nodes, obstacles)));
 }
 

@@ -23,7 +23,8 @@ Guard& Guard::get() {
 
 Claim Guard::claim_of(const job_record_t& job, Clock::time_point now) {
   const bool needs_user = !policy_->holder_by_user.empty() || !policy_->holder_by_group.empty();
-  const Directory::Found user = needs_user ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
+  const Directory::Found user =
+      needs_user ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
   const bool takes_maximum = job.time_limit == NO_VAL && job.part_ptr != nullptr;
   return {policy_->holder_of(user.get(), view(job.account)),
           length_of(takes_maximum ? job.part_ptr->max_time : job.time_limit, job.time_min)};
@@ -61,8 +62,9 @@ void Guard::recount() {
     running.push_back(job.job_id);
     const Claim claim = claim_of(job, now);
     const Tenancy* known = lookup(ledger_.jobs(), job.job_id);
-    if (known == nullptr || known->claim.holder != claim.holder || known->claim.length != claim.length ||
-        known->end != job.end_time || known->nodes.size() != job.node_cnt) {
+    if (known == nullptr || known->claim.holder != claim.holder ||
+        known->claim.length != claim.length || known->end != job.end_time ||
+        known->nodes.size() != job.node_cnt) {
       enter(job, claim);
     }
   });
@@ -70,7 +72,8 @@ void Guard::recount() {
     std::sort(running.begin(), running.end());
     std::vector<JobId> gone;
     for (const auto& entry : ledger_.jobs()) {
-      if (!std::binary_search(running.begin(), running.end(), entry.first)) gone.push_back(entry.first);
+      if (!std::binary_search(running.begin(), running.end(), entry.first))
+        gone.push_back(entry.first);
     }
     holdings_.reset();
     for (const JobId job : gone) ledger_.remove(job);
@@ -80,7 +83,8 @@ void Guard::recount() {
 
 const Holdings& Guard::holdings(const std::shared_ptr<const Site>& site, bool is_exact) {
   const Clock::duration age = Clock::now() - scanned_;
-  if (is_exact || site != site_ || age > kHealthStaleAfter || (age > kHealthFreshFor && node_clock_.may_have_changed(last_node_update))) {
+  if (is_exact || site != site_ || age > kHealthStaleAfter ||
+      (age > kHealthFreshFor && node_clock_.may_have_changed(last_node_update))) {
     Health health = live_health(std::time(nullptr));
     if (site != site_ || !(health == health_)) holdings_.reset();
     health_ = std::move(health);

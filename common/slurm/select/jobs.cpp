@@ -24,12 +24,16 @@ class Ranked {
   Ranked(const Preference& preference, const NodeSet& nodes) {
     if (preference.is_indifferent()) return;
     nodes_ = nodes;
-    nodes_.for_each([&](NodeIndex node) { node_record_table_ptr[node]->sched_weight |= preference.rank(node) << kShift; });
+    nodes_.for_each([&](NodeIndex node) {
+      node_record_table_ptr[node]->sched_weight |= preference.rank(node) << kShift;
+    });
   }
   Ranked(const Ranked&) = delete;
   Ranked& operator=(const Ranked&) = delete;
   ~Ranked() {
-    nodes_.for_each([](NodeIndex node) { node_record_table_ptr[node]->sched_weight &= (std::uint64_t{1} << kShift) - 1; });
+    nodes_.for_each([](NodeIndex node) {
+      node_record_table_ptr[node]->sched_weight &= (std::uint64_t{1} << kShift) - 1;
+    });
   }
 
  private:
@@ -40,7 +44,10 @@ class Ranked {
 class Steering {
  public:
   explicit Steering(const JobTest& test)
-      : test_(test), job_(*test.job), site_(Runtime::get().site()), offered_(nodes_of(test.nodes)),
+      : test_(test),
+        job_(*test.job),
+        site_(Runtime::get().site()),
+        offered_(nodes_of(test.nodes)),
         candidates_(offered_ & site_->nodes().all()) {}
 
   int run() {
@@ -67,7 +74,8 @@ class Steering {
     Guard& guard = Guard::get();
     if (!guard.is_valid()) {
       wake_keeper();
-      return test_.mode == SELECT_MODE_TEST_ONLY || site_->policy->audit ? attempt(candidates_) : SLURM_ERROR;
+      return test_.mode == SELECT_MODE_TEST_ONLY || site_->policy->audit ? attempt(candidates_)
+                                                                         : SLURM_ERROR;
     }
     claim_ = guard.claim_of(job_);
     if (site_->policy->audit) return audit();
@@ -77,16 +85,22 @@ class Steering {
 
   void keep_off_restricted_flavors() {
     if (!site_->restricted.intersects(candidates_)) return;
-    const Partition* partition = job_.part_ptr == nullptr ? nullptr : site_->cluster->find_partition(view(job_.part_ptr->name));
-    NodeSet barred = off_limits(*site_, need_per_node(ask_of(job_), partition == nullptr ? MemoryDefaults() : partition->memory));
+    const Partition* partition = job_.part_ptr == nullptr
+                                     ? nullptr
+                                     : site_->cluster->find_partition(view(job_.part_ptr->name));
+    NodeSet barred = off_limits(
+        *site_,
+        need_per_node(ask_of(job_), partition == nullptr ? MemoryDefaults() : partition->memory));
     preference_.seek(site_->restricted - barred);
     if (job_.resv_ptr != nullptr) barred -= nodes_of(job_.resv_ptr->node_bitmap);
     candidates_ -= barred;
   }
 
   void prefer_own_nodes() {
-    const Lane* lane = job_.part_ptr == nullptr ? nullptr : site_->lane_named(view(job_.part_ptr->name));
-    if (lane == nullptr || lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates) return;
+    const Lane* lane =
+        job_.part_ptr == nullptr ? nullptr : site_->lane_named(view(job_.part_ptr->name));
+    if (lane == nullptr || lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates)
+      return;
     const Directory::Found user = Runtime::get().directory().peek(job_.user_id);
     preference_.follow(*site_, site_->memberships(user.get(), view(job_.account)));
   }
@@ -113,21 +127,28 @@ class Steering {
   /// Lending stops with the submission itself, not with the keeper's next round.
   void note_holder_waits() const {
     if (claim_.holder == kNoHolder || !is_new() || job_.priority == 0) return;
-    if (test_.min_nodes <= Guard::get().holdings(site_, false).of(claim_.holder).unmet) Guard::get().add_waiting(claim_.holder);
+    if (test_.min_nodes <= Guard::get().holdings(site_, false).of(claim_.holder).unmet)
+      Guard::get().add_waiting(claim_.holder);
     wake_keeper();
   }
 
-  [[nodiscard]] bool is_new() const { return std::time(nullptr) - job_.details->submit_time <= kSubmitLasts; }
+  [[nodiscard]] bool is_new() const {
+    return std::time(nullptr) - job_.details->submit_time <= kSubmitLasts;
+  }
 
   [[nodiscard]] int could_ever_run() const {
-    const bool is_known = site_->policy->holder_by_user.empty() && site_->policy->holder_by_group.empty();
-    if (!is_new() || job_.resv_name != nullptr || (!is_known && !Runtime::get().directory().peek(job_.user_id)) ||
+    const bool is_known =
+        site_->policy->holder_by_user.empty() && site_->policy->holder_by_group.empty();
+    if (!is_new() || job_.resv_name != nullptr ||
+        (!is_known && !Runtime::get().directory().peek(job_.user_id)) ||
         candidates_.size() >= site_->guaranteed_nodes + test_.max_nodes) {
       return attempt(candidates_);
     }
-    const auto most = static_cast<std::uint32_t>(attainable(site_->guarantees, claim_, candidates_).size());
+    const auto most =
+        static_cast<std::uint32_t>(attainable(site_->guarantees, claim_, candidates_).size());
     const NodeSet required = nodes_of(job_.details->req_node_bitmap);
-    if (most < test_.min_nodes || attainable(site_->guarantees, claim_, required) != required) return SLURM_ERROR;
+    if (most < test_.min_nodes || attainable(site_->guarantees, claim_, required) != required)
+      return SLURM_ERROR;
     JobTest capped = test_;
     capped.max_nodes = std::min(test_.max_nodes, most);
     capped.wanted_nodes = std::min(test_.wanted_nodes, most);
@@ -136,13 +157,15 @@ class Steering {
 
   [[nodiscard]] bool is_allowed(const Holdings& holdings) const {
     const NodeSet chosen = nodes_of(test_.nodes);
-    return Guard::get().confined == &job_ ? holdings.is_within_guarantee(claim_, chosen) : holdings.permits(claim_, chosen);
+    return Guard::get().confined == &job_ ? holdings.is_within_guarantee(claim_, chosen)
+                                          : holdings.permits(claim_, chosen);
   }
 
   /// Checks a start against the nodes' states of this very moment.
   int attempt_and_verify(const NodeSet& nodes) {
     const int result = attempt(nodes);
-    if (result != SLURM_SUCCESS || !is_start() || is_allowed(Guard::get().holdings(site_, true))) return result;
+    if (result != SLURM_SUCCESS || !is_start() || is_allowed(Guard::get().holdings(site_, true)))
+      return result;
     test_.discard();
     return SLURM_ERROR;
   }
@@ -151,7 +174,8 @@ class Steering {
     Guard& guard = Guard::get();
     const Holdings* holdings = &guard.holdings(site_, false);
     NodeSet barred = holdings->barred(claim_);
-    if (const NodeSet required = nodes_of(job_.details->req_node_bitmap); required.intersects(barred)) {
+    if (const NodeSet required = nodes_of(job_.details->req_node_bitmap);
+        required.intersects(barred)) {
       barred = holdings->barred_around(claim_, required);
     }
     if (claim_.holder != kNoHolder) {
@@ -199,7 +223,8 @@ int steer(const JobTest& test) { return Steering(test).run(); }
 
 void note_start(job_record_t& job) {
   if (Runtime::get().has_guarantees) Guard::get().job_started(job);
-  if (std::exchange(just_placed, nullptr) == &job && spec_of(job)) announce_parts(job, *Runtime::get().site());
+  if (std::exchange(just_placed, nullptr) == &job && spec_of(job))
+    announce_parts(job, *Runtime::get().site());
 }
 
 void note_end(job_record_t& job) {

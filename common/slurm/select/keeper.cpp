@@ -37,13 +37,16 @@ struct Failures {
 
 std::size_t least_nodes(const job_record_t& job) {
   const std::size_t widest = job.part_ptr == nullptr ? 0 : job.part_ptr->max_cpu_cnt;
-  const std::size_t by_cpus = widest == 0 || job.part_ptr_list != nullptr ? 1 : (given(job.details->min_cpus) + widest - 1) / widest;
+  const std::size_t by_cpus = widest == 0 || job.part_ptr_list != nullptr
+                                  ? 1
+                                  : (given(job.details->min_cpus) + widest - 1) / widest;
   return std::max<std::size_t>({job.details->min_nodes, by_cpus, 1});
 }
 
 NodeSet partition_nodes(const job_record_t& job) {
   NodeSet nodes;
-  for (const part_record_t* partition : partitions_of(job)) nodes |= nodes_of(partition->node_bitmap);
+  for (const part_record_t* partition : partitions_of(job))
+    nodes |= nodes_of(partition->node_bitmap);
   return nodes;
 }
 
@@ -66,7 +69,8 @@ class Keeper {
   void round() {
     Runtime& runtime = Runtime::get();
     const std::uint64_t users = runtime.directory().generation();
-    const bool has_news = is_wanted.exchange(false) || job_clock_.may_have_changed(last_job_update) ||
+    const bool has_news = is_wanted.exchange(false) ||
+                          job_clock_.may_have_changed(last_job_update) ||
                           node_clock_.may_have_changed(last_node_update) || users != users_;
     if (!has_news && guard_.is_valid() && Clock::now() - looked_ < kLookAnywayAfter) return;
     looked_ = Clock::now();
@@ -94,16 +98,18 @@ class Keeper {
     for_each_in<job_record_t>(job_list, [&](job_record_t& job) {
       if (!IS_JOB_PENDING((&job))) {
         const Tenancy* tenancy = lookup(guard_.ledger().jobs(), job.job_id);
-        if (tenancy != nullptr && tenancy->claim.holder != kNoHolder) busy_cpus_[tenancy->claim.holder] += job.total_cpus;
-      } else if (job.details != nullptr && job.priority != 0 && job.resv_name == nullptr && job.details->begin_time <= now &&
-                 waits_for_nodes(job.state_reason)) {
+        if (tenancy != nullptr && tenancy->claim.holder != kNoHolder)
+          busy_cpus_[tenancy->claim.holder] += job.total_cpus;
+      } else if (job.details != nullptr && job.priority != 0 && job.resv_name == nullptr &&
+                 job.details->begin_time <= now && waits_for_nodes(job.state_reason)) {
         pending_.push_back({&job, guard_.claim_of(job, looked_), least_nodes(job)});
       }
     });
   }
 
   [[nodiscard]] bool can_reach_pool(const Pending& pending) const {
-    return (partition_nodes(*pending.job) & site_->guarantees[pending.claim.holder].pool).size() >= pending.nodes;
+    return (partition_nodes(*pending.job) & site_->guarantees[pending.claim.holder].pool).size() >=
+           pending.nodes;
   }
 
   void note_who_waits() {
@@ -121,8 +127,10 @@ class Keeper {
   std::size_t reach(Holder holder) {
     const Holdings& holdings = guard_.holdings(site_, false);
     const Holding& holding = holdings.of(holder);
-    const bool has_spare_cpus = site_->nodes().total(kCpus, guard_.ledger().alone(holder)) > static_cast<double>(busy_cpus_[holder]);
-    const std::size_t idle = holding.room == 0 ? 0 : (holdings.idle() & site_->guarantees[holder].pool).size();
+    const bool has_spare_cpus = site_->nodes().total(kCpus, guard_.ledger().alone(holder)) >
+                                static_cast<double>(busy_cpus_[holder]);
+    const std::size_t idle =
+        holding.room == 0 ? 0 : (holdings.idle() & site_->guarantees[holder].pool).size();
     return std::min(holding.room, idle) + (has_spare_cpus ? holding.used.size() : 0);
   }
 
@@ -144,18 +152,21 @@ class Keeper {
     Failures& failures = failures_[holder];
     const Holding& holding = guard_.holdings(site_, false).of(holder);
     const bool has_room = holding.room > 0;
-    if (NodeSet home = holding.used | holding.held;
-        home != failures.home || busy_cpus_[holder] != failures.busy_cpus || looked_ - failures.since > kRetryAfter) {
+    if (NodeSet home = holding.used | holding.held; home != failures.home ||
+                                                    busy_cpus_[holder] != failures.busy_cpus ||
+                                                    looked_ - failures.since > kRetryAfter) {
       failures = {std::move(home), busy_cpus_[holder], looked_, {}};
     }
     std::sort(queue.begin(), queue.end(), [](const Pending* a, const Pending* b) {
-      return std::pair(~a->job->priority, a->job->job_id) < std::pair(~b->job->priority, b->job->job_id);
+      return std::pair(~a->job->priority, a->job->job_id) <
+             std::pair(~b->job->priority, b->job->job_id);
     });
     std::size_t failed = has_room ? 0 : failures.jobs.size();
     for (const Pending* pending : queue) {
       if (failed >= kMostFailuresPerHolder || most == 0 || !guard_.is_valid()) return;
       job_record_t& job = *pending->job;
-      if (pending->nodes > most || failures.jobs.contains(job.job_id) || !can_reach_pool(*pending)) continue;
+      if (pending->nodes > most || failures.jobs.contains(job.job_id) || !can_reach_pool(*pending))
+        continue;
       guard_.confined = &job;
       const bool is_started = start_now(job);
       guard_.confined = nullptr;
@@ -174,14 +185,17 @@ class Keeper {
   /// A job is held if enough nodes are idle for it, but not enough that it may have.
   void explain_waits() {
     const Holdings& holdings = guard_.holdings(site_, false);
-    std::map<std::tuple<Holder, Minutes, std::string_view>, std::pair<std::size_t, std::size_t>> counts;
+    std::map<std::tuple<Holder, Minutes, std::string_view>, std::pair<std::size_t, std::size_t>>
+        counts;
     for (const Pending& pending : pending_) {
       job_record_t& job = *pending.job;
       if (!IS_JOB_PENDING((&job)) || !waits_for_nodes(job.state_reason)) continue;
-      const auto [entry, is_new] = counts.try_emplace({pending.claim.holder, pending.claim.length, view(job.partition)});
+      const auto [entry, is_new] =
+          counts.try_emplace({pending.claim.holder, pending.claim.length, view(job.partition)});
       if (is_new) {
         const NodeSet idle = partition_nodes(job) & holdings.idle();
-        entry->second = {idle.size(), idle.empty() ? 0 : (idle - holdings.barred(pending.claim)).size()};
+        entry->second = {idle.size(),
+                         idle.empty() ? 0 : (idle - holdings.barred(pending.claim)).size()};
       }
       set_reason(job, pending.nodes <= entry->second.first && pending.nodes > entry->second.second);
     }
@@ -214,7 +228,8 @@ void start_keeper() {
   keeper().ticker.start("steward-keeper", kPeriod, [] {
     if (!Runtime::get().has_guarantees) return;
     while_serving(kSchedule, [] {
-      guarded("the keeper", [] { Guard::get().confined = nullptr; }, [] { keeper().round(); });
+      guarded(
+          "the keeper", [] { Guard::get().confined = nullptr; }, [] { keeper().round(); });
     });
   });
 }

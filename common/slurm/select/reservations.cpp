@@ -23,15 +23,18 @@ void log_refusal(const Wish& wish, const std::string& cause) {
   // Slurm tries again with more nodes, and for a replacement every few seconds.
   static std::mutex mutex;
   static std::uint64_t last = 0;
-  const std::string message = text("reservation with Features={}: {}", printable(wish.features), cause);
-  const std::uint64_t stamp = std::hash<std::string>{}(message) + static_cast<std::uint64_t>(std::time(nullptr) / 10);
+  const std::string message =
+      text("reservation with Features={}: {}", printable(wish.features), cause);
+  const std::uint64_t stamp =
+      std::hash<std::string>{}(message) + static_cast<std::uint64_t>(std::time(nullptr) / 10);
   const std::lock_guard lock(mutex);
   if (std::exchange(last, stamp) != stamp) log_info(message);
 }
 
 template <typename Works>
 bool pick(const Site& site, const Wish& wish, NodeSet offered, Works works) {
-  const Result<Filter> filter = evaluate_filter(site.catalog, wish.features, FilterUse::kReservation);
+  const Result<Filter> filter =
+      evaluate_filter(site.catalog, wish.features, FilterUse::kReservation);
   if (!filter) {
     log_refusal(wish, filter.error().message);
     return false;
@@ -56,33 +59,41 @@ int pick_for_reservation(const JobTest& test) {
   const auto site = site_if_filtered(view(details.features));
   if (!site || details.req_node_bitmap != nullptr) return test.run();
   const UnixTime start = std::max(details.begin_time, std::time(nullptr));
-  const auto length = static_cast<UnixTime>(std::max<std::uint64_t>(given(test.job->time_limit), 1) * 60);
+  const auto length =
+      static_cast<UnixTime>(std::max<std::uint64_t>(given(test.job->time_limit), 1) * 60);
   const Wish wish{details.features, test.min_nodes, start, start + length};
   const NodeSet offered = nodes_of(test.nodes);
-  if (pick(*site, wish, offered, [&](const NodeSet& nodes) { return test.run_on(nodes) == SLURM_SUCCESS; })) return SLURM_SUCCESS;
+  if (pick(*site, wish, offered,
+           [&](const NodeSet& nodes) { return test.run_on(nodes) == SLURM_SUCCESS; }))
+    return SLURM_SUCCESS;
   fill(test.nodes, offered);
   return SLURM_ERROR;
 }
 
 #if !STEWARD_SLURM_SINCE(23, 11)
-bitstr_t* pick_for_reservation(resv_desc_msg_t& request, std::uint32_t count, bitstr_t* nodes, bitstr_t** cores) {
+bitstr_t* pick_for_reservation(resv_desc_msg_t& request, std::uint32_t count, bitstr_t* nodes,
+                               bitstr_t** cores) {
   const auto site = site_if_filtered(view(request.features));
   if (!site) return Stock::get().resv_test(&request, count, nodes, cores);
   // Slurm lowers `count` to what is there, and would make a short reservation without a word.
-  const Wish wish{request.features, request.node_cnt == nullptr ? count : request.node_cnt[0], request.start_time, request.end_time};
+  const Wish wish{request.features, request.node_cnt == nullptr ? count : request.node_cnt[0],
+                  request.start_time, request.end_time};
   if (request.node_cnt != nullptr && request.node_cnt[0] != 0 && request.node_cnt[1] != 0) {
     log_refusal(wish, "a filter takes one NodeCnt, not a list");
     return nullptr;
   }
   using Bitmap = std::unique_ptr<bitstr_t, void (*)(bitstr_t*)>;
-  const auto own = [](bitstr_t* bitmap) { return Bitmap(bitmap, [](bitstr_t* old) { FREE_NULL_BITMAP(old); }); };
+  const auto own = [](bitstr_t* bitmap) {
+    return Bitmap(bitmap, [](bitstr_t* old) { FREE_NULL_BITMAP(old); });
+  };
   Bitmap picked = own(nullptr);
   Bitmap picked_cores = own(nullptr);
   const auto works = [&](const NodeSet& prefix) {
     const Bitmap trial = own(bit_copy(nodes));
     fill(trial.get(), prefix);
     bitstr_t* trial_cores = cores != nullptr && *cores != nullptr ? bit_copy(*cores) : nullptr;
-    picked = own(Stock::get().resv_test(&request, static_cast<std::uint32_t>(wish.count), trial.get(), cores == nullptr ? nullptr : &trial_cores));
+    picked = own(Stock::get().resv_test(&request, static_cast<std::uint32_t>(wish.count),
+                                        trial.get(), cores == nullptr ? nullptr : &trial_cores));
     picked_cores = own(trial_cores);
     return picked && static_cast<std::size_t>(bit_set_count(picked.get())) >= wish.count;
   };

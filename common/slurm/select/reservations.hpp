@@ -11,7 +11,8 @@ namespace steward {
 int pick_for_reservation(const JobTest& test);
 
 #if !STEWARD_SLURM_SINCE(23, 11)
-bitstr_t* pick_for_reservation(resv_desc_msg_t& request, std::uint32_t count, bitstr_t* nodes, bitstr_t** cores);
+bitstr_t* pick_for_reservation(resv_desc_msg_t& request, std::uint32_t count, bitstr_t* nodes,
+                               bitstr_t** cores);
 #endif
 
 }  // namespace steward

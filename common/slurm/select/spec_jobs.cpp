@@ -10,10 +10,13 @@ namespace {
 class Shrunk {
  public:
   Shrunk(JobDetails& details, std::uint32_t count, std::uint32_t whole)
-      : fields_{&details.min_nodes, &details.max_nodes, &details.num_tasks, &details.min_cpus, &details.orig_min_cpus} {
+      : fields_{&details.min_nodes, &details.max_nodes, &details.num_tasks, &details.min_cpus,
+                &details.orig_min_cpus} {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       saved_[i] = *fields_[i];
-      if (given(saved_[i]) != 0) *fields_[i] = std::max(count, static_cast<std::uint32_t>(std::uint64_t{saved_[i]} * count / whole));
+      if (given(saved_[i]) != 0)
+        *fields_[i] =
+            std::max(count, static_cast<std::uint32_t>(std::uint64_t{saved_[i]} * count / whole));
     }
   }
   Shrunk(const Shrunk&) = delete;
@@ -34,17 +37,23 @@ JobTest with_count(JobTest test, std::size_t count) {
 
 /// Lets the stock plugin choose for one part after another, the part with the least choice first.
 /// Only it knows which busy nodes have room.
-std::optional<NodeSet> choose_by_part(const JobTest& test, const Placement& placement, const NodeSet& candidates) {
+std::optional<NodeSet> choose_by_part(const JobTest& test, const Placement& placement,
+                                      const NodeSet& candidates) {
   const NodeSpec& spec = placement.spec();
   std::vector<std::size_t> order(spec.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto choice = [&](std::size_t part) { return std::pair((placement.pool(part) & candidates).size(), part); };
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return choice(a) < choice(b); });
+  const auto choice = [&](std::size_t part) {
+    return std::pair((placement.pool(part) & candidates).size(), part);
+  };
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return choice(a) < choice(b); });
   NodeSet chosen;
   for (const std::size_t part : order) {
     const JobTest probe = with_count(test, spec[part].count);
-    const Shrunk shrunk(*test.job->details, probe.min_nodes, static_cast<std::uint32_t>(node_count(spec)));
-    if (probe.run_on((placement.pool(part) & candidates) - chosen) != SLURM_SUCCESS) return std::nullopt;
+    const Shrunk shrunk(*test.job->details, probe.min_nodes,
+                        static_cast<std::uint32_t>(node_count(spec)));
+    if (probe.run_on((placement.pool(part) & candidates) - chosen) != SLURM_SUCCESS)
+      return std::nullopt;
     chosen |= nodes_of(probe.nodes);
     probe.discard();
   }
@@ -55,7 +64,9 @@ std::optional<NodeSet> choose_by_part(const JobTest& test, const Placement& plac
 std::optional<NodeSet> choose_by_matching(const Placement& placement, const NodeSet& candidates) {
   const NodeSet idle = nodes_of(idle_node_bitmap);
   Matching matching = placement.matching();
-  offer_by(matching, candidates, [&](NodeIndex node) { return std::pair(!idle.contains(node), node_record_table_ptr[node]->sched_weight); });
+  offer_by(matching, candidates, [&](NodeIndex node) {
+    return std::pair(!idle.contains(node), node_record_table_ptr[node]->sched_weight);
+  });
   return matching.missing() == 0 ? std::optional(matching.taken()) : std::nullopt;
 }
 
@@ -98,16 +109,21 @@ int run_with_spec(const JobTest& test, const Placement& placement, const NodeSet
 void announce_parts(job_record_t& job, const Site& site) {
   const NodeSet nodes = nodes_of(job.node_bitmap);
   const Result<Placement> placement = Placement::of(site.catalog, spec_of(job).value_or(""));
-  const auto parts = placement.and_then([&](const Placement& p) { return p.assign(site.nodes(), nodes); });
+  const auto parts =
+      placement.and_then([&](const Placement& p) { return p.assign(site.nodes(), nodes); });
   if (!parts) return log_error(text("JobId={}: {}", job.job_id, parts.error().message));
   Names lines = part_environment(site.nodes(), placement->spec(), *parts);
   lines.push_back(text("STEWARD_JOB_ID={}", job.job_id));
   set_environment(*job.details, lines);
-  if (job.batch_flag == 0 || job.batch_features != nullptr || parts->front().includes(nodes.first(1))) return;
+  if (job.batch_flag == 0 || job.batch_features != nullptr ||
+      parts->front().includes(nodes.first(1)))
+    return;
   // Slurm forgets a batch host that we set, but picks one by `--batch`. The sweep of terms takes
   // this away again.
-  const std::string term = text("{}{}", kSpecTermPrefix, site.nodes().hostlist(parts->front().first(1)));
-  if (const auto add_term = Runtime::get().add_term.load(); add_term != nullptr && add_term(term)) assign(job.batch_features, term);
+  const std::string term =
+      text("{}{}", kSpecTermPrefix, site.nodes().hostlist(parts->front().first(1)));
+  if (const auto add_term = Runtime::get().add_term.load(); add_term != nullptr && add_term(term))
+    assign(job.batch_features, term);
 }
 
 void forget_parts(job_record_t& job) {

@@ -33,11 +33,14 @@ bool Stock::is_complete() const {
 }
 
 int JobTest::run() const {
-  return Stock::get().job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable, preempted, excluded_cores, will_run);
+  return Stock::get().job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
+                               preempted, excluded_cores, will_run);
 }
 
 int JobTest::run_on(const NodeSet& candidates) const {
-  if (candidates.size() < min_nodes || !candidates.includes(nodes_of(job->details->req_node_bitmap))) return SLURM_ERROR;
+  if (candidates.size() < min_nodes ||
+      !candidates.includes(nodes_of(job->details->req_node_bitmap)))
+    return SLURM_ERROR;
   job->details->pn_min_memory = memory;
   fill(nodes, candidates);
   return run();
@@ -46,7 +49,8 @@ int JobTest::run_on(const NodeSet& candidates) const {
 void JobTest::discard() const {
   job->details->pn_min_memory = memory;
   if (IS_JOB_PENDING(job)) free_job_resources(&job->job_resrcs);
-  if (preempted != nullptr && *preempted != nullptr) list_destroy(std::exchange(*preempted, nullptr));
+  if (preempted != nullptr && *preempted != nullptr)
+    list_destroy(std::exchange(*preempted, nullptr));
 }
 
 }  // namespace steward

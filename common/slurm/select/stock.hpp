@@ -8,8 +8,8 @@ namespace steward {
 struct Stock {
   /// Releases add arguments after the eighth. They are passed on unread, and a release that has
   /// fewer ignores the rest.
-  int (*job_test)(job_record_t*, bitstr_t*, std::uint32_t, std::uint32_t, std::uint32_t, std::uint16_t, SlurmList,
-                  SlurmList*, void*, void*) = nullptr;
+  int (*job_test)(job_record_t*, bitstr_t*, std::uint32_t, std::uint32_t, std::uint32_t,
+                  std::uint16_t, SlurmList, SlurmList*, void*, void*) = nullptr;
   bitstr_t* (*resv_test)(resv_desc_msg_t*, std::uint32_t, bitstr_t*, bitstr_t**) = nullptr;
   int (*init)() = nullptr;
   int (*node_init)() = nullptr;

@@ -18,10 +18,13 @@ Result<void> require_job_submit() {
   if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS) {
     return fail("cannot ask the controller for its plugins: {}", slurm_strerror(errno));
   }
-  const std::unique_ptr<slurm_conf_t, void (*)(slurm_conf_t*)> owner(conf, [](slurm_conf_t* old) { slurm_free_ctl_conf(old); });
+  const std::unique_ptr<slurm_conf_t, void (*)(slurm_conf_t*)> owner(
+      conf, [](slurm_conf_t* old) { slurm_free_ctl_conf(old); });
   const Names plugins = split_list(view(conf->job_submit_plugins));
   if (has(plugins, "steward") || has(plugins, "job_submit/steward")) return {};
-  return fail("--node-spec, --flavor, --min-weight and --max-weight need job_submit/steward, which is not active on this cluster");
+  return fail(
+      "--node-spec, --flavor, --min-weight and --max-weight need job_submit/steward, which is not "
+      "active on this cluster");
 }
 
 /// srun lays out its tasks, and sbatch and salloc set SLURM_NTASKS, from their own options alone.
@@ -31,7 +34,8 @@ Result<void> pass_on_ppn(const std::string& text) {
   const std::uint32_t ppn = spec->front().ppn;
   if (ppn <= 1) return {};
   if (&opt == nullptr) return fail("this client cannot take ppn from a node spec");
-  if (!slurm_option_isset(&opt, "ntasks-per-node")) slurm_option_set(&opt, "ntasks-per-node", std::to_string(ppn).c_str(), false);
+  if (!slurm_option_isset(&opt, "ntasks-per-node"))
+    slurm_option_set(&opt, "ntasks-per-node", std::to_string(ppn).c_str(), false);
   return {};
 }
 
@@ -46,7 +50,8 @@ bool is_inherited(const OptionSpelling& option) {
 void confine_to_this_job(const JobOptions& options) {
   for (const OptionSpelling& option : kJobOptions) {
     const std::string name = variable_of(option);
-    if (std::getenv(name.c_str()) == nullptr) continue;  // NOLINT(concurrency-mt-unsafe): no thread yet
+    if (std::getenv(name.c_str()) == nullptr)
+      continue;              // NOLINT(concurrency-mt-unsafe): no thread yet
     unsetenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
     if (!(options.*option.field)) dyn_spank_unset_job_env(name.c_str());
   }
@@ -54,7 +59,8 @@ void confine_to_this_job(const JobOptions& options) {
 
 Result<void> prepare_submission(const JobOptions& options) {
   if (const auto terms = terms_of(options); !terms) return failure_of(terms);
-  return require_job_submit().and_then([&] { return options.node_spec ? pass_on_ppn(*options.node_spec) : Result<void>(); });
+  return require_job_submit().and_then(
+      [&] { return options.node_spec ? pass_on_ppn(*options.node_spec) : Result<void>(); });
 }
 
 }  // namespace steward
