@@ -11,3 +11,4 @@ target_link_options(select_cons_tres PRIVATE
   LINKER:--disable-new-dtags,-rpath,${SLURM_PLUGIN_DIR})
 # Every host needs each folder of PluginDir, with or without the wrapper in it.
 install(DIRECTORY DESTINATION ${CMAKE_INSTALL_LIBDIR}/slurm-steward/select COMPONENT common)
+add_custom_target(plugins DEPENDS node_features_steward job_submit_steward spank_steward select_cons_tres)

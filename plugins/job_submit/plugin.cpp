@@ -2,6 +2,8 @@
 
 #include "slurm/plugin.hpp"
 
+#include <cerrno>
+
 #include "slurm/controller/router.hpp"
 
 using namespace steward;  // NOLINT(google-build-using-namespace)
@@ -17,9 +19,12 @@ int refuse_on_fault(char** message) {
 }
 
 int modify(job_desc_msg_t* request, job_record_t* job, uid_t submitter, char** message) {
-  return guarded(
+  const int result = guarded(
       "job_modify", [&] { return refuse_on_fault(message); },
       [&] { return Router::get().modify(*request, *job, submitter, message); });
+  // Without slurmdbd, Slurm takes whatever errno holds for the outcome of a change of partition.
+  errno = 0;
+  return result;
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ open() {
 
 switch() {
   CLUSTER=${CLUSTERS[$1]}
-  SLURM_CONF=$CLUSTER/slurm.conf
+  export SLURM_CONF=$CLUSTER/slurm.conf
   cd "$CLUSTER/work" || return
 }
 

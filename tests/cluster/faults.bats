@@ -103,7 +103,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
 }
 
 @test "a failed allocation in any entry point never crashes, or opens someone else's nodes" {
-  FAULTS_EXPECTED=yes
+  export FAULTS_EXPECTED=yes
   new_cluster
   owners_cluster
   printf '%s\n' 'guarantees: {bio: {users: bio, count: 1}}' 'flavors: {any: {match: "cpus>0"}}' >>"$CLUSTER/steward.yaml"

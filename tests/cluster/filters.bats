@@ -23,7 +23,7 @@ start() { use_steward && cluster_start; }
 @test "every built-in attribute can be compared" {
   add_nodes plain
   add_nodes memory RealMemory=262144
-  add_nodes cpus CPUs=64 Sockets=1 CoresPerSocket=64
+  add_nodes cpus CPUs=64 Sockets=1 CoresPerSocket=64 RealMemory=8000
   add_nodes sockets Sockets=8 CoresPerSocket=1
   add_nodes tmpdisk TmpDisk=2048
   add_nodes gpus Gres=gpu:a100:2

@@ -137,7 +137,7 @@ export SLURM_CONF=$SLURM_CONF PATH=$PATH
 umask 022
 for node in \$(scontrol show hostnames "\$1"); do
   echo "\$node" >>"$CLUSTER/work/resumed"
-  setsid $(command -v slurmd) -b -N "\$node"
+  setsid --fork $(command -v slurmd) -D -b -N "\$node" >>"$CLUSTER/log/\$node.out" 2>&1 </dev/null
 done
 SCRIPT
   chmod +x "$CLUSTER/resume"

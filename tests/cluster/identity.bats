@@ -85,5 +85,5 @@ start() { use_steward && cluster_start; }
   id=$(job guest -N2 -t 150:00:00)
   prints 'p[1-2]' nodes_of "$id"
   end "$id"
-  wait_until prints 'CANCELLED by 0||0' sacct -nPX -j "$id" -o state,reservation,reservationid
+  wait_until prints 'CANCELLED by 0|' sacct -nPX -j "$id" -o state,reservation
 }

@@ -58,7 +58,7 @@ jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1
     steward config --policy "$file"
     schema_accepts "$file"
   done
-  for edit in s/^version:.1/version:\ 2/ s/enforce/loose/ s/runs_on:.any/runs_on:\ all/ s/,.runs_on:.any// s/parent:/father:/ \
+  for edit in s/^version:.1/version:\ 2/ s/enforce/loose/ s/runs_on:.any/runs_on:\ all/ 's/, *runs_on: any//' s/parent:/father:/ \
     's/count: 4/count: 0/' 's/users: .alpha., //' 's/{match: "w/{nodes: f1, match: "w/' 's/: 120/: high/' 's/^  science:/  sci ence:/'; do
     sed "$edit" manual.yaml >broken.yaml
     run -1 steward config --policy broken.yaml

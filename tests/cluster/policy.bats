@@ -41,6 +41,7 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
 @test "a policy that waits for its partitions is taken once they exist" {
   add_nodes o1
   start
+  # shellcheck disable=SC2016 # for the inner program
   amend '/^expect/,$d; s/^classes/  other: {groups: guest, nodes: o1}\n&/'
   wait_until logged 'the cluster lacks partition other'
   use_steward
@@ -111,7 +112,7 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
   restart_controller
   refused 'controller: the policy has owners or classes, but job_submit/steward is not active' steward check
   wait_until logged 'job_submit/steward is not active'
-  refused 'not permitted' job chem -p physics -t 10 --test-only
+  refused 'not permitted' job chem -p physics -t 10
 }
 
 @test "a job's list stays short with 2,000 owners" {

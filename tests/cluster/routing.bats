@@ -60,6 +60,7 @@ fills() {
   add_nodes o1
   add_user both physics chemistry
   add_user organic
+  # shellcheck disable=SC2016 # for the inner program
   edit_in_place "$CLUSTER/steward.yaml" '/^expect/,$d; s/^classes/  organic: {groups: organic, nodes: o1, parent: chemistry}\n&/'
   start
   prints chemistry,physics,science listed both -t 10:00:00

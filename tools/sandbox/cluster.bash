@@ -143,6 +143,7 @@ stop_daemon() {
 
 controller_is_up() { scontrol ping | grep -q 'primary.* UP' && sinfo -h >/dev/null; }
 
+# shellcheck disable=SC2120 # its options are optional
 start_controller() {
   # shellcheck disable=SC2086 # several words
   daemon slurmctld env ${CONTROLLER_ENV-} "$(command -v slurmctld)" -D "$@"

@@ -48,7 +48,7 @@ bool pick(const Site& site, const Wish& wish, NodeSet offered, Works works) {
   }
   obstacles.busy = matching - offered;
   log_refusal(wish, text("asked {}; {}{}", wish.count, describe_availability(matching, obstacles),
-                         offered.size() >= wish.count ? ", with too few free cores" : ""));
+                         offered.size() >= wish.count ? ", but lack free cores or memory" : ""));
   return false;
 }
 
