@@ -112,7 +112,12 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
   restart_controller
   refused 'controller: the policy has owners or classes, but job_submit/steward is not active' steward check
   wait_until logged 'job_submit/steward is not active'
-  refused 'not permitted' job chem -p physics -t 10
+  # Slurm itself keeps others out: 22.05 refuses the job, and later releases never start it.
+  if id=$(job chem -p physics -t 10); then
+    wait_until prints 'PENDING uid' field "$id" '%T %3r'
+  else
+    refused 'not permitted' job chem -p physics -t 10
+  fi
 }
 
 @test "a job's list stays short with 2,000 owners" {

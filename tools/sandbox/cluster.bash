@@ -171,7 +171,8 @@ start_accounting() {
   mariadb-install-db "${mariadb[@]}" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
   daemon mariadbd mariadbd "${mariadb[@]}" "--socket=$CLUSTER/run/db" "--pid-file=$CLUSTER/run/db.pid" \
     --bind-address=127.0.0.1 --skip-grant-tables
-  wait_until mariadb --no-defaults -S "$CLUSTER/run/db" -e 'select 1'
+  # slurmdbd would create it too, but then reuses a handle that Debian 13's client library has reset.
+  wait_until mariadb --no-defaults -S "$CLUSTER/run/db" -e 'create database slurm_acct_db'
   (umask 077 && printf '%s\n' "AuthInfo=socket=$SANDBOX/munge/socket" DbdHost=localhost SlurmUser=root \
     StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root \
     "PidFile=$CLUSTER/run/slurmdbd.pid" >"$CLUSTER/slurmdbd.conf")
