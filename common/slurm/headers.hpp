@@ -20,6 +20,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wkeyword-macro"
+#pragma GCC diagnostic ignored "-Wreserved-user-defined-literal"
 #define operator operator_field  // NOLINT(readability-identifier-naming): one struct has such a field
 extern "C" {
 #include <src/common/assoc_mgr.h>

@@ -45,7 +45,7 @@ static bool matches(const char* pattern, const char* name) {
 static void has_what_slurm_asks_for(void** state) {
   const struct Plugin* plugin = *state;
   void* library = dlopen(path_of(plugin), RTLD_LAZY);
-  if (library == NULL) fail_msg("%s", dlerror());
+  if (library == NULL) fail_msg("%s", dlerror());  // NOLINT(concurrency-mt-unsafe): one thread
   assert_string_equal(dlsym(library, "plugin_type"), plugin->type);
   assert_non_null(dlsym(library, "plugin_name"));
   assert_int_equal(*(const uint32_t*)dlsym(library, "plugin_version"), SLURM_VERSION_NUMBER);

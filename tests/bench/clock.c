@@ -31,6 +31,7 @@ int job_submit(job_desc_msg_t* job) {
   const uint32_t elapsed = nanoseconds() - job->wait4switch;
   job->wait4switch = NO_VAL;
   char path[4096];
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
   snprintf(path, sizeof path, "%s/clock", getenv("CLUSTER"));
   const int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
   dprintf(file, "%.2f\n", elapsed / 1e3);

@@ -16,6 +16,7 @@
 enum { kPathSize = 4096 };
 
 static const char* path_of(const char* name, char* path) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
   snprintf(path, kPathSize, "%s/%s", getenv("CLUSTER"), name);
   return path;
 }

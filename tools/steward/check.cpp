@@ -7,8 +7,9 @@ namespace steward {
 namespace {
 
 void add_from(Findings& all, const std::string& source, const Findings& more) {
-  for (const std::string& line : more.errors) all.errors.push_back(source + ": " + line);
-  for (const std::string& line : more.warnings) all.warnings.push_back(source + ": " + line);
+  for (const std::string& line : more.errors) all.errors.push_back(text("{}: {}", source, line));
+  for (const std::string& line : more.warnings)
+    all.warnings.push_back(text("{}: {}", source, line));
 }
 
 Findings check_partitions(const Site& site) {

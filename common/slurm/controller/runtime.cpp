@@ -48,7 +48,7 @@ std::shared_ptr<const Enacted> Runtime::enacted() const {
   return enacted_;
 }
 
-void Runtime::enact(std::shared_ptr<const Enacted> enacted) {
+void Runtime::enact(const std::shared_ptr<const Enacted>& enacted) {
   const Policy& policy = *enacted->policy;
   {
     const std::lock_guard lock(mutex_);

@@ -33,7 +33,7 @@ class Runtime {
   /// The same, but only its catalog is sure to be current. Node read lock.
   std::shared_ptr<const Site> site_for_filters();
   /// Puts a policy in force. Job and node write locks, so that no request sees two policies.
-  void enact(std::shared_ptr<const Enacted> enacted);
+  void enact(const std::shared_ptr<const Enacted>& enacted);
 
   [[nodiscard]] Directory& directory() const { return *directory_; }
 

@@ -50,8 +50,8 @@ bool is_inherited(const OptionSpelling& option) {
 void confine_to_this_job(const JobOptions& options) {
   for (const OptionSpelling& option : kJobOptions) {
     const std::string name = variable_of(option);
-    if (std::getenv(name.c_str()) == nullptr)
-      continue;              // NOLINT(concurrency-mt-unsafe): no thread yet
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread yet
+    if (std::getenv(name.c_str()) == nullptr) continue;
     unsetenv(name.c_str());  // NOLINT(concurrency-mt-unsafe)
     if (!(options.*option.field)) dyn_spank_unset_job_env(name.c_str());
   }
