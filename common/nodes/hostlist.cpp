@@ -25,7 +25,7 @@ std::optional<double> range_size(std::string_view ranges) {
   return size;
 }
 
-std::optional<double> host_count(std::string_view hostlist) {
+std::optional<double> host_count(std::string_view hostlist, std::string_view marks) {
   double total = 0;
   double hosts = 1;
   std::size_t length = 0;
@@ -41,8 +41,7 @@ std::optional<double> host_count(std::string_view hostlist) {
       hosts *= *size;
       length += kMostDigits;
       i = close;
-    } else if (std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '-' && c != '_' &&
-               c != '.') {
+    } else if (std::isalnum(static_cast<unsigned char>(c)) == 0 && !has(marks, c)) {
       return std::nullopt;
     }
     if (++length > kLongestName) return std::nullopt;
@@ -69,9 +68,9 @@ std::string without_blanks(std::string_view hostlist) {
 
 }  // namespace
 
-Result<Names> expand_hostlist(std::string_view hostlist) {
+Result<Names> expand_hostlist(std::string_view hostlist, std::string_view marks) {
   const std::string clean = without_blanks(hostlist);
-  const auto count = host_count(clean);
+  const auto count = host_count(clean, marks);
   if (count && *count > kMostHosts) {
     return fail("'{}' is too large: at most {} hosts, {} in one range", printable(hostlist),
                 kMostHosts, kLongestRange);

@@ -2,7 +2,6 @@
 
 #include <cctype>
 
-#include "base/slurm_syntax.hpp"
 #include "nodes/hostlist.hpp"
 
 namespace steward {
@@ -55,12 +54,7 @@ SbatchReading read_as_sbatch(std::string_view spec) {
 /// Filter terms are no host names, but Slurm's hostlist code carries and even folds them.
 Names listed_names(std::string_view nodelist) {
   if (nodelist.empty() || nodelist.size() > kLongestSpec) return {};
-  std::string as_hosts(nodelist);
-  std::replace_if(
-      as_hosts.begin(), as_hosts.end(), [](char c) { return has(std::string_view("<>=!"), c); },
-      '_');
-  if (!expand_hostlist(as_hosts)) return {};
-  return slurm_expand_hosts(std::string(nodelist)).value_or(Names());
+  return expand_hostlist(nodelist, "-_.<>=!").value_or(Names());
 }
 
 Recovered from_script(const std::string& spec, const Flattened& job, const Names& names) {

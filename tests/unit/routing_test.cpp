@@ -185,6 +185,7 @@ TEST(NodeSpec, IsRecoveredFromWhatSbatchSendsOrRefused) {
   EXPECT_EQ(recovered({"#!/bin/sh\r\n#PBS -l mem=1gb,nodes=1:fast+2:slow\r\n", "fast,slow", 3, {}}),
             "1:fast+2:slow");
   EXPECT_EQ(recovered({"", "fast,slow", 2, {}}), "1:fast+1:slow");
+  EXPECT_EQ(recovered({"", "cpus>=[1 ]", 1, {}}), "1:cpus>=1");
   EXPECT_EQ(recovered({"#PBS -l nodes=2:ppn=4\n", "", 2, 8}), "(as Slurm reads it)");
   EXPECT_EQ(recovered({"", "n[1-2]", 2, {}}), "(as Slurm reads it)");
   EXPECT_THAT(recovered({"", "fast,ib", 2, {}}),
