@@ -28,6 +28,15 @@ inline void assign(char*& field, std::string_view text) {
   field = copy;
 }
 
+/// Frees what slurm_load_ctl_conf() gave.
+inline void free_conf(slurm_conf_t* conf) {
+#if STEWARD_SLURM_SINCE(26, 5)
+  slurm_free_conf(conf);
+#else
+  slurm_free_ctl_conf(conf);
+#endif
+}
+
 /// Zero for NO_VAL and INFINITE, at any width.
 template <typename T>
 std::uint64_t given(T value) {

@@ -132,12 +132,13 @@ with_shim() {
 # Cloud nodes get their slurmd when the controller resumes them.
 with_power_saving() {
   cat >"$CLUSTER/resume" <<SCRIPT
-#!/bin/bash
+#!/bin/sh
+unset LD_PRELOAD # A sanitizer, and the mount of its plugins, are for the controller alone.
 export SLURM_CONF=$SLURM_CONF PATH=$PATH
 umask 022
 for node in \$(scontrol show hostnames "\$1"); do
   echo "\$node" >>"$CLUSTER/work/resumed"
-  setsid --fork $(command -v slurmd) -D -b -N "\$node" >>"$CLUSTER/log/\$node.out" 2>&1 </dev/null
+  nsenter --target 1 --mount --root --wd setsid --fork $(command -v slurmd) -D -b -N "\$node" >>"$CLUSTER/log/\$node.out" 2>&1 </dev/null
 done
 SCRIPT
   chmod +x "$CLUSTER/resume"

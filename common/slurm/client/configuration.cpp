@@ -77,7 +77,7 @@ Result<ControllerReport> ask_controller() {
           report.plugins.select = view(pair.value) == kActive;
         });
       });
-  slurm_free_ctl_conf(conf);
+  free_conf(conf);
   return report;
 }
 

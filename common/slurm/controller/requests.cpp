@@ -176,7 +176,7 @@ Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_v
     request.ntasks_per_node = static_cast<std::uint16_t>(shaped->tasks_per_node);
     request.bitflags |= JOB_NTASKS_SET;
   }
-  if (request.job_id == NO_VAL) request.min_cpus = static_cast<std::uint32_t>(total_cpus(*shaped));
+  request.min_cpus = static_cast<std::uint32_t>(total_cpus(*shaped));
   if (shaped->gpus_per_node != ask.gpus_per_node) {
     const std::string_view others = view(request.tres_per_node);
     assign(request.tres_per_node,

@@ -18,8 +18,7 @@ Result<void> require_job_submit() {
   if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS) {
     return fail("cannot ask the controller for its plugins: {}", slurm_strerror(errno));
   }
-  const std::unique_ptr<slurm_conf_t, void (*)(slurm_conf_t*)> owner(
-      conf, [](slurm_conf_t* old) { slurm_free_ctl_conf(old); });
+  const std::unique_ptr<slurm_conf_t, void (*)(slurm_conf_t*)> owner(conf, free_conf);
   const Names plugins = split_list(view(conf->job_submit_plugins));
   if (has(plugins, "steward") || has(plugins, "job_submit/steward")) return {};
   return fail(
