@@ -98,7 +98,7 @@ setup() {
   reserve r Nodes=n01
   other=$(submit O3)
   wait_until is_held "$other"
-  runs "$(submit O2)"
+  runs "$(submit O2 -t 40)" # Too long to borrow, but over before the reservation ends and O3 can start.
   end_all
   scontrol update node='n[02-05]' state=drain reason=test
   id=$(submit B4)

@@ -67,7 +67,7 @@ script_lands() {
 
 @test "the script runs on the first part, and knows its nodes" {
   start
-  as ada sbatch -W -o out --node-spec=1:slow:ppn=2+2:fast:ppn=2 --wrap '
+  as ada sbatch -W -o out -e errors --node-spec=1:slow:ppn=2+2:fast:ppn=2 --wrap '
     echo $SLURMD_NODENAME $STEWARD_PART_0_NODES $STEWARD_PART_1_NODES $SLURM_NTASKS $(cat $PBS_NODEFILE)
     srun -N1 -n1 -w f2 printenv SLURMD_NODENAME
     srun true && srun printenv SLURMD_NODENAME | wc -l
