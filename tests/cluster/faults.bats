@@ -131,6 +131,8 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   done
   for entry in job_submit changeable_feature; do logged "internal failure in $entry"; done
   rm "$CLUSTER/fail"
+  # Slurm would keep a node idle for a job that waits for two.
+  squeue -h -t PD -o '%i %D' | awk '$2 > 1 { print $1 }' | xargs -r scancel
   job chem -t 10:00:00 --exclusive --array=1-4
   wait_until prints 3 running_nodes chem
   [[ $(lands bio -t 10:00:00 --exclusive) == s? ]]
