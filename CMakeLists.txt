@@ -24,7 +24,8 @@ if(STEWARD_SANITIZE)
   add_link_options(-fsanitize=${STEWARD_SANITIZE})
 endif()
 
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Folder for libraries, under the prefix")
+# As a PATH, a relative value from the command line would be made absolute.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Folder for libraries, under the prefix")
 include(GNUInstallDirs)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Slurm)

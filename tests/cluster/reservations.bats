@@ -132,7 +132,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   same "$(steward_reserve --json 'Nodes=n[1-3,8]' MinWeight=60 NodeCnt=2 | jq -r .nodes)" 'n[2-3]'
   same "$(steward_reserve --json MaxWeight=20 NodeCnt=1 | jq -r .nodes)" n8
   refused 'no node matches' steward_reserve MinWeight=90 NodeCnt=all
-  refused 'Invalid partition' steward reserve users=root partition=nowhere start=now duration=5 MinWeight=10 NodeCnt=1
+  refused 'Duplicate reservation name' steward reserve users=root reservation=b start=now duration=5 MinWeight=10 NodeCnt=1
 }
 
 @test "steward check finds a reservation whose nodes do not match its filter" {
