@@ -65,5 +65,11 @@ make_users() {
   edit_in_place /etc/passwd '/^u[0-9]/d'
   edit_in_place /etc/group '/^lab[0-9]/d'
   seq 0 $(($2 - 1)) | awk '{ print "lab" $1 ":x:" 100000 + $1 ":" }' >>/etc/group
-  seq 0 $(($1 - 1)) | awk -v groups="$2" '{ print "u" $1 ":x:" 100000 + $1 ":" 100000 + $1 % groups "::/:/bin/sh" }' >>/etc/passwd
+  add_users 100000 "$1" "$2"
+}
+
+# add_users FIRST_UID COUNT GROUPS: the first user of make_users is u0.
+add_users() {
+  seq 0 $(($2 - 1)) | awk -v first="$1" -v groups="$3" \
+    '{ printf "u%d:x:%d:%d::/:/bin/sh\n", first - 100000 + $1, first + $1, 100000 + $1 % groups }' >>/etc/passwd
 }
