@@ -49,45 +49,6 @@ guarantees_policy() {
   echo '}}'
 }
 
-# sdiag_field N TEXT: the number on the Nth line that has this text.
-sdiag_field() { sdiag | awk -F: -v n="$1" -v text="$2" 'index($1, text) && ++seen == n { print $2 + 0 }'; }
-backfill_has_passed() { (($(sdiag_field 2 'Total cycles') >= $1)); }
-
-# Each controller has its turn while the others' partitions are down, and so cost nothing.
-bench_cycles() {
-  local out=$SANDBOX/cycles way ways=(stock wrapper guarantees) cycles
-  make_users 400 1
-  for way in "${ways[@]}"; do
-    guarantees_policy "$([[ $way == guarantees ]] && echo 200 || echo 0)" >"$out.yaml"
-    big_cluster "$way" 10000 SchedulerParameters=sched_interval=1,bf_interval=1,bf_max_job_test=30,bf_continue <"$out.yaml"
-    # Every holder fills its guarantee, and has more jobs waiting; the rest is full too.
-    submit 100000 200 users=200 nodes=10 allocate=1 minutes=90 >/dev/null
-    submit 100200 200 users=200 nodes=40 allocate=1 minutes=60 >/dev/null
-    scontrol update partition=main state=down
-    submit 100000 5000 users=400 nodes=10 >/dev/null
-    [[ $(squeue -h -o %t | sort | uniq -c | xargs) == '5000 PD 400 R' ]]
-  done
-  for _ in {1..4}; do
-    for way in "${ways[@]}"; do
-      switch "$way"
-      scontrol update partition=main state=up
-      cycles=$(sdiag_field 2 'Total cycles')
-      for _ in {1..4}; do
-        submit 0 1 hold=1 >/dev/null # Backfill runs only after a change.
-        wait_until backfill_has_passed $((++cycles))
-        sdiag_field 1 'Last cycle' >>"$out.main.$way"
-        sdiag_field 3 'Last cycle' >>"$out.backfill.$way"
-      done
-      scontrol update partition=main state=down
-    done
-  done
-  for cycle in main backfill; do
-    for way in "${ways[@]}"; do report "$cycle cycle, 10,000 nodes, $way" us "$out.$cycle.$way"; done
-    ratio 'no guarantees / stock' "$out.$cycle.wrapper" "$out.$cycle.stock"
-    ratio '200 guarantees / stock' "$out.$cycle.guarantees" "$out.$cycle.stock"
-  done
-}
-
 # A reload takes over a second, so RELOADS=1000 takes 25 minutes.
 bench_memory() {
   local round i reloads=${RELOADS:-40} way

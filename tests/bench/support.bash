@@ -46,7 +46,7 @@ timed() {
 }
 
 # quantile FRACTION FILE
-quantile() { sort -g "$2" | awk -v q="$1" '{ v[NR] = $1 } END { i = int(q * NR + 0.999); printf "%.6g\n", v[i < 1 ? 1 : i] }'; }
+quantile() { sort -g "$2" | awk -v q="$1" '{ v[NR] = $1 } END { i = int(q * NR + 0.999); printf "%.8g\n", v[i < 1 ? 1 : i] }'; }
 
 # report LABEL UNIT FILE
 report() {
