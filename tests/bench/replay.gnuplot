@@ -1,6 +1,6 @@
 set terminal pngcairo size 900,760 font ",10"
 set multiplot layout 4,1
-set xrange [0:220]
+set xrange [0:360]
 set yrange [0:13]
 set ytics (0, 4, 9, 13)
 set ylabel "nodes"
