@@ -95,6 +95,7 @@ void Directory::refresh(Clock::time_point now) {
 void Directory::expire() {
   const std::lock_guard lock(mutex_);
   ++epoch_;
+  ++generation_;
 }
 
 void Directory::work() {

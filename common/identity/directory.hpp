@@ -31,7 +31,7 @@ class Directory : public std::enable_shared_from_this<Directory> {
   void refresh(Clock::time_point now = Clock::now());
   /// Marks every answer as old, as when the group file has changed.
   void expire();
-  /// Grows whenever an answer is new or has changed.
+  /// Grows whenever an answer is new, has changed or has expired.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
  private:

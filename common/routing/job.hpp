@@ -9,6 +9,7 @@ namespace steward {
 struct Reservation {
   std::optional<NodeSet> nodes;  ///< Nothing if its jobs may run elsewhere too.
   std::string partition;
+  friend bool operator==(const Reservation&, const Reservation&) = default;
 };
 
 /// A job as routing sees it.
@@ -25,6 +26,7 @@ struct Job {
   NodeSet required;
   NodeSet excluded;
   std::optional<Reservation> reservation;
+  friend bool operator==(const Job&, const Job&) = default;
 };
 
 struct Routed {

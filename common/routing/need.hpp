@@ -24,6 +24,7 @@ struct Ask {
   bool all_memory = false;  ///< `--mem=0`
   bool exclusive = false;
   bool overcommit = false;
+  friend bool operator==(const Ask&, const Ask&) = default;
 };
 
 /// The least that the job needs of its fullest node, however Slurm spreads it.

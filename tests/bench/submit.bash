@@ -20,17 +20,19 @@ routing_cluster() {
   WAIT=600 start_controller
 }
 
-# clocked NAME FILE COUNT: appends the microseconds of each call. The users are those of its owners.
+# clocked NAME FILE COUNT [ROUND]: appends the microseconds of each call. The users are those of its
+# owners. Each round has another time limit and, with 2,000 owners, other users.
 clocked() {
-  local owners=${1#*-}
+  local owners=${1#*-} round=${4:-0}
   switch "$1"
   : >"$CLUSTER/clock"
-  submit "$((owners * 100000))" "$3" "users=$((owners > 400 ? owners : 400))" hold=1 >/dev/null
+  submit "$((owners * 100000 + (owners > 400 ? round % 5 * 400 : 0)))" "$3" "users=$((owners > 400 ? owners : 400))" \
+    "minutes=$((60 + round))" hold=1 >/dev/null
   cat "$CLUSTER/clock" >>"$2"
 }
 
 bench_submit() {
-  local out=$SANDBOX/submit name names=(nothing-3 lua-3 steward-3 lua-200 steward-200 steward-2000)
+  local out=$SANDBOX/submit kind round name names=(nothing-3 lua-3 steward-3 lua-200 steward-200 steward-2000)
   make_users 1 2000
   add_users 300000 400 3
   add_users 20000000 400 200
@@ -43,19 +45,23 @@ bench_submit() {
   for name in 3 200; do
     diff <(switch lua-$name && squeue -ah -o '%U %P' | sort) <(switch steward-$name && squeue -ah -o '%U %P' | sort)
   done
-  for _ in {1..5}; do
-    for name in "${names[@]}"; do clocked "$name" "$out.$name" 400; done
+  for round in {1..5}; do
+    for kind in new repeated; do
+      for name in "${names[@]}"; do clocked "$name" "$out.$name.$kind" 400 "$round"; done
+    done
   done
-  for name in lua steward; do clocked "$name-3" /dev/null 2600; done
-  for _ in {1..20}; do
-    for name in lua steward; do clocked "$name-3" "$out.$name-bursts" 25; done
+  for name in lua steward; do clocked "$name-3" /dev/null 600; done
+  for round in {1..20}; do
+    for name in lua steward; do clocked "$name-3" "$out.$name-bursts" 25 "$round"; done
     sleep 1
   done
 
-  for name in "${names[@]}"; do report "job_submit, ${name%-*}, ${name#*-} owners" us "$out.$name"; done
-  for name in lua steward; do report "job_submit, $name, bursts with 5,000 queued" us "$out.$name-bursts"; done
-  for name in 3 200; do ratio "$name owners, Lua / Steward" "$out.lua-$name" "$out.steward-$name"; done
+  for kind in new repeated; do
+    for name in "${names[@]}"; do report "$kind job, ${name%-*}, ${name#*-} owners" us "$out.$name.$kind"; done
+    for name in 3 200; do ratio "$name owners, Lua / Steward" "$out.lua-$name.$kind" "$out.steward-$name.$kind"; done
+    ratio '2,000 owners / 3 owners' "$out.steward-2000.$kind" "$out.steward-3.$kind"
+  done
+  for name in lua steward; do report "new jobs in bursts with 5,000 queued, $name" us "$out.$name-bursts"; done
   ratio 'p99 in bursts, Lua / Steward' "$out.lua-bursts" "$out.steward-bursts" 0.99
-  ratio '2,000 owners / 3 owners' "$out.steward-2000" "$out.steward-3"
   make_users 1 1
 }

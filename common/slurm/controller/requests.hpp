@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "routing/job.hpp"
 #include "slurm/controller/state.hpp"
 
@@ -12,6 +14,12 @@ void read_request(const job_desc_msg_t& request, const Site& site, Job& job);
 /// A pending job as it stands, without its partitions.
 Job job_of(const job_record_t& record);
 
+/// False if `apply_options` surely has nothing to do.
+inline bool may_have_options(const job_desc_msg_t& request) {
+  return request.spank_job_env_size != 0 || request.req_nodes != nullptr ||
+         request.features != nullptr ||
+         (request.script != nullptr && std::strstr(request.script, "#PBS") != nullptr);
+}
 /// Turns the SPANK options, and a Torque spec that sbatch or qsub has flattened, into features and
 /// a size.
 Result<void> apply_options(job_desc_msg_t& request, const Site& site);

@@ -31,10 +31,28 @@ bool has_rules(const Policy& policy) {
 
 std::optional<Refused> check_features(const job_desc_msg_t& request) {
   for (const char* features : {request.features, request.prefer}) {
+    if (features == nullptr) continue;
     if (auto objection = objection_to_features(view(features)))
       return Refused{Refused::Cause::kFeature, *objection};
   }
   return std::nullopt;
+}
+
+void complete_account(const Site& site, Job& job, Uid uid) {
+  if (job.account.empty() &&
+      (!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty())) {
+    job.account = default_account(uid);
+  }
+}
+
+int accept(job_desc_msg_t& request, const Changes& changes) {
+  if (changes.partitions) assign(request.partition, *changes.partitions);
+  if (changes.time_limit)
+    request.time_limit = static_cast<std::uint32_t>(changes.time_limit->count());
+  if (!changes.qos.empty()) assign(request.qos, changes.qos);
+  // Slurm's own mark for "the user named no partition". It is saved with the job.
+  if (changes.is_automatic) request.bitflags |= JOB_PART_ASSIGNED;
+  return SLURM_SUCCESS;
 }
 
 bool changes_placement(const job_desc_msg_t& request) {
@@ -99,10 +117,6 @@ Verdict Router::decide(const Site& site, Job& job, Uid uid, Directory::Found& us
   if (!site.owners.empty() || !policy.guarantees.empty())
     user = Runtime::get().directory().find(uid);
   job.user = user.get();
-  if (job.account.empty() &&
-      (!site.owners_by[kByAccount].empty() || !policy.holder_by_account.empty())) {
-    job.account = default_account(uid);
-  }
   Verdict verdict = route(site, job);
   const auto* routed = std::get_if<Routed>(&verdict);
   if (!user && by_group && (routed == nullptr || !routed->is_left_alone)) {
@@ -125,15 +139,21 @@ Verdict Router::decide(const Site& site, Job& job, Uid uid, Directory::Found& us
 
 int Router::submit(job_desc_msg_t& request, Uid submitter, char** message) {
   const auto site = Runtime::get().site();
-  if (const auto applied = apply_options(request, *site); !applied) {
-    return refuse({Refused::Cause::kNodes, applied.error().message}, message);
+  if (may_have_options(request)) {
+    if (const auto applied = apply_options(request, *site); !applied)
+      return refuse({Refused::Cause::kNodes, applied.error().message}, message);
   }
   if (const auto refused = check_features(request)) return refuse(*refused, message);
   if (!has_rules(*site->policy) && request.features == nullptr) return SLURM_SUCCESS;
 
   Job job;
-  Directory::Found user;
   read_request(request, *site, job);
+  complete_account(*site, job, request.user_id);
+  const Repeats::Setting setting{site, Runtime::get().directory().generation(), std::time(nullptr)};
+  if (const auto changes = repeats_.find(request.user_id, job, setting))
+    return accept(request, *changes);
+
+  Directory::Found user;
   const Verdict verdict = decide(*site, job, request.user_id, user);
   if (site->policy->audit) {
     log_info(text("audit: job '{}' of uid {}: would {}", printable(view(request.name)),
@@ -146,14 +166,9 @@ int Router::submit(job_desc_msg_t& request, Uid submitter, char** message) {
                            validate_operator(submitter);
     return overrides ? SLURM_SUCCESS : refuse(*refused, message);
   }
-  const auto& routed = std::get<Routed>(verdict);
-  if (!routed.is_left_alone) assign(request.partition, partition_list(routed));
-  if (routed.time_limit)
-    request.time_limit = static_cast<std::uint32_t>(routed.time_limit->count());
-  if (routed.qos && !routed.qos->empty()) assign(request.qos, *routed.qos);
-  // Slurm's own mark for "the user named no partition". It is saved with the job.
-  if (routed.is_automatic) request.bitflags |= JOB_PART_ASSIGNED;
-  return SLURM_SUCCESS;
+  const Changes changes = changes_of(std::get<Routed>(verdict));
+  repeats_.add(request.user_id, std::move(job), setting, changes);
+  return accept(request, changes);
 }
 
 bool Router::is_automatic(const job_record_t& record) {
@@ -180,6 +195,7 @@ int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid subm
   if (const auto applied = apply_spec(request, *site, job.features, job.ask); !applied) {
     return refuse_update({Refused::Cause::kNodes, applied.error().message});
   }
+  complete_account(*site, job, record.user_id);
   Directory::Found user;
   const Verdict verdict = decide(*site, job, record.user_id, user);
   if (site->policy->audit) {
