@@ -95,6 +95,9 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   start_controller
   wait_until nodes_have_registered
   prints n01 reserved r
+  scontrol update reservation=r Features=
+  scontrol update reservation=r NodeCnt=2
+  contains "$(scontrol show reservation r)" NodeCnt=2
   state_is "$holder" RUNNING
   wait_until prints 'PENDING BadConstraints' field "$held" '%T %r'
   scontrol update job="$held" Features=

@@ -85,6 +85,16 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
   contains "$output" 'ok: 3 owners'
 }
 
+@test "a Lua script behind Steward sees each job as routed" {
+  conf JobSubmitPlugins=lua
+  cat >"$CLUSTER/job_submit.lua" <<'LUA'
+function slurm_job_submit(job) job.comment = job.partition; return slurm.SUCCESS end
+function slurm_job_modify() return slurm.SUCCESS end
+LUA
+  start
+  prints chemistry,science field "$(job chem -H -t 10:00:00)" %k
+}
+
 @test "a site adopts its partitions, and the others are left alone" {
   add_nodes 'g[1-2]'
   conf 'PartitionName=general Nodes=g[1-2] Default=YES MaxTime=30-0' \
