@@ -68,8 +68,15 @@ class Parser {
 
   [[nodiscard]] std::string hint() const {
     const auto lines = split(source_, '\n');
-    const std::string_view line = lines[std::min(parser_.problem_mark.line, lines.size() - 1)];
+    const std::size_t at = std::min(parser_.problem_mark.line, lines.size() - 1);
+    const std::string_view line = lines[at];
     if (has(line, '\t')) return "; YAML is indented with spaces, not tabs";
+    if (line.starts_with("```")) return "; leave out Markdown's ``` lines";
+    // A no-break space makes its line one value, and the parser stumbles only on a later line.
+    for (std::size_t i = 0; i <= at; ++i) {
+      if (lines[i].substr(0, lines[i].find('#')).find("\u00A0") != std::string_view::npos)
+        return text("; line {} has a no-break space, which YAML does not take for a space", i + 1);
+    }
     if (line.substr(std::min(parser_.problem_mark.column, line.size())).starts_with('[')) {
       return "; put a hostlist in quotes";
     }

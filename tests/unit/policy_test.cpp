@@ -83,6 +83,8 @@ TEST(Policy, ErrorsGiveFileLineAndKey) {
             "owners.chemistry.nodes: p2 cannot have two owners: physics and chemistry"},
            {"\"s[1-2]\"", "s[1-2]", "put a hostlist in quotes"},
            {"  short", "\tshort", "not tabs"},
+           {"version: 1", "version:\u00A01", "line 1 has a no-break space"},
+           {"version: 1", "```yaml\nversion: 1", "leave out Markdown's"},
            {"version: 1", "version: 2", "this release reads version 1"},
            {"version: 1", "", "version is missing"},
            {"200h", "200 horses", "owners.physics.max_time: '200 horses' is not a time"},
