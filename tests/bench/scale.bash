@@ -60,7 +60,7 @@ bench_memory() {
     for way in stock steward; do
       switch $way
       submit 100000 $((${SUBMISSIONS:-100000} / 10)) users=400 hold=1 "$([[ $way == stock ]] && echo features=heavy || echo terms=200)" >/dev/null
-      scancel -p main
+      scancel -p main 2> >(grep -v 'adding delay' >&2)
     done
     for ((i = 0; i < reloads / 10; ++i)); do
       echo "# $round $i" >>"$CLUSTER/steward.yaml"
