@@ -8,3 +8,7 @@ foreach(side before after)
   target_link_libraries(job_submit_${side} PRIVATE Slurm::headers)
   set_target_properties(job_submit_${side} PROPERTIES PREFIX "")
 endforeach()
+
+add_library(job_submit_heap MODULE heap.c)
+target_link_libraries(job_submit_heap PRIVATE Slurm::headers)
+set_target_properties(job_submit_heap PROPERTIES PREFIX "")

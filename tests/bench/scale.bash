@@ -42,30 +42,3 @@ bench_terms() {
   for way in stock steward; do report "plain submission, 5,000 nodes, $way" us "$out.$way"; done
   ratio 'Steward with 1,000 terms / stock' "$out.steward" "$out.stock"
 }
-
-guarantees_policy() {
-  echo '{version: 1, guarantees: {'
-  seq 0 $(($1 - 1)) | sed 's/.*/g&: {users: u&, count: 10},/'
-  echo '}}'
-}
-
-# A reload takes over a second, so RELOADS=1000 takes 25 minutes.
-bench_memory() {
-  local round i reloads=${RELOADS:-40} way
-  make_users 400 1
-  for way in stock steward; do
-    big_cluster $way 1000 MinJobAge=2 SchedulerParameters=defer < <(guarantees_policy 20)
-  done
-  for round in {0..10}; do
-    for way in stock steward; do
-      switch $way
-      submit 100000 $((${SUBMISSIONS:-100000} / 10)) users=400 hold=1 "$([[ $way == stock ]] && echo features=heavy || echo terms=200)" >/dev/null
-      scancel -p main 2> >(grep -v 'adding delay' >&2)
-    done
-    for ((i = 0; i < reloads / 10; ++i)); do
-      echo "# $round $i" >>"$CLUSTER/steward.yaml"
-      wait_until cmp "$CLUSTER/steward.yaml" "$CLUSTER/state/steward.last-good.yaml"
-    done
-    echo "after round $round of 10 (0 warms up): resident MB: stock $(switch stock && resident_mb), Steward $(resident_mb)"
-  done
-}

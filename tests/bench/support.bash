@@ -36,6 +36,12 @@ big_cluster() {
   scontrol update "node=n[1-$2]" state=idle
 }
 
+guarantees_policy() {
+  echo '{version: 1, guarantees: {'
+  seq 0 $(($1 - 1)) | sed 's/.*/g&: {users: u&, count: 10},/'
+  echo '}}'
+}
+
 submit() { "$STEWARD_BUILD/tests/submit" "$@"; }
 
 # timed FILE COMMAND...: appends its milliseconds.
