@@ -49,6 +49,11 @@ std::string NodeTable::hostlist(const NodeSet& nodes) const {
   return slurm_compress_hosts(hosts);
 }
 
+std::string NodeTable::Found::describe_unknown() const {
+  return text("unknown node {}{}", printable(unknown.front()),
+              unknown.size() > 1 ? text(" and {} more", unknown.size() - 1) : "");
+}
+
 Result<NodeTable::Found> NodeTable::search(std::string_view hostlist) const {
   if (same_word(trim(hostlist), "ALL")) return Found{all_, {}};
   Result<Names> hosts = expand_hostlist(hostlist);
@@ -67,9 +72,7 @@ Result<NodeTable::Found> NodeTable::search(std::string_view hostlist) const {
 Result<NodeSet> NodeTable::resolve(std::string_view hostlist) const {
   Result<Found> found = search(hostlist);
   if (!found) return failure_of(found);
-  if (!found->unknown.empty()) {
-    return fail("unknown node {}", printable(slurm_compress_hosts(found->unknown)));
-  }
+  if (!found->unknown.empty()) return fail("{}", found->describe_unknown());
   return std::move(found->nodes);
 }
 

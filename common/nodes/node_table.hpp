@@ -44,6 +44,9 @@ class NodeTable {
   struct Found {
     NodeSet nodes;
     Names unknown;
+
+    /// Names only the first: sorting a long list with repeats takes Slurm quadratic time.
+    [[nodiscard]] std::string describe_unknown() const;
   };
   [[nodiscard]] Result<Found> search(std::string_view hostlist) const;
   /// As `search`, but an unknown name is an error.

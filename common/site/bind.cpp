@@ -61,9 +61,7 @@ class Binder {
     }
     named_hosts_ += found->nodes.size() + found->unknown.size();
     if (!found->unknown.empty()) {
-      const std::string what =
-          text("unknown node {}{}", printable(found->unknown.front()),
-               found->unknown.size() > 1 ? text(" and {} more", found->unknown.size() - 1) : "");
+      const std::string what = found->describe_unknown();
       site_.cluster->has_dynamic_nodes() ? warn(selector.place, what) : error(selector.place, what);
     }
     return std::move(found->nodes);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/slurm_syntax.hpp"
 #include "slurm/glue.hpp"
 
@@ -16,10 +18,13 @@ std::optional<Names> slurm_expand_hosts(const std::string& hostlist) {
   const auto list = make_hostlist(hostlist.c_str());
   if (!list) return std::nullopt;
   Names hosts;
-  while (const std::unique_ptr<char, decltype(&std::free)> host{hostlist_shift(list.get()),
-                                                                std::free}) {
+  // From the end: hostlist_shift moves all other ranges each time, and hostlist_next stops at a
+  // long name.
+  while (
+      const std::unique_ptr<char, decltype(&std::free)> host{hostlist_pop(list.get()), std::free}) {
     hosts.emplace_back(host.get());
   }
+  std::reverse(hosts.begin(), hosts.end());
   return hosts;
 }
 

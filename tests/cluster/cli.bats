@@ -53,7 +53,7 @@ YAML
 
 @test "input past a limit is refused quickly and in little memory" {
   # The limits are on processor time and memory, so a busy machine does not matter.
-  capped() { (ulimit -t 1 ${STEWARD_CONTROLLER_ENV:+-t 1} -v "${STEWARD_MEMORY_CAP:-500000}" && "$@"); }
+  capped() { (ulimit -t 1 -v 500000 && "$@"); }
   {
     echo 'version: 1'
     echo 'a0: &a0 [x, x, x, x, x, x, x, x, x]'
@@ -66,6 +66,8 @@ YAML
   refused 'at most 2 MiB' capped steward check --offline
   policy <<<'{version: 1, flavors: {a: {nodes: "n[1-999999999]"}}}'
   refused 'at most 200000' capped steward check --offline
+  policy <<<'{version: 1, flavors: {a: {nodes: "r[1-65000]x[1,3,5]"}}}'
+  refused 'unknown node r1x1 and 194999 more' capped steward check --offline
   policy <<<"{version: 1, flavors: {a: {match: '$(seq -s'&' -f 'weight>=%g' 90000)'}}}"
   refused 'at most 4096 characters' capped steward check --offline
   policy <<<'version: 1'
