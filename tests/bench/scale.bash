@@ -15,6 +15,10 @@ bench_reserve() {
   local out=$SANDBOX/reserve size way
   for size in 5000 50000; do
     for way in stock steward; do big_cluster $way $size <<<'version: 1'; done
+    # After one request each: stock 24.11 grows with every further one.
+    switch stock && reserve_100 NodeCnt=100 Features=heavy >/dev/null && scontrol delete reservation=r
+    switch steward && reserve_100 NodeCnt=100 'Features=weight>=40' >/dev/null && scontrol delete reservation=r
+    echo "resident MB at $size nodes: stock $(switch stock && resident_mb), Steward $(switch steward && resident_mb)"
     for _ in {1..31}; do
       switch stock
       timed "$out.feature.$size" reserve_100 NodeCnt=100 Features=heavy && scontrol delete reservation=r
@@ -25,7 +29,6 @@ bench_reserve() {
     for way in feature awk steward; do report "100 of $size nodes, $way" ms "$out.$way.$size"; done
     ratio 'Steward / static feature' "$out.steward.$size" "$out.feature.$size"
     ratio 'awk / Steward' "$out.awk.$size" "$out.steward.$size"
-    echo "  => resident MB: stock $(switch stock && resident_mb), Steward $(switch steward && resident_mb)"
     cluster_stop
   done
   ratio 'Steward at 50,000 / at 5,000 nodes' "$out.steward.50000" "$out.steward.5000"
