@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static char* option(char** argv, const char* key, char* fallback) {
   for (; *argv != NULL; ++argv) {
@@ -33,10 +34,12 @@ static double microseconds(void) {
 
 static int send_job(job_desc_msg_t* job, uint32_t is_allocation) {
   if (is_allocation) {
+    // Newer releases give an allocation to the caller, whatever user it names.
+    if (setegid(job->group_id) != 0 || seteuid(job->user_id) != 0) return SLURM_ERROR;
     resource_allocation_response_msg_t* answer = NULL;
     const int result = slurm_allocate_resources(job, &answer);
     slurm_free_resource_allocation_response_msg(answer);
-    return result;
+    return seteuid(0) == 0 ? result : SLURM_ERROR;
   }
   submit_response_msg_t* answer = NULL;
   job->script = "#!/bin/sh\nexec sleep 1000\n";
