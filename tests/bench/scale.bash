@@ -15,7 +15,7 @@ bench_reserve() {
   local out=$SANDBOX/reserve size way
   for size in 5000 50000; do
     for way in stock steward; do big_cluster $way $size <<<'version: 1'; done
-    # After one request each: stock 24.11 grows with every further one.
+    # After one request each: the rounds below give the stock controller more work, and swell it.
     switch stock && reserve_100 NodeCnt=100 Features=heavy >/dev/null && scontrol delete reservation=r
     switch steward && reserve_100 NodeCnt=100 'Features=weight>=40' >/dev/null && scontrol delete reservation=r
     echo "resident MB at $size nodes: stock $(switch stock && resident_mb), Steward $(switch steward && resident_mb)"
