@@ -17,7 +17,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections
                     -fdata-sections $<$<BOOL:${STEWARD_WERROR}>:-Werror>)
-add_link_options(LINKER:--gc-sections)
+add_link_options(LINKER:--gc-sections,--as-needed)
 if(STEWARD_SANITIZE)
   add_compile_options(-fsanitize=${STEWARD_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
@@ -34,6 +34,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_library(YAML_LIBRARY yaml REQUIRED)
+find_library(RE2_LIBRARY re2 REQUIRED)
 
 add_subdirectory(common)
 add_subdirectory(plugins)

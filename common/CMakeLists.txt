@@ -1,32 +1,49 @@
-file(GLOB core_sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/slurm/[^/]*$")
-file(GLOB slurm_sources CONFIGURE_DEPENDS slurm/*.cpp)
-file(GLOB client_sources CONFIGURE_DEPENDS slurm/client/*.cpp)
-file(GLOB controller_sources CONFIGURE_DEPENDS slurm/controller/*.cpp slurm/select/*.cpp
-     slurm/spank/*.cpp)
+# The core is a stack of layers. Each folder is a target that links only the one before it, and
+# tests/abi/layers.bats fails on an include that goes the other way.
+set(layers base model lang policy guarantee site admission placement report import)
+set_property(GLOBAL PROPERTY STEWARD_LAYERS ${layers})
 
-add_library(steward_core STATIC ${core_sources})
-target_include_directories(steward_core PUBLIC .)
-target_compile_definitions(steward_core PUBLIC STEWARD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(steward_core PUBLIC tl::expected Threads::Threads ${YAML_LIBRARY})
-target_include_directories(steward_core SYSTEM PUBLIC
+add_library(steward_headers INTERFACE)
+target_include_directories(steward_headers INTERFACE .)
+target_compile_definitions(steward_headers INTERFACE STEWARD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(steward_headers INTERFACE tl::expected Threads::Threads)
+target_include_directories(steward_headers SYSTEM INTERFACE
                            $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 
-# The core and the adapter need each other: the adapter lends Slurm's parsers.
-add_library(steward_slurm STATIC ${slurm_sources})
-target_link_libraries(steward_slurm PUBLIC steward_core Slurm::headers)
-target_link_libraries(steward_core INTERFACE steward_slurm)
-
-add_library(steward_client STATIC ${client_sources})
-target_link_libraries(steward_client PUBLIC steward_slurm Slurm::full)
-
-add_library(steward_controller STATIC ${controller_sources})
-target_link_libraries(steward_controller PUBLIC steward_slurm ${CMAKE_DL_LIBS})
-
+# The parsers that Slurm lends lie below every layer, and call nothing of ours.
+add_library(steward_syntax STATIC slurm/syntax/syntax.cpp)
+target_link_libraries(steward_syntax PUBLIC steward_headers PRIVATE Slurm::headers)
 if(STEWARD_PCH)
-  target_precompile_headers(steward_core PRIVATE base/result.hpp base/strings.hpp base/units.hpp
-                            base/thread.hpp <algorithm> <variant>)
-  foreach(target steward_slurm steward_client steward_controller)
-    target_precompile_headers(${target} REUSE_FROM steward_core)
-  endforeach()
+  target_precompile_headers(steward_syntax PRIVATE base/result.hpp base/strings.hpp base/units.hpp
+                            base/thread.hpp <array> <map> <span> <variant>)
 endif()
+
+# steward_library(NAME FOLDERS... LINK LIBRARIES...)
+function(steward_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" "" LINK)
+  list(TRANSFORM library_UNPARSED_ARGUMENTS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  if(NOT sources)
+    add_library(steward_${name} INTERFACE)
+    target_link_libraries(steward_${name} INTERFACE ${library_LINK})
+    return()
+  endif()
+  add_library(steward_${name} STATIC ${sources})
+  target_link_libraries(steward_${name} PUBLIC ${library_LINK})
+  if(STEWARD_PCH)
+    target_precompile_headers(steward_${name} REUSE_FROM steward_syntax)
+  endif()
+endfunction()
+
+set(lang_libraries ${RE2_LIBRARY})
+set(policy_libraries ${YAML_LIBRARY})
+set(below steward_syntax)
+foreach(layer IN LISTS layers)
+  steward_library(${layer} ${layer} LINK ${below} ${${layer}_libraries})
+  set(below steward_${layer})
+endforeach()
+
+# The adapter: what both sides share, the clients' side, and the controller's.
+steward_library(slurm slurm slurm/users LINK ${below} Slurm::headers)
+steward_library(client slurm/client LINK steward_slurm Slurm::full)
+steward_library(controller slurm/controller slurm/select slurm/spank LINK steward_slurm ${CMAKE_DL_LIBS})

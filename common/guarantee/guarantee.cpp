@@ -1,6 +1,6 @@
 #include "guarantee/guarantee.hpp"
 
-#include "nodes/matching.hpp"
+#include "model/matching.hpp"
 
 namespace steward {
 

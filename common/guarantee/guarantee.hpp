@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "nodes/node_set.hpp"
+#include "model/node_set.hpp"
 #include "policy/policy.hpp"
 
 namespace steward {

@@ -1,16 +1,10 @@
 #pragma once
 
 #include "guarantee/ledger.hpp"
-#include "nodes/matching.hpp"
+#include "model/health.hpp"
+#include "model/matching.hpp"
 
 namespace steward {
-
-struct Health {
-  NodeSet usable;    ///< Up, not drained, and in no active reservation.
-  NodeSet hindered;  ///< Usable, but completing, powering down or reserved for later.
-  NodeSet reserved;
-  friend bool operator==(const Health&, const Health&) = default;
-};
 
 /// The nodes that stand for one guarantee at the moment.
 struct Holding {

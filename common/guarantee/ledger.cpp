@@ -4,9 +4,9 @@
 
 namespace steward {
 
-void Ledger::add(JobId job, Tenancy tenancy) {
+void Ledger::add(JobId job, Allocation tenancy) {
   remove(job);
-  const Tenancy& stored = jobs_.emplace(job, std::move(tenancy)).first->second;
+  const Allocation& stored = jobs_.emplace(job, std::move(tenancy)).first->second;
   for (const NodeIndex node : stored.nodes) {
     if (node >= nodes_.size()) nodes_.resize(node + 1);
     nodes_[node].tenants.push_back(&stored);
@@ -35,7 +35,7 @@ void Ledger::recount(NodeIndex index) {
   node.sole = node.tenants.empty() ? kNoHolder : node.tenants.front()->claim.holder;
   node.end = 0;
   node.longest = Minutes(0);
-  for (const Tenancy* tenant : node.tenants) {
+  for (const Allocation* tenant : node.tenants) {
     if (tenant->claim.holder != node.sole) node.sole = kNoHolder;
     node.end = std::max(node.end, tenant->end);
     node.longest = std::max(node.longest, tenant->claim.length);

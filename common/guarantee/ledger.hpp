@@ -3,13 +3,12 @@
 #include <unordered_map>
 
 #include "guarantee/guarantee.hpp"
+#include "model/job.hpp"
 
 namespace steward {
 
-using JobId = std::uint32_t;
-
 /// A running job's stay on its nodes.
-struct Tenancy {
+struct Allocation {
   Claim claim;
   UnixTime end = 0;
   std::vector<NodeIndex> nodes;
@@ -19,10 +18,10 @@ struct Tenancy {
 class Ledger {
  public:
   /// Replaces an earlier entry of the same job.
-  void add(JobId job, Tenancy tenancy);
+  void add(JobId job, Allocation tenancy);
   void remove(JobId job);
 
-  [[nodiscard]] const std::unordered_map<JobId, Tenancy>& jobs() const { return jobs_; }
+  [[nodiscard]] const std::unordered_map<JobId, Allocation>& jobs() const { return jobs_; }
   [[nodiscard]] const NodeSet& busy() const { return busy_; }
   /// The nodes on which every job is the holder's.
   [[nodiscard]] const NodeSet& alone(Holder holder) const;
@@ -32,7 +31,7 @@ class Ledger {
 
  private:
   struct Node {
-    std::vector<const Tenancy*> tenants;
+    std::vector<const Allocation*> tenants;
     Holder sole = kNoHolder;
     UnixTime end = 0;
     Minutes longest{};
@@ -40,7 +39,7 @@ class Ledger {
 
   void recount(NodeIndex index);
 
-  std::unordered_map<JobId, Tenancy> jobs_;
+  std::unordered_map<JobId, Allocation> jobs_;
   std::vector<Node> nodes_;
   std::vector<NodeSet> alone_;
   NodeSet busy_;

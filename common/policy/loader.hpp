@@ -8,10 +8,8 @@
 
 namespace steward {
 
-inline constexpr std::size_t kDeepestOwner = 64;
-
 /// The keys that each part of the file takes, by the part's name; "" is the top level.
-const ByName<Names>& policy_keys();
+ByName<Names> policy_keys();
 
 /// An error starts with `NAME:LINE:COLUMN: KEY: `.
 Result<Policy> parse_policy(std::string_view source, const std::string& name);

@@ -30,24 +30,6 @@ Minutes Policy::affiliate_limit() const {
   return classes.empty() ? kUnlimited : classes.back().max_time;
 }
 
-Holder Policy::holder_of(const Identity* user, std::string_view account) const {
-  if (user != nullptr) {
-    if (const Holder* holder = lookup(holder_by_user, user->name)) return *holder;
-  }
-  if (const Holder* holder = lookup(holder_by_account, account)) return *holder;
-  Holder first = kNoHolder;
-  if (user == nullptr || holder_by_group.empty()) return first;
-  for (const std::string& group : user->groups) {
-    if (const Holder* holder = lookup(holder_by_group, group)) first = std::min(first, *holder);
-  }
-  return first;
-}
-
-bool Policy::has_only_for() const {
-  return std::any_of(flavors.begin(), flavors.end(),
-                     [](const FlavorEntry& flavor) { return !flavor.only_for.empty(); });
-}
-
 Names Policy::named(Names Members::*kind) const {
   Names names;
   const auto add = [&](const Names& more) { names.insert(names.end(), more.begin(), more.end()); };

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nodes/hostlist.hpp"
+#include "model/hostlist.hpp"
 
 namespace steward {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "policy/policy.hpp"
+#include "policy/entry.hpp"
 #include "policy/yaml.hpp"
 
 namespace steward {

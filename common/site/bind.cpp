@@ -1,25 +1,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "filter/filter.hpp"
-#include "nodes/matching.hpp"
+#include "site/binding.hpp"
 #include "site/layout.hpp"
 #include "site/site.hpp"
 
 namespace steward {
 namespace {
 
-constexpr std::size_t kMostErrors = 5;
-/// Every hostlist is limited in itself; this limits their sum.
-constexpr std::size_t kMostNamedHosts = 1'000'000;
-
-class Binder {
+class Binder : public Binding {
  public:
-  Binder(Site& site, const Roster& roster) : site_(site), policy_(*site.policy), roster_(roster) {}
+  using Binding::Binding;
 
   void run() {
     for (std::size_t i = 0; i < kBuiltinCount; ++i) {
-      const Column& column = site_.nodes().column(static_cast<Builtin>(i));
+      const Column& column = site_.nodes().column(i);
       site_.least[i] = HUGE_VAL;
       site_.nodes().all().for_each(
           [&](NodeIndex n) { site_.least[i] = std::min(site_.least[i], column[n]); });
@@ -28,45 +23,10 @@ class Binder {
     for (const FlavorEntry& flavor : policy_.flavors) bind_flavor(flavor);
     for (const OwnerEntry& owner : policy_.owners) bind_owner(owner);
     lay_out_partitions(site_);
-    for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
-    require_guarantees_fit();
+    bind_guarantees(*this);
   }
 
  private:
-  void error(const Place& place, const std::string& what) {
-    if (site_.findings.errors.size() < kMostErrors)
-      site_.findings.errors.push_back(place + ": " + what);
-  }
-  void warn(const Place& place, const std::string& what) {
-    site_.findings.warnings.push_back(place + ": " + what);
-  }
-  [[nodiscard]] std::string names(const NodeSet& nodes) const {
-    return printable(site_.nodes().hostlist(nodes));
-  }
-
-  NodeSet select(const Selector& selector) {
-    if (!selector.filter.empty()) {
-      Result<Filter> filter = evaluate_filter(site_.catalog, selector.filter, FilterUse::kPolicy);
-      if (!filter) error(selector.place, filter.error().message);
-      if (filter && filter->nodes.empty()) warn(selector.place, "no node matches");
-      return filter ? std::move(filter->nodes) : NodeSet();
-    }
-    Result<NodeTable::Found> found =
-        named_hosts_ > kMostNamedHosts
-            ? fail("a policy names at most {} hosts in all", kMostNamedHosts)
-            : site_.nodes().search(selector.hostlist);
-    if (!found) {
-      error(selector.place, found.error().message);
-      return {};
-    }
-    named_hosts_ += found->nodes.size() + found->unknown.size();
-    if (!found->unknown.empty()) {
-      const std::string what = found->describe_unknown();
-      site_.cluster->has_dynamic_nodes() ? warn(selector.place, what) : error(selector.place, what);
-    }
-    return std::move(found->nodes);
-  }
-
   void bind_attribute(const AttributeEntry& attribute) {
     Column column(site_.nodes().index_limit(), NAN);
     NodeSet seen;
@@ -89,18 +49,6 @@ class Binder {
     if (!flavor.only_for.empty()) site_.restricted |= nodes;
     site_.catalog.add_flavor(flavor.name, nodes);
     site_.flavors.push_back({&flavor, nodes});
-  }
-
-  void warn_of_strangers(const Place& place, const Members& members) {
-    const auto check = [&](const Names& named, const Names& unknown, const char* kind) {
-      for (const std::string& name : named) {
-        if (std::binary_search(unknown.begin(), unknown.end(), name)) {
-          warn(place, text("unknown {} {}", kind, printable(name)));
-        }
-      }
-    };
-    check(members.groups, roster_.unknown_groups, "group");
-    check(members.users, roster_.unknown_users, "user");
   }
 
   void adopt(Owner& owner) {
@@ -151,105 +99,6 @@ class Binder {
     if (owner.members.everyone) site_.public_owners.push_back(index);
     site_.owners.push_back(std::move(owner));
   }
-
-  /// The nodes where every member may run jobs of any class.
-  [[nodiscard]] NodeSet home_ground(const Members& members) const {
-    NodeSet common = site_.nodes().all();
-    const auto narrow = [&](const Identity* user, std::string_view account) {
-      NodeSet nodes = site_.affiliated_nodes(site_.memberships(user, account));
-      if (site_.commons != nullptr) nodes |= site_.commons->nodes;
-      common &= nodes;
-    };
-    for (const std::string& user : members.users) narrow(lookup(roster_.users, user), "");
-    for (const std::string& account : members.accounts) narrow(nullptr, account);
-    for (const std::string& group : members.groups) {
-      const Identity member{std::nullopt, "", "", {group}};
-      narrow(&member, "");
-    }
-    return common;
-  }
-
-  /// The nodes of the partitions that admit every member.
-  [[nodiscard]] NodeSet open_nodes(const Members& members, bool default_only) const {
-    const auto admits = [&](const Partition& partition) {
-      const auto within = [](const Names& some, const Names& all) {
-        return std::includes(all.begin(), all.end(), some.begin(), some.end());
-      };
-      const auto in_groups = [&](const std::string& name) {
-        const Identity* user = lookup(roster_.users, name);
-        return user != nullptr && std::find_first_of(user->groups.begin(), user->groups.end(),
-                                                     partition.groups.begin(),
-                                                     partition.groups.end()) != user->groups.end();
-      };
-      const bool by_group = members.accounts.empty() && within(members.groups, partition.groups) &&
-                            std::all_of(members.users.begin(), members.users.end(), in_groups);
-      const bool by_account = members.users.empty() && members.groups.empty() &&
-                              within(members.accounts, partition.accounts);
-      return (partition.groups.empty() || by_group) && (partition.accounts.empty() || by_account);
-    };
-    NodeSet nodes;
-    for (const Partition& partition : site_.cluster->partitions()) {
-      if ((partition.is_default || !default_only) && site_.lane_named(partition.name) == nullptr &&
-          admits(partition)) {
-        nodes |= partition.nodes;
-      }
-    }
-    return site_.cluster->partitions().empty() && site_.owners.empty() ? site_.nodes().all()
-                                                                       : nodes;
-  }
-
-  NodeSet pool_of(const GuaranteeEntry& entry) {
-    const NodeSet home =
-        site_.owners.empty() ? open_nodes(entry.members, true) : home_ground(entry.members);
-    NodeSet usable = home | open_nodes(entry.members, false);
-    if (site_.shared_lane != nullptr) usable |= site_.shared_lane->wanted.nodes;
-    if (entry.from.empty()) return (home.empty() ? usable : home) - site_.restricted;
-    for (const Owner& owner : site_.owners) {
-      if (same_word(owner.entry->name, entry.from.filter)) return owner.nodes & usable;
-    }
-    return select(entry.from) & usable;
-  }
-
-  void bind_guarantee(const GuaranteeEntry& entry) {
-    warn_of_strangers(entry.place, entry.members);
-    NodeSet pool = pool_of(entry);
-    if (site_.shared_lane != nullptr &&
-        (pool - home_ground(entry.members)).intersects(site_.owned)) {
-      warn(entry.place,
-           text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
-                format_time(site_.shared_lane->wanted.max_time)));
-    }
-    site_.guarantees.push_back({entry.count, std::move(pool), entry.lend_up_to});
-    site_.guaranteed_nodes += entry.count;
-  }
-
-  void require_guarantees_fit() {
-    std::vector<Matching::Demand> demands;
-    for (const Guarantee& guarantee : site_.guarantees)
-      demands.push_back({&guarantee.pool, guarantee.count});
-    Matching matching(demands, Matching::From::kBack);
-    matching.offer(site_.nodes().all());
-    for (Holder holder = 0; holder < demands.size(); ++holder) {
-      if (matching.missing(holder) == 0) continue;
-      Names rivals;
-      NodeSet pool;
-      std::size_t wanted = 0;
-      for (const Holder rival : matching.rivals(holder)) {
-        rivals.push_back(policy_.guarantees[rival].name);
-        pool |= *demands[rival].pool;
-        wanted += demands[rival].count;
-      }
-      return error(policy_.guarantees[holder].place,
-                   text("cannot be met: {} guaranteed to {}, but only {} can serve{}",
-                        counted(wanted, "node"), printable(join(rivals, ", ")), pool.size(),
-                        pool.empty() ? "" : " (" + names(pool) + ")"));
-    }
-  }
-
-  Site& site_;
-  const Policy& policy_;
-  const Roster& roster_;
-  std::size_t named_hosts_ = 0;
 };
 
 }  // namespace

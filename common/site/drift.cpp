@@ -8,17 +8,17 @@ namespace {
 std::string gate_text(const Names& names) { return names.empty() ? "ALL" : printable(join(names)); }
 
 /// An adopted partition keeps the site's tier, as long as the order of lanes holds.
-unsigned least_tier(const Site& site, const Lane& lane) {
-  unsigned tier = site.shared_lane == nullptr ? 0 : site.shared_lane->partition().tier + 1;
+unsigned least_tier(const Site& site, const ManagedPartition& lane) {
+  unsigned tier = site.shared == nullptr ? 0 : site.shared->partition().tier + 1;
   const auto parent = site.owners[lane.owner].entry->parent;
   if (!parent) return tier;
   for (const auto& door : site.owners[*parent].affiliates) {
-    if (door) tier = std::max(tier, site.lanes[*door].partition().tier + 1);
+    if (door) tier = std::max(tier, site.managed[*door].partition().tier + 1);
   }
   return tier;
 }
 
-void compare(const Site& site, const Lane& lane, Names& errors) {
+void compare(const Site& site, const ManagedPartition& lane, Names& errors) {
   const Partition& wanted = lane.wanted;
   const Partition& actual = *lane.actual;
   const auto differs = [&](const char* key, const std::string& is, const std::string& should) {
@@ -48,15 +48,15 @@ void compare(const Site& site, const Lane& lane, Names& errors) {
 
 std::optional<std::string> missing_partitions(const Site& site) {
   Names missing;
-  const Lane* first = nullptr;
-  for (const Lane& lane : site.lanes) {
+  const ManagedPartition* first = nullptr;
+  for (const ManagedPartition& lane : site.managed) {
     if (lane.actual != nullptr) continue;
     missing.push_back(lane.wanted.name);
     if (first == nullptr) first = &lane;
   }
   if (first == nullptr) return std::nullopt;
-  const Place& place = first == site.shared_lane ? site.policy->classes.front().place
-                                                 : site.owners[first->owner].entry->place;
+  const Place& place = first == site.shared ? site.policy->classes.front().place
+                                            : site.owners[first->owner].entry->place;
   return text(
       "{}: the cluster lacks {} {}; include the output of 'steward config' in slurm.conf and "
       "reconfigure",
@@ -65,14 +65,14 @@ std::optional<std::string> missing_partitions(const Site& site) {
 
 Findings partition_drift(const Site& site) {
   Findings findings;
-  for (const Lane& lane : site.lanes) {
+  for (const ManagedPartition& lane : site.managed) {
     if (lane.actual != nullptr) compare(site, lane, findings.errors);
   }
   const Minutes guests = site.policy->guest_limit().value_or(Minutes(0));
   for (const Partition& partition : site.cluster->partitions()) {
     const bool is_open =
         partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
-    if (is_open && site.lane_named(partition.name) == nullptr &&
+    if (is_open && site.managed_named(partition.name) == nullptr &&
         partition.nodes.intersects(site.owned)) {
       findings.warnings.push_back(
           text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes {}",
@@ -84,20 +84,7 @@ Findings partition_drift(const Site& site) {
 }
 
 Findings missing_plugins(const Policy& policy, const Plugins& plugins) {
-  Findings findings;
-  const auto need = [&](bool is_asked, const char* what, bool is_there, const char* plugin) {
-    if (is_asked && !is_there) {
-      findings.errors.push_back(text("the policy has {}, but {} is not active", what, plugin));
-    }
-  };
-  const char* wrapper = "the select wrapper";
-  need(!policy.owners.empty() || !policy.classes.empty(), "owners or classes", plugins.job_submit,
-       "job_submit/steward");
-  need(!policy.guarantees.empty(), "guarantees", plugins.select, wrapper);
-  need(policy.has_only_for(), "flavors with only_for", plugins.select, wrapper);
-  need(!policy.flavors.empty() || !policy.attributes.empty(), "flavors or attributes",
-       plugins.node_features, "node_features/steward");
-  return findings;
+  return {policy.plugins.missing(plugins), {}};
 }
 
 }  // namespace steward

@@ -10,13 +10,6 @@ std::optional<std::string> missing_partitions(const Site& site);
 /// How the cluster's partitions differ from what the policy needs, missing ones aside.
 Findings partition_drift(const Site& site);
 
-/// Which of Steward's plugins are there.
-struct Plugins {
-  bool node_features = false;
-  bool job_submit = false;
-  bool select = false;
-};
-
 /// What the policy asks for that the plugins at hand cannot give.
 Findings missing_plugins(const Policy& policy, const Plugins& plugins);
 

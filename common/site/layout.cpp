@@ -31,10 +31,10 @@ class Layout {
   }
 
  private:
-  std::size_t add(Lane lane) {
+  std::size_t add(ManagedPartition lane) {
     const std::string& name = lane.wanted.name;
-    if (!site_.lane_by_name.emplace(name, site_.lanes.size()).second) {
-      const OwnerIndex owner = site_.lane_named(name)->owner;
+    if (!site_.managed_by_name.emplace(name, site_.managed.size()).second) {
+      const OwnerIndex owner = site_.managed_named(name)->owner;
       site_.findings.errors.push_back(
           text("{}: the partition name {} is needed twice; rename an owner",
                policy_.owners[owner].place, printable(name)));
@@ -44,13 +44,14 @@ class Layout {
     }
     measure(lane.wanted, site_.nodes());
     lane.actual = site_.cluster->find_partition(name);
-    site_.lanes.push_back(std::move(lane));
-    return site_.lanes.size() - 1;
+    site_.managed.push_back(std::move(lane));
+    return site_.managed.size() - 1;
   }
 
   /// One lane for the members by group and one for those by account, as far as there are any.
-  Door add_door(Lane lane, const Members& members, const std::string& stem) {
-    Door door;
+  MemberPartitions add_door(ManagedPartition lane, const Members& members,
+                            const std::string& stem) {
+    MemberPartitions door;
     if (members.everyone) {
       door[kByGroup] = door[kByAccount] = add(lane);
       return door;
@@ -72,7 +73,7 @@ class Layout {
   void add_owner(OwnerIndex index) {
     Owner& owner = site_.owners[index];
     const std::string& name = owner.entry->name;
-    Lane lane;
+    ManagedPartition lane;
     lane.owner = index;
     lane.is_adopted = !owner.entry->partition.empty();
     lane.wanted.name = lane.is_adopted ? owner.entry->partition : name;
@@ -87,12 +88,12 @@ class Layout {
     lane.is_adopted = false;
     lane.wanted.max_time = policy_.affiliate_limit();
     if (!shares_door) {
-      lane.role = Lane::Role::kAffiliates;
+      lane.role = ManagedPartition::Role::kAffiliates;
       lane.wanted.name = name + "-affiliates";
       owner.affiliates = add_door(lane, below_[index], lane.wanted.name);
     }
     if (owner.entry->parent) {
-      lane.role = Lane::Role::kSpan;
+      lane.role = ManagedPartition::Role::kSpan;
       lane.wanted.name = name + "-span";
       lane.wanted.nodes = site_.affiliated_nodes({{index, kByGroup}});
       lane.wanted.max_time = std::min(lane.wanted.max_time, owner.max_time);
@@ -103,41 +104,41 @@ class Layout {
 
   void add_shared() {
     const auto is_foreign = [&](const Partition& partition) {
-      return site_.lane_named(partition.name) == nullptr && partition.name != kSharedPartition;
+      return site_.managed_named(partition.name) == nullptr && partition.name != kSharedPartition;
     };
     const std::vector<Partition>& all = site_.cluster->partitions();
     const Partition* site_default = site_.cluster->default_partition();
-    const Lane* default_lane =
-        site_default == nullptr ? nullptr : site_.lane_named(site_default->name);
+    const ManagedPartition* default_lane =
+        site_default == nullptr ? nullptr : site_.managed_named(site_default->name);
     const bool has_default =
         site_default != nullptr &&
         (is_foreign(*site_default) || (default_lane != nullptr && default_lane->is_adopted));
-    if (has_default && !site_default->nodes.intersects(site_.owned)) site_.commons = site_default;
+    if (has_default && !site_default->nodes.intersects(site_.owned)) site_.pool = site_default;
 
     const auto limit = policy_.guest_limit();
     if (!limit) {
       // Slurm wants a default for jobs that reach it unrouted; the gate still holds.
-      const auto first = std::find_if(site_.lanes.begin(), site_.lanes.end(),
-                                      [](const Lane& l) { return !l.is_adopted; });
-      if (first != site_.lanes.end()) first->wanted.is_default = !has_default;
+      const auto first = std::find_if(site_.managed.begin(), site_.managed.end(),
+                                      [](const ManagedPartition& l) { return !l.is_adopted; });
+      if (first != site_.managed.end()) first->wanted.is_default = !has_default;
       return;
     }
-    Lane lane;
-    lane.role = Lane::Role::kShared;
+    ManagedPartition lane;
+    lane.role = ManagedPartition::Role::kShared;
     lane.wanted.name = kSharedPartition;
     // A site with open partitions of its own has decided there what its other nodes are for.
     const auto is_open = [&](const Partition& p) {
       return is_foreign(p) && p.groups.empty() && p.accounts.empty();
     };
-    const auto is_adopted = [](const Lane& other) { return other.is_adopted; };
+    const auto is_adopted = [](const ManagedPartition& other) { return other.is_adopted; };
     const bool has_own = std::any_of(all.begin(), all.end(), is_open) ||
-                         std::any_of(site_.lanes.begin(), site_.lanes.end(), is_adopted);
+                         std::any_of(site_.managed.begin(), site_.managed.end(), is_adopted);
     lane.wanted.nodes = has_own ? site_.owned : site_.nodes().all();
     lane.wanted.max_time = *limit;
     lane.wanted.tier = kSharedTier;
     lane.wanted.is_default = !has_default;
     const std::size_t index = add(std::move(lane));
-    site_.shared_lane = &site_.lanes[index];
+    site_.shared = &site_.managed[index];
   }
 
   Site& site_;

@@ -14,14 +14,14 @@ Site::Site(std::shared_ptr<const Policy> policy, std::shared_ptr<const Cluster> 
       cluster(std::move(cluster)),
       catalog(this->cluster->shared_nodes()) {}
 
-const Lane* Site::lane_named(std::string_view name) const {
-  const std::size_t* index = lookup(lane_by_name, name);
-  return index == nullptr ? nullptr : &lanes[*index];
+const ManagedPartition* Site::managed_named(std::string_view name) const {
+  const std::size_t* index = lookup(managed_by_name, name);
+  return index == nullptr ? nullptr : &managed[*index];
 }
 
 std::vector<Membership> Site::memberships(const Identity* user, std::string_view account) const {
   std::vector<Membership> found;
-  const auto add = [&](const std::vector<OwnerIndex>* indexes, Gate gate) {
+  const auto add = [&](const std::vector<OwnerIndex>* indexes, MemberKind gate) {
     if (indexes == nullptr) return;
     for (const OwnerIndex owner : *indexes) found.push_back({owner, gate});
   };

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "filter/catalog.hpp"
 #include "guarantee/guarantee.hpp"
-#include "nodes/cluster.hpp"
+#include "lang/catalog.hpp"
+#include "model/cluster.hpp"
 #include "policy/policy.hpp"
 
 namespace steward {
@@ -17,10 +17,10 @@ struct Findings {
 
 /// Slurm requires both AllowGroups and AllowAccounts where both are set. So members of each kind
 /// need a partition of their own.
-enum Gate : std::size_t { kByGroup, kByAccount };
+enum MemberKind : std::size_t { kByGroup, kByAccount };
 
 /// A partition that the policy needs.
-struct Lane {
+struct ManagedPartition {
   enum class Role { kOwn, kAffiliates, kSpan, kShared };
   Role role = Role::kOwn;
   OwnerIndex owner = 0;  ///< Means nothing for the shared lane.
@@ -33,7 +33,7 @@ struct Lane {
 };
 
 /// The lane to take, for each gate.
-using Door = std::array<std::optional<std::size_t>, 2>;
+using MemberPartitions = std::array<std::optional<std::size_t>, 2>;
 
 struct Owner {
   const OwnerEntry* entry = nullptr;
@@ -41,9 +41,9 @@ struct Owner {
   Members members;  ///< From the adopted partition, if the policy names none.
   Minutes max_time{};
   unsigned depth = 0;
-  Door own;
-  Door affiliates;  ///< For the members of owners below it.
-  Door span;        ///< Its nodes with all its parents'.
+  MemberPartitions own;
+  MemberPartitions affiliates;  ///< For the members of owners below it.
+  MemberPartitions span;        ///< Its nodes with all its parents'.
 };
 
 struct Flavor {
@@ -53,7 +53,7 @@ struct Flavor {
 
 struct Membership {
   OwnerIndex owner = 0;
-  Gate gate = kByGroup;
+  MemberKind gate = kByGroup;
 };
 
 /// A policy applied to one snapshot of a cluster. It never changes once it is bound.
@@ -65,11 +65,11 @@ struct Site {
   Catalog catalog;
   std::vector<Owner> owners;
   NodeSet owned;
-  std::vector<Lane> lanes;
-  ByName<std::size_t> lane_by_name;
-  const Lane* shared_lane = nullptr;
+  std::vector<ManagedPartition> managed;
+  ByName<std::size_t> managed_by_name;
+  const ManagedPartition* shared = nullptr;
   /// The site's own default partition, if it has no owner's node. Routed jobs may use it too.
-  const Partition* commons = nullptr;
+  const Partition* pool = nullptr;
   std::vector<Flavor> flavors;
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   std::vector<Guarantee> guarantees;
@@ -80,7 +80,7 @@ struct Site {
   Findings findings;
 
   [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
-  [[nodiscard]] const Lane* lane_named(std::string_view name) const;
+  [[nodiscard]] const ManagedPartition* managed_named(std::string_view name) const;
   /// The owners that the user belongs to directly: deepest first, then in file order.
   [[nodiscard]] std::vector<Membership> memberships(const Identity* user,
                                                     std::string_view account) const;

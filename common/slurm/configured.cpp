@@ -20,7 +20,7 @@ std::shared_ptr<const NodeTable> configured_nodes() {
   Names names;
   for (int i = 0; i < count; ++i) {
     const slurm_conf_node_t& line = *lines[i];
-    const NodeFacts shared = facts_of(line, line.tot_sockets, line.feature);
+    const NodeFacts shared = facts_of(line, line.feature);
     for (const std::string& name : hosts_in(line.nodenames)) {
       if (facts.emplace(name, shared).second) names.push_back(name);
     }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "nodes/cluster.hpp"
+#include "model/cluster.hpp"
 
 namespace steward {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/units.hpp"
-#include "nodes/cluster.hpp"
+#include "model/cluster.hpp"
 #include "slurm/headers.hpp"
 
 // Slurm's strings, lists, bitmaps, sentinels and log, in the core's terms.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "filter/availability.hpp"
-#include "guarantee/holdings.hpp"
-#include "nodes/gres.hpp"
-#include "routing/job.hpp"
+#include "model/gres.hpp"
+#include "model/health.hpp"
+#include "model/job.hpp"
+#include "model/reservation.hpp"
 #include "slurm/glue.hpp"
 
 // slurm.conf's lines, the controller's records and the clients' messages name their fields alike.
@@ -12,11 +12,8 @@
 namespace steward {
 
 template <typename Node>
-NodeFacts facts_of(const Node& node, std::uint16_t sockets, const char* features) {
-  return {{static_cast<double>(node.weight), static_cast<double>(node.real_memory),
-           static_cast<double>(node.cpus), static_cast<double>(sockets),
-           static_cast<double>(node.tmp_disk), static_cast<double>(count_gpus(view(node.gres)))},
-          view(features)};
+NodeFacts facts_of(const Node& node, const char* features) {
+  return {attributes_of(node), view(features)};
 }
 
 template <typename Record>
@@ -38,24 +35,24 @@ Partition partition_of(const Record& record, NodeSet nodes, const NodeTable& tab
 
 /// Reads `--gpus*`, `--gres`, `--mem-per-gpu` and `--cpus-per-gpu`, as far as they are set.
 template <typename Record>
-void read_gpus(const Record& record, Ask& ask) {
+void read_gpus(const Record& record, ResourceRequest& resources) {
   const auto read = [](const char* tres, std::uint64_t& field) {
     if (tres != nullptr) field = count_gpus(tres);
   };
-  read(record.tres_per_job, ask.gpus);
-  read(record.tres_per_node, ask.gpus_per_node);
-  read(record.tres_per_socket, ask.gpus_per_socket);
-  read(record.tres_per_task, ask.gpus_per_task);
-  read(record.mem_per_tres, ask.memory_per_gpu);
-  read(record.cpus_per_tres, ask.cpus_per_gpu);
+  read(record.tres_per_job, resources.gpus);
+  read(record.tres_per_node, resources.gpus_per_node);
+  read(record.tres_per_socket, resources.gpus_per_socket);
+  read(record.tres_per_task, resources.gpus_per_task);
+  read(record.mem_per_tres, resources.memory_per_gpu);
+  read(record.cpus_per_tres, resources.cpus_per_gpu);
 }
 
-inline void read_memory(std::uint64_t memory, Ask& ask) {
+inline void read_memory(std::uint64_t memory, ResourceRequest& resources) {
   if (memory == NO_VAL64) return;
   const bool per_cpu = (memory & MEM_PER_CPU) != 0;
-  ask.all_memory = (memory & ~MEM_PER_CPU) == 0;
-  ask.memory_per_cpu = per_cpu ? memory & ~MEM_PER_CPU : 0;
-  ask.memory_per_node = per_cpu ? 0 : memory;
+  resources.all_memory = (memory & ~MEM_PER_CPU) == 0;
+  resources.memory_per_cpu = per_cpu ? memory & ~MEM_PER_CPU : 0;
+  resources.memory_per_node = per_cpu ? 0 : memory;
 }
 
 /// The longest that a job can hold its nodes. Backfill stretches a job that has a `--time-min`.

@@ -13,7 +13,7 @@ extern "C" {
 }
 #pragma GCC visibility pop
 
-#include "nodespec/node_file.hpp"
+#include "lang/node_file.hpp"
 #include "slurm/glue.hpp"
 #include "slurm/spank/options.hpp"
 

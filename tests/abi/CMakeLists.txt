@@ -18,3 +18,8 @@ target_link_libraries(plugins_test PRIVATE Slurm::headers Slurm::full ${CMOCKA_L
 add_test(NAME abi.plugins COMMAND plugins_test ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/slurm-steward)
 add_test(NAME abi.headers COMMAND ${BATS} ${CMAKE_CURRENT_SOURCE_DIR}/headers.bats)
 set_tests_properties(abi.headers PROPERTIES ENVIRONMENT "INSTALLED=${SLURM_VERSION};SLURM_LIBRARY=${SLURM_FULL_LIBRARY}")
+
+get_property(layers GLOBAL PROPERTY STEWARD_LAYERS)
+list(JOIN layers " " layers)
+add_test(NAME abi.layers COMMAND ${BATS} ${CMAKE_CURRENT_SOURCE_DIR}/layers.bats)
+set_tests_properties(abi.layers PROPERTIES ENVIRONMENT "LAYERS=${layers}")

@@ -1,8 +1,9 @@
 #include <benchmark/benchmark.h>
 
-#include "filter/filter.hpp"
+#include "admission/route.hpp"
 #include "guarantee/holdings.hpp"
-#include "routing/route.hpp"
+#include "lang/filter.hpp"
+#include "placement/ordering.hpp"
 #include "tests/unit/clusters.hpp"
 
 namespace steward {

@@ -1,5 +1,6 @@
-#include "filter/filter.hpp"
+#include "lang/filter.hpp"
 
+#include "placement/ordering.hpp"
 #include "tests/unit/clusters.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name

@@ -1,7 +1,7 @@
-#include "nodes/gres.hpp"
-#include "nodespec/options.hpp"
-#include "nodespec/placement.hpp"
-#include "nodespec/torque.hpp"
+#include "lang/job_options.hpp"
+#include "lang/spec_nodes.hpp"
+#include "lang/torque.hpp"
+#include "model/gres.hpp"
 #include "tests/unit/clusters.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
@@ -16,9 +16,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static_cast<void>(
       recover_spec(site->catalog, {"#PBS -l nodes=" + source, source, 2, std::nullopt}));
   static_cast<void>(site->nodes().search(source));
-  const auto placement = Placement::of(site->catalog, source);
+  const auto placement = SpecNodes::of(site->catalog, source);
   const auto parts = placement.and_then(
-      [](const Placement& p) { return p.assign(site->nodes(), site->nodes().all()); });
+      [](const SpecNodes& p) { return p.assign(site->nodes(), site->nodes().all()); });
   if (!parts) return 0;
   NodeSet all;
   for (const NodeSet& part : *parts) all |= part;

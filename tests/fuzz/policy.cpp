@@ -1,4 +1,4 @@
-#include "site/admission.hpp"
+#include "admission/review.hpp"
 #include "site/layout.hpp"
 #include "tests/unit/clusters.hpp"
 
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const auto site = site_of(nodes, source);
   if (objection(*site, {}, true)) return 0;
   partition_drift(*site);
-  for (const Lane& lane : site->lanes) {
+  for (const ManagedPartition& lane : site->managed) {
     if (has(partition_line(*nodes, lane.wanted), '\n')) std::abort();
   }
   return 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodes/hostlist.hpp"
+#include "model/hostlist.hpp"
 #include "policy/loader.hpp"
 #include "site/site.hpp"
 
@@ -45,7 +45,7 @@ inline std::shared_ptr<const Site> site_of(const std::shared_ptr<const NodeTable
   const auto bare =
       bind_site(policy, std::make_shared<Cluster>(table, std::vector<Partition>()), roster);
   std::vector<Partition> partitions;
-  for (const Lane& lane : bare->lanes) partitions.push_back(lane.wanted);
+  for (const ManagedPartition& lane : bare->managed) partitions.push_back(lane.wanted);
   if (partitions.empty()) {
     partitions.push_back(partition_on(*table, "main", table->hostlist(table->all())));
     partitions.back().is_default = true;

@@ -1,9 +1,9 @@
-#include "identity/directory.hpp"
+#include "slurm/users/directory.hpp"
 
 #include <future>
 #include <thread>
 
-#include "routing/route.hpp"
+#include "admission/route.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {

@@ -1,9 +1,9 @@
-#include "filter/filter.hpp"
+#include "lang/filter.hpp"
 
-#include "filter/availability.hpp"
-#include "filter/prefix.hpp"
-#include "filter/term_quota.hpp"
-#include "nodes/gres.hpp"
+#include "model/gres.hpp"
+#include "model/reservation.hpp"
+#include "placement/prefix.hpp"
+#include "slurm/controller/term_quota.hpp"
 #include "tests/unit/sites.hpp"
 
 #include "slurm/glue.hpp"

@@ -1,4 +1,4 @@
-#include "nodes/hostlist.hpp"
+#include "model/hostlist.hpp"
 
 #include "tests/unit/sites.hpp"
 

@@ -1,5 +1,5 @@
-#include "routing/route.hpp"
-#include "site/admission.hpp"
+#include "admission/review.hpp"
+#include "admission/route.hpp"
 #include "site/layout.hpp"
 #include "tests/unit/sites.hpp"
 
@@ -17,7 +17,8 @@ std::string replaced(std::string_view source, std::string_view from, std::string
 Names lines_of(std::string_view yaml) {
   const auto site = site_of(faculty_nodes(), yaml);
   Names lines;
-  for (const Lane& lane : site->lanes) lines.push_back(partition_line(site->nodes(), lane.wanted));
+  for (const ManagedPartition& lane : site->managed)
+    lines.push_back(partition_line(site->nodes(), lane.wanted));
   return lines;
 }
 

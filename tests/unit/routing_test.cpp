@@ -1,9 +1,9 @@
-#include "nodespec/node_file.hpp"
-#include "nodespec/options.hpp"
-#include "nodespec/placement.hpp"
-#include "nodespec/torque.hpp"
-#include "routing/preference.hpp"
-#include "routing/route.hpp"
+#include "admission/route.hpp"
+#include "lang/job_options.hpp"
+#include "lang/node_file.hpp"
+#include "lang/spec_nodes.hpp"
+#include "lang/torque.hpp"
+#include "placement/ordering.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {
@@ -28,7 +28,7 @@ void check(std::string_view yaml, const std::vector<Row>& rows) {
     job.account = row.account;
     job.time_limit = std::chrono::hours(row.hours);
     job.partitions = row.partitions;
-    job.ask.min_nodes = job.ask.max_nodes = row.nodes;
+    job.resources.min_nodes = job.resources.max_nodes = row.nodes;
     const Verdict verdict = route(*site, job);
     if (const auto* routed = std::get_if<Routed>(&verdict)) {
       EXPECT_EQ(partition_list(*routed), row.want) << row.name;
@@ -121,18 +121,16 @@ classes: {long: {max_time: 100h, runs_on: affiliated}})",
 TEST(Routing, PrefersOwnNodesThenParents) {
   const auto site = site_of(faculty_nodes(), kFaculty);
   const Identity user{7, "u", "", {"physics", "science"}};
-  Preference preference;
-  preference.follow(*site, site->memberships(&user, ""));
-  const auto rank = [&](const char* node) {
-    return preference.rank(site->nodes().find(node).value());
-  };
-  EXPECT_LT(rank("p1"), rank("s1"));
-  EXPECT_LT(rank("s1"), rank("c1"));
+  const NodeOrder order = job_order(*site, {.memberships = site->memberships(&user, "")});
+  Names ranks;
+  for (const NodeSet& rank : order.ranks(site->nodes().all()))
+    ranks.push_back(site->nodes().hostlist(rank));
+  EXPECT_EQ(ranks, Names({"p[1-2]", "s[1-2]", "c[1-2]"}));
 }
 
-TEST(Need, IsWhatTheFullestNodeMustHold) {
-  const auto need = [](const Ask& ask, const MemoryDefaults& defaults = {}) {
-    return describe(need_per_node(ask, defaults));
+TEST(NodeNeed, IsWhatTheFullestNodeMustHold) {
+  const auto need = [](const ResourceRequest& resources, const MemoryDefaults& defaults = {}) {
+    return describe(need_per_node(resources, defaults));
   };
   EXPECT_EQ(need({.max_nodes = 2, .tasks = 5, .cpus_per_task = 2, .memory_per_cpu = 100}),
             "memory=600M cpus=6 gpus=0");
@@ -153,7 +151,7 @@ std::shared_ptr<const Site> mixed_site() {
 TEST(NodeSpec, GivesPartsDistinctNodes) {
   const auto site = mixed_site();
   const auto parts_of = [&](const std::string& spec) {
-    const auto parts = Placement::of(site->catalog, spec).and_then([&](const Placement& p) {
+    const auto parts = SpecNodes::of(site->catalog, spec).and_then([&](const SpecNodes& p) {
       return p.assign(site->nodes(), site->nodes().all());
     });
     Names lists;

@@ -1,10 +1,16 @@
+#include "admission/review.hpp"
+#include "checks.hpp"
 #include "commands.hpp"
-#include "filter/filter.hpp"
-#include "site/admission.hpp"
+#include "lang/filter.hpp"
 #include "slurm/configured.hpp"
 
 namespace steward {
 namespace {
+
+struct CheckOptions {
+  bool strict = false;
+  bool terms = false;
+};
 
 void add_from(Findings& all, const std::string& source, const Findings& more) {
   for (const std::string& line : more.errors) all.errors.push_back(text("{}: {}", source, line));
@@ -23,8 +29,7 @@ Findings check_partitions(const Site& site) {
   }
   NodeSet unreachable = site.owners.empty() ? NodeSet() : site.nodes().all() - site.owned;
   for (const Partition& partition : site.cluster->partitions()) unreachable -= partition.nodes;
-  if (!unreachable.empty() && site.shared_lane != nullptr)
-    unreachable -= site.shared_lane->wanted.nodes;
+  if (!unreachable.empty() && site.shared != nullptr) unreachable -= site.shared->wanted.nodes;
   if (!unreachable.empty()) {
     findings.warnings.push_back(text("{}: no owner and no partition, so no job runs there",
                                      printable(site.nodes().hostlist(unreachable))));
@@ -48,37 +53,13 @@ Findings check_configuration(const Site& site) {
       *site.policy, {has(settings.node_features_plugins, "steward"),
                      has(settings.job_submit_plugins, "steward"), wrapper_comes_first(settings)});
   findings.add(check_partitions(site));
-  if ((!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty()) &&
+  if ((!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty()) &&
       !settings.enforces_accounts) {
     findings.errors.emplace_back(
         "the policy names accounts, but without AccountingStorageEnforce=associations anyone can "
         "claim any account");
   }
   return findings;
-}
-
-void check_reservations(const Site& site, const LiveCluster& live, Findings& findings) {
-  for (const ReservationInfo& reservation : live.reservations) {
-    if (!uses_steward_terms(site.catalog, reservation.features)) continue;
-    const auto filter =
-        evaluate_filter(site.catalog, reservation.features, FilterUse::kReservation);
-    const std::string subject = text("reservation {} has Features={}", printable(reservation.name),
-                                     printable(reservation.features));
-    if (!filter) {
-      findings.errors.push_back(text("{}: {}", subject, filter.error().message));
-    } else if (const NodeSet strays = reservation.nodes - filter->nodes;
-               !strays.empty() && filter->counts.empty()) {
-      findings.errors.push_back(
-          text("{}, which {} do not match", subject, printable(site.nodes().hostlist(strays))));
-    } else {
-      for (const auto& [nodes, count] : filter->counts) {
-        const std::size_t found = (reservation.nodes & nodes).size();
-        if (found < count)
-          findings.errors.push_back(
-              text("{}, but {} for a count of {}", subject, counted(found, "node"), count));
-      }
-    }
-  }
 }
 
 Findings check_controller(const Context& context) {
@@ -108,41 +89,6 @@ Findings check_controller(const Context& context) {
   }
   check_reservations(site, *context.live, findings);
   return findings;
-}
-
-void check_holders(const Context& context, Findings& findings) {
-  const Policy& policy = *context.site->policy;
-  Names users;
-  ByName<Names> by_account;
-  for (const GuaranteeEntry& guarantee : policy.guarantees) {
-    users.insert(users.end(), guarantee.members.users.begin(), guarantee.members.users.end());
-    for (const std::string& account : guarantee.members.accounts)
-      by_account[account].push_back(guarantee.name);
-    for (const std::string& group : guarantee.members.groups) {
-      const Names members = look_up_group(group).value_or(Names());
-      users.insert(users.end(), members.begin(), members.end());
-    }
-  }
-  const auto tell = [&](const std::string& who, const Names& matches, Holder holder) {
-    if (matches.size() < 2) return;
-    findings.warnings.push_back(text("{} matches the guarantees {}, and counts for {}",
-                                     printable(who), join(matches, " and "),
-                                     policy.guarantees[holder].name));
-  };
-  for (const std::string& name : sorted(users)) {
-    const Identity user = look_up_user(name).value_or(Identity{std::nullopt, name});
-    Names matches;
-    for (const GuaranteeEntry& guarantee : policy.guarantees) {
-      const auto is_in = [&](const std::string& group) { return has(user.groups, group); };
-      if (has(guarantee.members.users, name) ||
-          std::any_of(guarantee.members.groups.begin(), guarantee.members.groups.end(), is_in)) {
-        matches.push_back(guarantee.name);
-      }
-    }
-    tell("user " + name, matches, policy.holder_of(&user, ""));
-  }
-  for (const auto& [account, matches] : by_account)
-    tell("account " + account, matches, policy.holder_of(nullptr, account));
 }
 
 Findings check_all(const Common& common, const Context& context) {
@@ -184,8 +130,6 @@ Result<int> list_terms(const Common& common) {
   return EXIT_SUCCESS;
 }
 
-}  // namespace
-
 Result<int> run_check(const Common& common, const CheckOptions& options) {
   if (options.terms) return list_terms(common);
   const Result<Context> context = load_context(common, Source::kEither);
@@ -208,6 +152,17 @@ Result<int> run_check(const Common& common, const CheckOptions& options) {
                                        counted(policy.expectations.size(), "expectation")));
   }
   return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+Command check_command() {
+  static CheckOptions options;
+  return {"check",
+          "Check the policy against slurm.conf and the controller",
+          {{"--strict", &options.strict, "Fail on warnings too"},
+           {"--terms", &options.terms, "List the jobs and reservations that use filter terms"}},
+          [](const Common& common) { return run_check(common, options); }};
 }
 
 }  // namespace steward

@@ -1,57 +1,36 @@
 #pragma once
 
-#include "context.hpp"
-#include "nodespec/options.hpp"
+// Each command is one file, which describes its own flags. main.cpp alone knows the option parser.
 
-// Each command prints its answer, and gives the exit status or an error to print.
+#include <variant>
+#include "context.hpp"
 
 namespace steward {
 
-struct NodesOptions {
-  std::string filter;
-  bool hostlist = false;
+struct Flag {
+  std::string names;  ///< `-o,--output`; without a dash, a positional argument.
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::uint64_t*,
+               std::optional<std::uint32_t>*, Names*>
+      value;
+  std::string help;
+  std::string type = {};      ///< For the help, such as FILE.
+  std::string excludes = {};  ///< An earlier flag that cannot go with this one.
+  bool is_required = false;
 };
-Result<int> run_nodes(const Common& common, const NodesOptions& options);
 
-struct ReserveOptions {
-  Names arguments;
-  bool dry_run = false;
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Flag> flags;
+  /// Prints its answer, and gives the exit status or an error to print.
+  std::function<Result<int>(const Common&)> run;
 };
-Result<int> run_reserve(const Common& common, const ReserveOptions& options);
 
-struct ConfigOptions {
-  bool plugstack = false;
-  std::string output;
-};
-Result<int> run_config(const Common& common, const ConfigOptions& options);
-
-struct CheckOptions {
-  bool strict = false;
-  bool terms = false;
-};
-Result<int> run_check(const Common& common, const CheckOptions& options);
-
-struct ExplainOptions {
-  std::optional<JobId> job;
-  std::string user;
-  std::optional<std::string> groups;
-  std::string account;
-  std::string time;
-  std::string partition;
-  std::string qos;
-  std::string memory;
-  std::string memory_per_cpu;
-  std::string memory_per_gpu;
-  std::string gres;
-  std::string constraint;
-  std::string nodelist;
-  std::string exclude;
-  std::string reservation;
-  Ask ask;
-  JobOptions spank;
-};
-Result<int> run_explain(const Common& common, const ExplainOptions& options);
-
-Result<int> run_status(const Common& common);
+Command nodes_command();
+Command reserve_command();
+Command config_command();
+Command check_command();
+Command explain_command();
+Command status_command();
 
 }  // namespace steward

@@ -6,6 +6,11 @@
 namespace steward {
 namespace {
 
+struct ConfigOptions {
+  bool plugstack = false;
+  std::string output;
+};
+
 /// Ours go first: a Lua script then sees the routed job, and helpers the node's features.
 std::string ours_first(Names ours, const Names& all, std::string_view separator) {
   for (const std::string& item : all) add_once(ours, item);
@@ -23,7 +28,7 @@ Names config_lines(const Site& site, const Settings& settings) {
               "PluginDir=" + conf_value(plugin_dir),
               "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
               "JobSubmitPlugins=" + ours_first({"steward"}, settings.job_submit_plugins, ",")};
-  for (const Lane& lane : site.lanes) {
+  for (const ManagedPartition& lane : site.managed) {
     if (!lane.is_adopted) lines.push_back(partition_line(site.nodes(), lane.wanted));
   }
   return lines;
@@ -37,8 +42,6 @@ Result<void> replace_file(const std::string& path, const std::string& content) {
   }
   return {};
 }
-
-}  // namespace
 
 Result<int> run_config(const Common& common, const ConfigOptions& options) {
   Names lines{"required " + (plugin_folder() / "spank_steward.so").string()};
@@ -57,6 +60,18 @@ Result<int> run_config(const Common& common, const ConfigOptions& options) {
     return replace_file(options.output, join(lines, "\n") + '\n').map([] { return EXIT_SUCCESS; });
   common.style.json ? print_json({{"lines", lines}}) : print_line(join(lines, "\n"));
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command config_command() {
+  static ConfigOptions options;
+  return {
+      "config",
+      "Print the slurm.conf lines that the policy needs",
+      {{"--plugstack", &options.plugstack, "Print the plugstack.conf line instead"},
+       {"-o,--output", &options.output, "Replace this file, which slurm.conf may include", "FILE"}},
+      [](const Common& common) { return run_config(common, options); }};
 }
 
 }  // namespace steward

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "output.hpp"
+#include "site/site.hpp"
 #include "slurm/client/client.hpp"
+#include "slurm/users/lookup.hpp"
 
 namespace steward {
 
@@ -31,15 +33,5 @@ Result<Context> load_sound_context(const Common& common, Source source);
 
 /// The folder of Steward's plugins, which lies beside this program's.
 std::filesystem::path plugin_folder();
-
-/// Who holds which nodes, as the select wrapper counts.
-struct Occupancy {
-  std::vector<JobInfo> jobs;
-  std::unordered_map<Uid, Identity> users;
-  Ledger ledger;
-  std::vector<std::size_t> waiting_jobs;  ///< For each holder.
-  std::optional<Holdings> holdings;
-};
-Result<Occupancy> load_occupancy(const Context& context);
 
 }  // namespace steward

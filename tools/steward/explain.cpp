@@ -1,12 +1,34 @@
 #include <unistd.h>
 
+#include "admission/route.hpp"
 #include "commands.hpp"
-#include "nodes/gres.hpp"
-#include "nodespec/placement.hpp"
-#include "routing/route.hpp"
+#include "lang/job_options.hpp"
+#include "lang/spec_nodes.hpp"
+#include "model/gres.hpp"
+#include "occupancy.hpp"
 
 namespace steward {
 namespace {
+
+struct ExplainOptions {
+  std::optional<JobId> job;
+  std::string user;
+  std::optional<std::string> groups;
+  std::string account;
+  std::string time;
+  std::string partition;
+  std::string qos;
+  std::string memory;
+  std::string memory_per_cpu;
+  std::string memory_per_gpu;
+  std::string gres;
+  std::string constraint;
+  std::string nodelist;
+  std::string exclude;
+  std::string reservation;
+  ResourceRequest resources;
+  JobOptions spank;
+};
 
 struct Subject {
   Identity user;
@@ -56,7 +78,8 @@ Result<void> add_spank_options(const Site& site, const JobOptions& options, Job&
     job.features = *features;
   }
   const auto spec = spec_in_features(job.features);
-  return spec ? shaped_by(site.catalog, *spec, job.ask).map([&](const Ask& ask) { job.ask = ask; })
+  return spec ? shaped_by(site.catalog, *spec, job.resources)
+                    .map([&](const ResourceRequest& resources) { job.resources = resources; })
               : Result<void>();
 }
 
@@ -68,23 +91,23 @@ Result<Subject> described_job(const Context& context, const ExplainOptions& opti
   Job& job = subject.job;
   const bool needs_account =
       context.live && options.account.empty() && !user->name.empty() &&
-      (!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty());
+      (!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty());
   job.account = needs_account ? default_account_of(user->name) : lower(options.account);
   job.partitions = split_list(options.partition);
   job.qos = options.qos;
   job.features = options.constraint;
-  job.ask = options.ask;
-  job.ask.max_nodes = job.ask.min_nodes;
-  if (!options.gres.empty()) job.ask.gpus_per_node = count_gpus(options.gres);
+  job.resources = options.resources;
+  job.resources.max_nodes = job.resources.min_nodes;
+  if (!options.gres.empty()) job.resources.gpus_per_node = count_gpus(options.gres);
   const auto hosts = [&](const std::string& hostlist) { return site.nodes().resolve(hostlist); };
   OptionReader reader;
   reader.read("time", options.time, parse_time, job.time_limit);
-  reader.read("mem", options.memory, parse_size, job.ask.memory_per_node);
-  reader.read("mem-per-cpu", options.memory_per_cpu, parse_size, job.ask.memory_per_cpu);
-  reader.read("mem-per-gpu", options.memory_per_gpu, parse_size, job.ask.memory_per_gpu);
+  reader.read("mem", options.memory, parse_size, job.resources.memory_per_node);
+  reader.read("mem-per-cpu", options.memory_per_cpu, parse_size, job.resources.memory_per_cpu);
+  reader.read("mem-per-gpu", options.memory_per_gpu, parse_size, job.resources.memory_per_gpu);
   reader.read("nodelist", options.nodelist, hosts, job.required);
   reader.read("exclude", options.exclude, hosts, job.excluded);
-  job.ask.all_memory = !options.memory.empty() && job.ask.memory_per_node == 0;
+  job.resources.all_memory = !options.memory.empty() && job.resources.memory_per_node == 0;
   if (job.time_limit == Minutes(0)) job.time_limit = kUnlimited;
   return reader.result.and_then([&] { return add_spank_options(site, options.spank, job); })
       .map([&] { return subject; });
@@ -127,7 +150,7 @@ void describe_route(const Site& site, const Job& job, const Routed& routed, cons
     for (const std::string& owner : *owners) answer["owners"].push_back(owner);
   }
   answer["nodes"] = site.nodes().hostlist(left);
-  const auto placement = Placement::of(site.catalog, spec_in_features(job.features).value_or(""));
+  const auto placement = SpecNodes::of(site.catalog, spec_in_features(job.features).value_or(""));
   for (std::size_t i = 0; placement && i < placement->spec().size(); ++i) {
     answer["parts"].push_back({{"part", placement->spec()[i].source},
                                {"nodes", site.nodes().hostlist(placement->pool(i) & left)}});
@@ -171,8 +194,6 @@ void print_text(const Style& style, const Json& answer) {
   print_line("");
   print_table(style, {"rule", "lost", "left", "lost_nodes"}, losses);
 }
-
-}  // namespace
 
 Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   const auto context = load_sound_context(
@@ -220,6 +241,43 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   }
   common.style.json ? print_json(answer) : print_text(common.style, answer);
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command explain_command() {
+  static ExplainOptions options;
+  std::vector<Flag> flags{{"job", &options.job, "A job's id; or describe one with the options"}};
+  const auto add = [&](const std::string& names, auto& field, const char* help) {
+    flags.push_back({names, &field, help, "", "job"});
+  };
+  add("-u,--user", options.user, "The user; by default, you");
+  add("--groups,--group", options.groups, "Suppose that the user is in these groups");
+  const char* same = "As for sbatch";
+  add("-A,--account", options.account, same);
+  add("-t,--time", options.time, same);
+  add("-p,--partition", options.partition, "Partitions, or a class");
+  add("-q,--qos", options.qos, same);
+  add("-N,--nodes", options.resources.min_nodes, same);
+  add("--ntasks", options.resources.tasks, same);
+  add("--ntasks-per-node", options.resources.tasks_per_node, same);
+  add("-c,--cpus-per-task", options.resources.cpus_per_task, same);
+  add("--mem", options.memory, same);
+  add("--mem-per-cpu", options.memory_per_cpu, same);
+  add("--mem-per-gpu", options.memory_per_gpu, same);
+  add("-G,--gpus", options.resources.gpus, same);
+  add("--gpus-per-node", options.resources.gpus_per_node, same);
+  add("--gpus-per-task", options.resources.gpus_per_task, same);
+  add("--gres", options.gres, same);
+  add("-C,--constraint", options.constraint, same);
+  add("-w,--nodelist", options.nodelist, same);
+  add("-x,--exclude", options.exclude, same);
+  add("--reservation", options.reservation, same);
+  add("--exclusive", options.resources.exclusive, same);
+  for (const OptionSpelling& option : kJobOptions)
+    add(text("--{}", option.name), options.spank.*option.field, option.help);
+  return {"explain", "Show where a job may run, and why not elsewhere", flags,
+          [](const Common& common) { return run_explain(common, options); }};
 }
 
 }  // namespace steward

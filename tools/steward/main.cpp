@@ -17,37 +17,21 @@ void add_common(CLI::App& app, Common& common) {
   app.add_flag("-P,--parsable2", common.style.parsable, "Separate columns with |");
 }
 
-void add_explain(CLI::App& app, ExplainOptions& options) {
-  CLI::Option* job =
-      app.add_option("job", options.job, "A job's id; or describe one with the options");
-  const auto add = [&](const std::string& name, auto& field, const char* help) {
-    app.add_option(name, field, help)->excludes(job);
-  };
-  add("-u,--user", options.user, "The user; by default, you");
-  add("--groups,--group", options.groups, "Suppose that the user is in these groups");
-  const char* same = "As for sbatch";
-  add("-A,--account", options.account, same);
-  add("-t,--time", options.time, same);
-  add("-p,--partition", options.partition, "Partitions, or a class");
-  add("-q,--qos", options.qos, same);
-  add("-N,--nodes", options.ask.min_nodes, same);
-  add("--ntasks", options.ask.tasks, same);
-  add("--ntasks-per-node", options.ask.tasks_per_node, same);
-  add("-c,--cpus-per-task", options.ask.cpus_per_task, same);
-  add("--mem", options.memory, same);
-  add("--mem-per-cpu", options.memory_per_cpu, same);
-  add("--mem-per-gpu", options.memory_per_gpu, same);
-  add("-G,--gpus", options.ask.gpus, same);
-  add("--gpus-per-node", options.ask.gpus_per_node, same);
-  add("--gpus-per-task", options.ask.gpus_per_task, same);
-  add("--gres", options.gres, same);
-  add("-C,--constraint", options.constraint, same);
-  add("-w,--nodelist", options.nodelist, same);
-  add("-x,--exclude", options.exclude, same);
-  add("--reservation", options.reservation, same);
-  app.add_flag("--exclusive", options.ask.exclusive, same)->excludes(job);
-  for (const OptionSpelling& option : kJobOptions)
-    add(text("--{}", option.name), options.spank.*option.field, option.help);
+void add_flags(CLI::App& app, const std::vector<Flag>& flags) {
+  for (const Flag& flag : flags) {
+    CLI::Option* option = std::visit(
+        [&]<typename T>(T* value) {
+          if constexpr (std::is_same_v<T, bool>) {
+            return app.add_flag(flag.names, *value, flag.help);
+          } else {
+            return app.add_option(flag.names, *value, flag.help);
+          }
+        },
+        flag.value);
+    option->required(flag.is_required);
+    if (!flag.type.empty()) option->type_name(flag.type);
+    if (!flag.excludes.empty()) option->excludes(flag.excludes);
+  }
 }
 
 int run(int argc, char** argv) {
@@ -57,59 +41,25 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Common common;
   add_common(app, common);
-  std::function<Result<int>()> chosen;
-  const auto command = [&](const char* name, const char* help,
-                           const std::function<Result<int>()>& action) {
+  const std::vector<Command> commands{nodes_command(), reserve_command(), config_command(),
+                                      check_command(), explain_command(), status_command()};
+  const Command* chosen = nullptr;
+  for (const Command& command : commands) {
     CLI::App* sub =
-        app.add_subcommand(name, help)->callback([&chosen, action] { chosen = action; });
+        app.add_subcommand(command.name, command.help)->callback([&] { chosen = &command; });
     add_common(*sub, common);
-    return sub;
-  };
-
-  NodesOptions nodes;
-  CLI::App* sub = command("nodes", "List the nodes that match a filter",
-                          [&] { return run_nodes(common, nodes); });
-  // One string, not a list: CLI11 would read `[a*1&b*1]` as a list in brackets.
-  sub->add_option("filter", nodes.filter, "Such as 'weight>=40&memory>=256G'");
-  sub->add_flag("--hostlist", nodes.hostlist, "Print one hostlist only");
-
-  ReserveOptions reserve;
-  sub = command("reserve", "Create a reservation, as scontrol does but with filters",
-                [&] { return run_reserve(common, reserve); });
-  sub->add_option("settings", reserve.arguments,
-                  "Key=Value: scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=")
-      ->required();
-  sub->add_flag("--dry-run", reserve.dry_run, "Show the nodes and the command, and create nothing");
-
-  ConfigOptions config;
-  sub = command("config", "Print the slurm.conf lines that the policy needs",
-                [&] { return run_config(common, config); });
-  sub->add_flag("--plugstack", config.plugstack, "Print the plugstack.conf line instead");
-  sub->add_option("-o,--output", config.output, "Replace this file, which slurm.conf may include")
-      ->type_name("FILE");
-
-  CheckOptions check;
-  sub = command("check", "Check the policy against slurm.conf and the controller",
-                [&] { return run_check(common, check); });
-  sub->add_flag("--strict", check.strict, "Fail on warnings too");
-  sub->add_flag("--terms", check.terms, "List the jobs and reservations that use filter terms");
-
-  ExplainOptions explain;
-  add_explain(*command("explain", "Show where a job may run, and why not elsewhere",
-                       [&] { return run_explain(common, explain); }),
-              explain);
-  command("status", "Show owners and guarantees as they stand", [&] { return run_status(common); });
-
+    add_flags(*sub, command.flags);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   }
-  if (!chosen) {
+  if (chosen == nullptr) {
     std::cerr << app.help();
     return EXIT_FAILURE;
   }
-  const Result<int> status = chosen();
+  const Result<int> status = chosen->run(common);
   if (!status) print_error(status.error().message);
   return std::cout.flush() ? status.value_or(EXIT_FAILURE) : EXIT_FAILURE;
 }

@@ -1,10 +1,16 @@
 #include <cmath>
 
 #include "commands.hpp"
-#include "filter/filter.hpp"
+#include "lang/filter.hpp"
+#include "placement/ordering.hpp"
 
 namespace steward {
 namespace {
+
+struct NodesOptions {
+  std::string filter;
+  bool hostlist = false;
+};
 
 Json number(double value) {
   if (std::isnan(value)) return nullptr;
@@ -12,8 +18,6 @@ Json number(double value) {
              ? Json(static_cast<std::int64_t>(value))
              : Json(value);
 }
-
-}  // namespace
 
 Result<int> run_nodes(const Common& common, const NodesOptions& options) {
   const Result<Context> context = load_sound_context(common, Source::kEither);
@@ -43,6 +47,18 @@ Result<int> run_nodes(const Common& common, const NodesOptions& options) {
   common.style.json ? print_json({{"hostlist", hostlist}, {"nodes", rows}})
                     : print_table(common.style, columns, rows);
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command nodes_command() {
+  static NodesOptions options;
+  // The filter is one string, not a list: CLI11 would read `[a*1&b*1]` as a list in brackets.
+  return {"nodes",
+          "List the nodes that match a filter",
+          {{"filter", &options.filter, "Such as 'weight>=40&memory>=256G'"},
+           {"--hostlist", &options.hostlist, "Print one hostlist only"}},
+          [](const Common& common) { return run_nodes(common, options); }};
 }
 
 }  // namespace steward

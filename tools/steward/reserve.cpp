@@ -3,12 +3,18 @@
 #include <unistd.h>
 
 #include "commands.hpp"
-#include "filter/filter.hpp"
-#include "nodespec/placement.hpp"
+#include "lang/filter.hpp"
+#include "lang/spec_nodes.hpp"
+#include "placement/ordering.hpp"
 #include "reserve_request.hpp"
 
 namespace steward {
 namespace {
+
+struct ReserveOptions {
+  Names arguments;
+  bool dry_run = false;
+};
 
 struct Plan {
   NodeSet matching;
@@ -53,9 +59,9 @@ Result<NodeSet> scope_of(const Site& site, const ReserveRequest& request) {
 }
 
 Result<NodeSet> choose_for_spec(const Site& site, const std::string& spec, const NodeSet& free) {
-  const Result<Placement> placement = Placement::of(site.catalog, spec);
+  const Result<SpecNodes> placement = SpecNodes::of(site.catalog, spec);
   const auto parts =
-      placement.and_then([&](const Placement& p) { return p.assign(site.nodes(), free); });
+      placement.and_then([&](const SpecNodes& p) { return p.assign(site.nodes(), free); });
   if (!parts) return failure_of(parts);
   NodeSet chosen;
   for (const NodeSet& part : *parts) chosen |= part;
@@ -150,8 +156,6 @@ Result<std::string> execute(Names command) {
   return std::string(trim(output));
 }
 
-}  // namespace
-
 Result<int> run_reserve(const Common& common, const ReserveOptions& options) {
   const auto context =
       load_sound_context(common, options.dry_run ? Source::kEither : Source::kController);
@@ -180,6 +184,20 @@ Result<int> run_reserve(const Common& common, const ReserveOptions& options) {
   }
   common.style.json ? print_json(answer) : print_line(report);
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command reserve_command() {
+  static ReserveOptions options;
+  return {"reserve",
+          "Create a reservation, as scontrol does but with filters",
+          {{.names = "settings",
+            .value = &options.arguments,
+            .help = "Key=Value: scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=",
+            .is_required = true},
+           {"--dry-run", &options.dry_run, "Show the nodes and the command, and create nothing"}},
+          [](const Common& common) { return run_reserve(common, options); }};
 }
 
 }  // namespace steward

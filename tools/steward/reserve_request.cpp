@@ -2,8 +2,8 @@
 
 #include <ctime>
 
-#include "filter/expression.hpp"
-#include "nodespec/options.hpp"
+#include "lang/feature_expression.hpp"
+#include "lang/job_options.hpp"
 
 namespace steward {
 namespace {

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "occupancy.hpp"
 
 namespace steward {
 namespace {
@@ -34,29 +35,6 @@ Json owner_rows(const Site& site, const Health& health, const Occupancy& now) {
   return rows;
 }
 
-Json guarantee_rows(const Site& site, const Occupancy& now) {
-  Json rows = Json::array();
-  for (Holder holder = 0; holder < site.guarantees.size(); ++holder) {
-    const Guarantee& guarantee = site.guarantees[holder];
-    const Holding& holding = now.holdings->of(holder);
-    const std::size_t lacking = holding.unmet - holding.held.size() - holding.lent.size();
-    rows.push_back(
-        {{"guarantee", site.policy->guarantees[holder].name},
-         {"count", guarantee.count},
-         {"in_use", (now.ledger.alone(holder) & guarantee.pool).size()},
-         {"held", holding.held.size()},
-         {"lent", holding.lent.size()},
-         {"short", lacking},
-         {"waiting", now.waiting_jobs[holder]},
-         {"max_wait",
-          lacking > 0 ? Json() : Json(format_time(guarantee.lend_up_to.value_or(Minutes(0))))},
-         {"held_nodes", site.nodes().hostlist(holding.held)}});
-  }
-  return rows;
-}
-
-}  // namespace
-
 Result<int> run_status(const Common& common) {
   const Result<Context> context = load_sound_context(common, Source::kController);
   if (!context) return failure_of(context);
@@ -78,12 +56,15 @@ Result<int> run_status(const Common& common) {
                 owners);
   if (!owners.empty() && !guarantees.empty()) print_line("");
   if (!guarantees.empty()) {
-    print_table(common.style,
-                {"guarantee", "count", "in_use", "held", "lent", "short", "waiting", "max_wait",
-                 "held_nodes"},
-                guarantees);
+    print_table(common.style, guarantee_columns(), guarantees);
   }
   return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command status_command() {
+  return {"status", "Show owners and guarantees as they stand", {}, run_status};
 }
 
 }  // namespace steward

@@ -2,10 +2,11 @@
 
 #include <filesystem>
 
-#include "filter/availability.hpp"
-#include "guarantee/holdings.hpp"
-#include "routing/job.hpp"
-#include "site/drift.hpp"
+#include "model/cluster.hpp"
+#include "model/health.hpp"
+#include "model/job.hpp"
+#include "model/reservation.hpp"
+#include "policy/plugins.hpp"
 
 // What the CLI learns from slurm.conf and from the controller, through Slurm's own library.
 

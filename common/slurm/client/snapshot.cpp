@@ -27,7 +27,7 @@ Result<std::shared_ptr<NodeTable>> load_nodes(LiveCluster& live) {
   for (NodeIndex i = 0; i < message->record_count; ++i) {
     const node_info_t& node = message->node_array[i];
     if (node.name == nullptr) continue;
-    table->add(i, node.name, facts_of(node, node.sockets, node.features));
+    table->add(i, node.name, facts_of(node, node.features));
     add_node_state(live.health, i, node.node_state);
   }
   live.down = table->all() - live.health.usable;
@@ -61,18 +61,18 @@ Result<void> load_reservations(const NodeTable& table, LiveCluster& live) {
   return {};
 }
 
-Ask ask_of(const slurm_job_info_t& info) {
-  Ask ask;
-  ask.min_nodes = given(info.num_nodes);
-  ask.max_nodes = given(info.max_nodes);
-  ask.tasks = (info.bitflags & JOB_NTASKS_SET) != 0 ? given(info.num_tasks) : 0;
-  ask.tasks_per_node = given(info.ntasks_per_node);
-  ask.cpus_per_task = (info.bitflags & JOB_CPUS_SET) != 0 ? given(info.cpus_per_task) : 0;
-  ask.cpus_per_node = given(info.pn_min_cpus);
-  ask.exclusive = info.shared == JOB_SHARED_NONE;
-  if ((info.bitflags & JOB_MEM_SET) != 0) read_memory(info.pn_min_memory, ask);
-  read_gpus(info, ask);
-  return ask;
+ResourceRequest resources_of(const slurm_job_info_t& info) {
+  ResourceRequest resources;
+  resources.min_nodes = given(info.num_nodes);
+  resources.max_nodes = given(info.max_nodes);
+  resources.tasks = (info.bitflags & JOB_NTASKS_SET) != 0 ? given(info.num_tasks) : 0;
+  resources.tasks_per_node = given(info.ntasks_per_node);
+  resources.cpus_per_task = (info.bitflags & JOB_CPUS_SET) != 0 ? given(info.cpus_per_task) : 0;
+  resources.cpus_per_node = given(info.pn_min_cpus);
+  resources.exclusive = info.shared == JOB_SHARED_NONE;
+  if ((info.bitflags & JOB_MEM_SET) != 0) read_memory(info.pn_min_memory, resources);
+  read_gpus(info, resources);
+  return resources;
 }
 
 JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
@@ -99,7 +99,7 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
     job.job.partitions = split_list(view(info.partition));
   job.job.qos = view(info.qos);
   job.job.may_replace_qos = true;
-  job.job.ask = ask_of(info);
+  job.job.resources = resources_of(info);
   job.job.features = view(info.features);
   job.job.required = nodes_named(table, info.req_nodes);
   job.job.excluded = nodes_named(table, info.exc_nodes);

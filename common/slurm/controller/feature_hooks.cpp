@@ -24,7 +24,7 @@ void keep_features_active(const node_record_t& node, update_node_msg_t& update) 
 
 void describe_runtime(config_plugin_params_t& section) {
   const Plugins plugins = Runtime::get().plugins();
-  const std::string digest = Runtime::get().enacted()->digest;
+  const std::string digest = Runtime::get().in_force()->digest;
   const auto add = [&](std::string_view name, std::string_view value) {
     auto* pair = static_cast<config_key_pair_t*>(xmalloc(sizeof(config_key_pair_t)));
     *pair = {slurm_copy(name), slurm_copy(value)};

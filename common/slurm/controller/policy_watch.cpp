@@ -6,8 +6,8 @@
 
 #include <future>
 
+#include "admission/review.hpp"
 #include "policy/loader.hpp"
-#include "site/admission.hpp"
 #include "slurm/configured.hpp"
 
 namespace steward {
@@ -35,7 +35,7 @@ Stamp stamp_of(const fs::path& path) {
 /// A policy file that has been read, but is not in force.
 struct Draft {
   std::optional<std::string> source;
-  Enacted enacted;
+  PolicyInForce in_force;
   std::weak_ptr<const Cluster> refused_on;
 };
 
@@ -55,7 +55,7 @@ class PolicyWatch {
     Result<Draft> draft = read(path_);
     const auto problem = draft ? judge(*draft, cluster, routes_jobs) : draft.error().message;
     if (!problem) {
-      runtime_.enact(std::make_shared<const Enacted>(draft->enacted));
+      runtime_.put_in_force(std::make_shared<const PolicyInForce>(draft->in_force));
       record(*draft);
     } else if (!fall_back(*problem)) {
       return false;
@@ -70,7 +70,7 @@ class PolicyWatch {
  private:
   bool fall_back(const std::string& problem) {
     if (const Result<Draft> saved = read(last_good_); saved && saved->source) {
-      runtime_.enact(std::make_shared<const Enacted>(saved->enacted));
+      runtime_.put_in_force(std::make_shared<const PolicyInForce>(saved->in_force));
     } else if (std::getenv("SLURMCTLD_RECONF") == nullptr) {  // NOLINT(concurrency-mt-unsafe)
       // From 23.11 a reconfigure is a new process, which must go on as the old one did.
       log_error(problem +
@@ -93,9 +93,10 @@ class PolicyWatch {
     if (!draft.source) return draft;
     Result<Policy> policy = parse_policy(*draft.source, path.string());
     if (!policy) return failure_of(policy);
-    draft.enacted.policy = std::make_shared<const Policy>(std::move(*policy));
-    draft.enacted.digest = policy_digest(*draft.source);
-    draft.enacted.roster = fetch_roster(*draft.enacted.policy).value_or(runtime_.enacted()->roster);
+    draft.in_force.policy = std::make_shared<const Policy>(std::move(*policy));
+    draft.in_force.digest = policy_digest(*draft.source);
+    draft.in_force.roster =
+        fetch_roster(*draft.in_force.policy).value_or(runtime_.in_force()->roster);
     return draft;
   }
 
@@ -123,8 +124,8 @@ class PolicyWatch {
                                           const std::shared_ptr<const Cluster>& cluster,
                                           bool routes_jobs) {
     draft.refused_on = cluster;
-    return objection(*bind_site(draft.enacted.policy, cluster, draft.enacted.roster),
-                     draft.enacted.roster, routes_jobs);
+    return objection(*bind_site(draft.in_force.policy, cluster, draft.in_force.roster),
+                     draft.in_force.roster, routes_jobs);
   }
 
   void record(const Draft& draft) {
@@ -138,8 +139,8 @@ class PolicyWatch {
           text("there is no {}; filters work, and jobs are left alone", path_.string()));
     }
     unsaved_ = draft.source;
-    log_info(text("policy {} is in force{}, from {}", draft.enacted.digest,
-                  draft.enacted.policy->audit ? " as an audit" : "", path_.string()));
+    log_info(text("policy {} is in force{}, from {}", draft.in_force.digest,
+                  draft.in_force.policy->audit ? " as an audit" : "", path_.string()));
   }
 
   /// Only a serving controller writes to the state folder: by then it exists, and is its own.
@@ -198,22 +199,22 @@ class PolicyWatch {
     if (const auto problem = judge(*waiting_, cluster, runtime_.plugins().job_submit))
       return complain(*problem);
     waiting_->refused_on.reset();
-    if (!enact(waiting_->enacted)) return;
+    if (!put_in_force(waiting_->in_force)) return;
     record(*waiting_);
     waiting_.reset();
   }
 
-  bool enact(const Enacted& enacted) {
-    const auto shared = std::make_shared<const Enacted>(enacted);
-    return while_serving(kSchedule, [&] { runtime_.enact(shared); });
+  bool put_in_force(const PolicyInForce& in_force) {
+    const auto shared = std::make_shared<const PolicyInForce>(in_force);
+    return while_serving(kSchedule, [&] { runtime_.put_in_force(shared); });
   }
 
   void renew_roster() {
-    Enacted enacted = *runtime_.enacted();
-    const auto roster = fetch_roster(*enacted.policy);
-    if (!roster || *roster == enacted.roster) return;
-    enacted.roster = *roster;
-    enact(enacted);
+    PolicyInForce in_force = *runtime_.in_force();
+    const auto roster = fetch_roster(*in_force.policy);
+    if (!roster || *roster == in_force.roster) return;
+    in_force.roster = *roster;
+    put_in_force(in_force);
   }
 
   /// Logs each finding once, when it appears.

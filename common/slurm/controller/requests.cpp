@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "nodespec/options.hpp"
-#include "nodespec/torque.hpp"
+#include "lang/job_options.hpp"
+#include "lang/torque.hpp"
 
 namespace steward {
 namespace {
@@ -33,19 +33,20 @@ void overlay(T value, std::uint64_t& field) {
   if (value != static_cast<T>(~T{0} - 1)) field = given(value);
 }
 
-void read_ask(const job_desc_msg_t& request, Ask& ask) {
-  overlay(request.min_nodes, ask.min_nodes);
-  overlay(request.max_nodes, ask.max_nodes);
-  overlay(request.num_tasks, ask.tasks);
-  overlay(request.ntasks_per_node, ask.tasks_per_node);
-  overlay(request.cpus_per_task, ask.cpus_per_task);
-  overlay(request.pn_min_cpus, ask.cpus_per_node);
-  overlay(request.sockets_per_node, ask.sockets_per_node);
-  if (ask.max_nodes != 0) ask.max_nodes = std::max(ask.max_nodes, ask.min_nodes);
-  if (request.shared != NO_VAL16) ask.exclusive = request.shared == JOB_SHARED_NONE;
-  if (request.overcommit != NO_VAL8) ask.overcommit = request.overcommit != 0;
-  read_memory(request.pn_min_memory, ask);
-  read_gpus(request, ask);
+void read_resources(const job_desc_msg_t& request, ResourceRequest& resources) {
+  overlay(request.min_nodes, resources.min_nodes);
+  overlay(request.max_nodes, resources.max_nodes);
+  overlay(request.num_tasks, resources.tasks);
+  overlay(request.ntasks_per_node, resources.tasks_per_node);
+  overlay(request.cpus_per_task, resources.cpus_per_task);
+  overlay(request.pn_min_cpus, resources.cpus_per_node);
+  overlay(request.sockets_per_node, resources.sockets_per_node);
+  if (resources.max_nodes != 0)
+    resources.max_nodes = std::max(resources.max_nodes, resources.min_nodes);
+  if (request.shared != NO_VAL16) resources.exclusive = request.shared == JOB_SHARED_NONE;
+  if (request.overcommit != NO_VAL8) resources.overcommit = request.overcommit != 0;
+  read_memory(request.pn_min_memory, resources);
+  read_gpus(request, resources);
 }
 
 /// Names that are no nodes are for Slurm to refuse.
@@ -113,9 +114,9 @@ void read_request(const job_desc_msg_t& request, const Site& site, Job& job) {
   if (request.req_nodes != nullptr) job.required = known_nodes(site, request.req_nodes);
   if (request.exc_nodes != nullptr) job.excluded = known_nodes(site, request.exc_nodes);
   if (request.reservation != nullptr) job.reservation = reservation_named(request.reservation);
-  read_ask(request, job.ask);
+  read_resources(request, job.resources);
   // From 23.11, -w may list more nodes than -N, for Slurm to choose among.
-  if (job.ask.max_nodes != 0 && job.required.size() > job.ask.max_nodes) {
+  if (job.resources.max_nodes != 0 && job.required.size() > job.resources.max_nodes) {
     job.excluded |= site.nodes().all() - std::exchange(job.required, {});
   }
 }
@@ -129,7 +130,7 @@ Job job_of(const job_record_t& record) {
     const AssociationLock lock;
     job.qos = view(record.qos_ptr->name);
   }
-  job.ask = ask_of(record);
+  job.resources = resources_of(record);
   job.features = view(record.details->features);
   job.required = nodes_of(record.details->req_node_bitmap);
   job.excluded = nodes_of(record.details->exc_node_bitmap);
@@ -155,29 +156,29 @@ Result<void> apply_options(job_desc_msg_t& request, const Site& site) {
       assign(*field, *both);
     }
   }
-  Ask ask;
-  if (request.features != nullptr) read_ask(request, ask);
-  return apply_spec(request, site, view(request.features), ask);
+  ResourceRequest resources;
+  if (request.features != nullptr) read_resources(request, resources);
+  return apply_spec(request, site, view(request.features), resources);
 }
 
 Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_view features,
-                        const Ask& ask) {
+                        const ResourceRequest& resources) {
   const auto spec = spec_in_features(features);
   if (!spec) return {};
   if (!view(request.req_nodes).empty())
     return fail("a node spec clashes with --nodelist; name the hosts in the spec");
-  const Result<Ask> shaped = shaped_by(site.catalog, *spec, ask);
+  const Result<ResourceRequest> shaped = shaped_by(site.catalog, *spec, resources);
   if (!shaped) return failure_of(shaped);
-  if (shaped->min_nodes != ask.min_nodes || shaped->max_nodes != ask.max_nodes) {
+  if (shaped->min_nodes != resources.min_nodes || shaped->max_nodes != resources.max_nodes) {
     request.min_nodes = request.max_nodes = static_cast<std::uint32_t>(shaped->min_nodes);
   }
-  if (shaped->tasks != ask.tasks || shaped->tasks_per_node != ask.tasks_per_node) {
+  if (shaped->tasks != resources.tasks || shaped->tasks_per_node != resources.tasks_per_node) {
     request.num_tasks = static_cast<std::uint32_t>(shaped->tasks);
     request.ntasks_per_node = static_cast<std::uint16_t>(shaped->tasks_per_node);
     request.bitflags |= JOB_NTASKS_SET;
   }
   request.min_cpus = static_cast<std::uint32_t>(total_cpus(*shaped));
-  if (shaped->gpus_per_node != ask.gpus_per_node) {
+  if (shaped->gpus_per_node != resources.gpus_per_node) {
     const std::string_view others = view(request.tres_per_node);
     assign(request.tres_per_node,
            text("{}{}{}:{}", others, others.empty() ? "" : ",", kGpuTres, shaped->gpus_per_node));

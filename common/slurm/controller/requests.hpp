@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "routing/job.hpp"
+#include "admission/verdict.hpp"
 #include "slurm/controller/state.hpp"
 
 // A submission or an update, as the core's Job and back. Job, node and partition read locks.
@@ -25,7 +25,7 @@ inline bool may_have_options(const job_desc_msg_t& request) {
 Result<void> apply_options(job_desc_msg_t& request, const Site& site);
 /// Checks that the request's size agrees with a spec among its features, and completes it.
 Result<void> apply_spec(job_desc_msg_t& request, const Site& site, std::string_view features,
-                        const Ask& ask);
+                        const ResourceRequest& resources);
 
 std::string default_account(Uid uid);
 std::string default_qos(const job_record_t& record);

@@ -1,6 +1,6 @@
 #include "slurm/controller/router.hpp"
 
-#include "routing/route.hpp"
+#include "admission/route.hpp"
 #include "slurm/controller/requests.hpp"
 #include "slurm/controller/terms.hpp"
 
@@ -24,11 +24,6 @@ std::string describe(const Verdict& verdict) {
               routed.qos ? " with qos " + *routed.qos : "");
 }
 
-bool has_rules(const Policy& policy) {
-  return !policy.owners.empty() || !policy.classes.empty() || !policy.guarantees.empty() ||
-         policy.has_only_for();
-}
-
 std::optional<Refused> check_features(const job_desc_msg_t& request) {
   for (const char* features : {request.features, request.prefer}) {
     if (features == nullptr) continue;
@@ -40,18 +35,19 @@ std::optional<Refused> check_features(const job_desc_msg_t& request) {
 
 void complete_account(const Site& site, Job& job, Uid uid) {
   if (job.account.empty() &&
-      (!site.owners_by[kByAccount].empty() || !site.policy->holder_by_account.empty())) {
+      (!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty())) {
     job.account = default_account(uid);
   }
 }
 
-int accept(job_desc_msg_t& request, const Changes& changes) {
-  if (changes.partitions) assign(request.partition, *changes.partitions);
-  if (changes.time_limit)
-    request.time_limit = static_cast<std::uint32_t>(changes.time_limit->count());
-  if (!changes.qos.empty()) assign(request.qos, changes.qos);
+int accept(job_desc_msg_t& request, const Routed& routed) {
+  if (routed.is_left_alone) return SLURM_SUCCESS;
+  assign(request.partition, partition_list(routed));
+  if (routed.time_limit)
+    request.time_limit = static_cast<std::uint32_t>(routed.time_limit->count());
+  if (routed.qos && !routed.qos->empty()) assign(request.qos, *routed.qos);
   // Slurm's own mark for "the user named no partition". It is saved with the job.
-  if (changes.is_automatic) request.bitflags |= JOB_PART_ASSIGNED;
+  if (routed.is_automatic) request.bitflags |= JOB_PART_ASSIGNED;
   return SLURM_SUCCESS;
 }
 
@@ -144,15 +140,12 @@ int Router::submit(job_desc_msg_t& request, Uid submitter, char** message) {
       return refuse({Refused::Cause::kNodes, applied.error().message}, message);
   }
   if (const auto refused = check_features(request)) return refuse(*refused, message);
-  if (!has_rules(*site->policy) && request.features == nullptr) return SLURM_SUCCESS;
+  if (!site->policy->plugins.employed().job_submit && request.features == nullptr)
+    return SLURM_SUCCESS;
 
   Job job;
   read_request(request, *site, job);
   complete_account(*site, job, request.user_id);
-  const Repeats::Setting setting{site, Runtime::get().directory().generation(), std::time(nullptr)};
-  if (const auto changes = repeats_.find(request.user_id, job, setting))
-    return accept(request, *changes);
-
   Directory::Found user;
   const Verdict verdict = decide(*site, job, request.user_id, user);
   if (site->policy->audit) {
@@ -166,9 +159,7 @@ int Router::submit(job_desc_msg_t& request, Uid submitter, char** message) {
                            validate_operator(submitter);
     return overrides ? SLURM_SUCCESS : refuse(*refused, message);
   }
-  const Changes changes = changes_of(std::get<Routed>(verdict));
-  repeats_.add(request.user_id, std::move(job), setting, changes);
-  return accept(request, changes);
+  return accept(request, std::get<Routed>(verdict));
 }
 
 bool Router::is_automatic(const job_record_t& record) {
@@ -192,7 +183,7 @@ int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid subm
   Job job = job_of(record);
   if (!is_automatic(record)) job.partitions = split_list(view(record.partition));
   read_request(request, *site, job);
-  if (const auto applied = apply_spec(request, *site, job.features, job.ask); !applied) {
+  if (const auto applied = apply_spec(request, *site, job.features, job.resources); !applied) {
     return refuse_update({Refused::Cause::kNodes, applied.error().message});
   }
   complete_account(*site, job, record.user_id);

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "routing/repeats.hpp"
+#include "admission/verdict.hpp"
 #include "slurm/controller/runtime.hpp"
 
 namespace steward {
@@ -23,7 +23,6 @@ class Router {
   bool is_automatic(const job_record_t& record);
   void catch_up();
 
-  Repeats repeats_;
   // What only a thread with write locks can do, after the hook has returned.
   std::mutex mutex_;
   std::set<std::pair<std::string, Uid>> admissions_;

@@ -43,20 +43,20 @@ Plugins Runtime::plugins() const {
   return plugins_;
 }
 
-std::shared_ptr<const Enacted> Runtime::enacted() const {
+std::shared_ptr<const PolicyInForce> Runtime::in_force() const {
   const std::lock_guard lock(mutex_);
-  return enacted_;
+  return in_force_;
 }
 
-void Runtime::enact(const std::shared_ptr<const Enacted>& enacted) {
-  const Policy& policy = *enacted->policy;
+void Runtime::put_in_force(const std::shared_ptr<const PolicyInForce>& in_force) {
+  const Policy& policy = *in_force->policy;
   {
     const std::lock_guard lock(mutex_);
-    if (site_) site_ = bind_site(enacted->policy, site_->cluster, enacted->roster);
-    enacted_ = enacted;
+    if (site_) site_ = bind_site(in_force->policy, site_->cluster, in_force->roster);
+    in_force_ = in_force;
   }
   has_guarantees = !policy.guarantees.empty();
-  steers_jobs = !policy.audit && (!policy.owners.empty() || policy.has_only_for());
+  steers_jobs = !policy.audit && policy.plugins.employed().select;
   if (const auto listener = on_new_policy.load()) listener();
 }
 
@@ -79,9 +79,9 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
     auto nodes = new_nodes ? live_nodes() : site_->cluster->shared_nodes();
     auto partitions = with_partitions ? live_partitions(*nodes) : std::vector<Partition>();
     const bool can_grow = given(slurm_conf.max_node_cnt) > nodes->all().size();
-    site_ = bind_site(enacted_->policy,
+    site_ = bind_site(in_force_->policy,
                       std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow),
-                      enacted_->roster);
+                      in_force_->roster);
   }
   // Only now, so that a failure above is tried again.
   node_print_ = node_print;

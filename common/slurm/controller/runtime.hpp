@@ -2,14 +2,14 @@
 
 #include <atomic>
 
-#include "identity/directory.hpp"
 #include "site/drift.hpp"
 #include "slurm/controller/state.hpp"
+#include "slurm/users/directory.hpp"
 
 namespace steward {
 
 /// A policy that has passed every check, with what was looked up for it.
-struct Enacted {
+struct PolicyInForce {
   std::shared_ptr<const Policy> policy = std::make_shared<const Policy>();
   Roster roster;
   std::string digest;  ///< Empty if there is no policy file.
@@ -27,13 +27,13 @@ class Runtime {
   void leave(bool Plugins::*plugin);
   [[nodiscard]] Plugins plugins() const;
 
-  [[nodiscard]] std::shared_ptr<const Enacted> enacted() const;
+  [[nodiscard]] std::shared_ptr<const PolicyInForce> in_force() const;
   /// The policy on the cluster as it is now. Node and partition read locks.
   std::shared_ptr<const Site> site();
   /// The same, but only its catalog is sure to be current. Node read lock.
   std::shared_ptr<const Site> site_for_filters();
   /// Puts a policy in force. Job and node write locks, so that no request sees two policies.
-  void enact(const std::shared_ptr<const Enacted>& enacted);
+  void put_in_force(const std::shared_ptr<const PolicyInForce>& in_force);
 
   [[nodiscard]] Directory& directory() const { return *directory_; }
 
@@ -53,7 +53,7 @@ class Runtime {
   mutable std::mutex mutex_;
   Plugins plugins_;
   bool is_started_ = false;
-  std::shared_ptr<const Enacted> enacted_ = std::make_shared<const Enacted>();
+  std::shared_ptr<const PolicyInForce> in_force_ = std::make_shared<const PolicyInForce>();
   std::shared_ptr<const Site> site_;
   UpdateClock node_clock_;
   UpdateClock partition_clock_;

@@ -56,8 +56,8 @@ std::uint64_t node_fingerprint() {
   print.add(static_cast<std::uint64_t>(node_record_count),
             static_cast<std::uint64_t>(slurm_conf.last_update));
   for_each_in<config_record_t>(config_list, [&](const config_record_t& config) {
-    print.add(config.weight, config.real_memory, config.cpus, config.tot_sockets, config.tmp_disk,
-              config.gres, config.feature, config.nodes);
+    for (const double value : attributes_of(config)) print.add(std::bit_cast<std::uint64_t>(value));
+    print.add(config.feature, config.nodes);
   });
   return print.value();
 }
@@ -69,7 +69,7 @@ std::shared_ptr<const NodeTable> live_nodes() {
   NodeFacts facts;
   for_each_node([&](NodeIndex index, const node_record_t& node) {
     if (std::exchange(config, node.config_ptr) != node.config_ptr)
-      facts = facts_of(*config, config->tot_sockets, config->feature);
+      facts = facts_of(*config, config->feature);
     table->add(index, node.name, facts);
   });
   return table;
@@ -146,21 +146,23 @@ void admit_to_partition(const std::string& partition, Uid uid) {
 }
 
 // From the `orig_` fields: the scheduler rewrites the others for each partition that it tries.
-Ask ask_of(const job_record_t& job) {
+ResourceRequest resources_of(const job_record_t& job) {
   const JobDetails& details = *job.details;
-  Ask ask;
-  ask.min_nodes = given(details.min_nodes);
-  ask.max_nodes = given(details.max_nodes);
-  ask.tasks = (job.bit_flags & JOB_NTASKS_SET) != 0 ? given(details.num_tasks) : 0;
-  ask.tasks_per_node = given(details.ntasks_per_node);
-  ask.cpus_per_task = (job.bit_flags & JOB_CPUS_SET) != 0 ? given(details.orig_cpus_per_task) : 0;
-  ask.cpus_per_node = given(details.orig_pn_min_cpus);
-  ask.sockets_per_node = details.mc_ptr == nullptr ? 0 : given(details.mc_ptr->sockets_per_node);
-  ask.exclusive = details.whole_node == WHOLE_NODE_REQUIRED;
-  ask.overcommit = details.overcommit != 0;
-  if ((job.bit_flags & JOB_MEM_SET) != 0) read_memory(details.orig_pn_min_memory, ask);
-  read_gpus(job, ask);
-  return ask;
+  ResourceRequest resources;
+  resources.min_nodes = given(details.min_nodes);
+  resources.max_nodes = given(details.max_nodes);
+  resources.tasks = (job.bit_flags & JOB_NTASKS_SET) != 0 ? given(details.num_tasks) : 0;
+  resources.tasks_per_node = given(details.ntasks_per_node);
+  resources.cpus_per_task =
+      (job.bit_flags & JOB_CPUS_SET) != 0 ? given(details.orig_cpus_per_task) : 0;
+  resources.cpus_per_node = given(details.orig_pn_min_cpus);
+  resources.sockets_per_node =
+      details.mc_ptr == nullptr ? 0 : given(details.mc_ptr->sockets_per_node);
+  resources.exclusive = details.whole_node == WHOLE_NODE_REQUIRED;
+  resources.overcommit = details.overcommit != 0;
+  if ((job.bit_flags & JOB_MEM_SET) != 0) read_memory(details.orig_pn_min_memory, resources);
+  read_gpus(job, resources);
+  return resources;
 }
 
 }  // namespace steward

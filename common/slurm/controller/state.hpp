@@ -104,6 +104,6 @@ std::vector<Partition> live_partitions(const NodeTable& nodes);
 void admit_to_partition(const std::string& partition, Uid uid);
 
 // Job read lock.
-Ask ask_of(const job_record_t& job);
+ResourceRequest resources_of(const job_record_t& job);
 
 }  // namespace steward

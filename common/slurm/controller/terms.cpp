@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "filter/expression.hpp"
-#include "filter/filter.hpp"
-#include "nodespec/node_spec.hpp"
+#include "lang/feature_expression.hpp"
+#include "lang/filter.hpp"
+#include "lang/node_spec.hpp"
 
 namespace steward {
 namespace {
@@ -66,8 +66,8 @@ Result<NodeSet> nodes_of_term(const Site& site, std::string_view word) {
 /// Decides without a look at the nodes, which Slurm may be in the middle of changing.
 bool could_be_term(std::string_view word) {
   if (has_relation(word)) return true;
-  const auto enacted = Runtime::get().enacted();
-  return std::any_of(enacted->policy->flavors.begin(), enacted->policy->flavors.end(),
+  const auto in_force = Runtime::get().in_force();
+  return std::any_of(in_force->policy->flavors.begin(), in_force->policy->flavors.end(),
                      [&](const FlavorEntry& flavor) { return flavor.name == word; });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "filter/term_quota.hpp"
 #include "slurm/controller/runtime.hpp"
+#include "slurm/controller/term_quota.hpp"
 
 namespace steward {
 

@@ -22,7 +22,7 @@ Guard& Guard::get() {
 }
 
 Claim Guard::claim_of(const job_record_t& job, Clock::time_point now) {
-  const bool needs_user = !policy_->holder_by_user.empty() || !policy_->holder_by_group.empty();
+  const bool needs_user = !policy_->holders.by_user.empty() || !policy_->holders.by_group.empty();
   const Directory::Found user =
       needs_user ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
   const bool takes_maximum = job.time_limit == NO_VAL && job.part_ptr != nullptr;
@@ -46,7 +46,7 @@ void Guard::job_ended(const job_record_t& job) {
 }
 
 void Guard::recount() {
-  const std::shared_ptr<const Policy> policy = Runtime::get().enacted()->policy;
+  const std::shared_ptr<const Policy> policy = Runtime::get().in_force()->policy;
   if (!std::exchange(is_valid_, false) || policy != policy_) {
     holdings_.reset();
     site_.reset();
@@ -61,7 +61,7 @@ void Guard::recount() {
     if (!holds_nodes(job)) return;
     running.push_back(job.job_id);
     const Claim claim = claim_of(job, now);
-    const Tenancy* known = lookup(ledger_.jobs(), job.job_id);
+    const Allocation* known = lookup(ledger_.jobs(), job.job_id);
     if (known == nullptr || known->claim.holder != claim.holder ||
         known->claim.length != claim.length || known->end != job.end_time ||
         known->nodes.size() != job.node_cnt) {

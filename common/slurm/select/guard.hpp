@@ -1,5 +1,6 @@
 #pragma once
 
+#include "guarantee/holdings.hpp"
 #include "slurm/controller/runtime.hpp"
 
 namespace steward {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "routing/preference.hpp"
+#include "placement/ordering.hpp"
+#include "site/only_for.hpp"
 #include "slurm/select/guard.hpp"
 #include "slurm/select/keeper.hpp"
+#include "slurm/select/ranking.hpp"
 #include "slurm/select/spec_jobs.hpp"
 
 namespace steward {
@@ -16,30 +18,6 @@ constexpr UnixTime kSubmitLasts = 2;
 
 /// The job that this thread has last found nodes for. Slurm also replays running jobs to us.
 thread_local const job_record_t* just_placed = nullptr;
-
-/// Puts each node's rank above the bits that Slurm uses in its scheduling weight, which cons_tres
-/// obeys. Slurm sets the weights anew for every job.
-class Ranked {
- public:
-  Ranked(const Preference& preference, const NodeSet& nodes) {
-    if (preference.is_indifferent()) return;
-    nodes_ = nodes;
-    nodes_.for_each([&](NodeIndex node) {
-      node_record_table_ptr[node]->sched_weight |= preference.rank(node) << kShift;
-    });
-  }
-  Ranked(const Ranked&) = delete;
-  Ranked& operator=(const Ranked&) = delete;
-  ~Ranked() {
-    nodes_.for_each([](NodeIndex node) {
-      node_record_table_ptr[node]->sched_weight &= (std::uint64_t{1} << kShift) - 1;
-    });
-  }
-
- private:
-  static constexpr unsigned kShift = 63 - Preference::kRankBits;
-  NodeSet nodes_;
-};
 
 class Steering {
  public:
@@ -62,7 +40,7 @@ class Steering {
 
   int choose() {
     if (const auto spec = spec_of(job_)) {
-      Result<Placement> placement = Placement::of(site_->catalog, *spec);
+      Result<SpecNodes> placement = SpecNodes::of(site_->catalog, *spec);
       if (!placement) return SLURM_ERROR;
       placement_ = std::move(*placement);
     }
@@ -89,26 +67,27 @@ class Steering {
                                      ? nullptr
                                      : site_->cluster->find_partition(view(job_.part_ptr->name));
     NodeSet barred = off_limits(
-        *site_,
-        need_per_node(ask_of(job_), partition == nullptr ? MemoryDefaults() : partition->memory));
-    preference_.seek(site_->restricted - barred);
+        *site_, need_per_node(resources_of(job_),
+                              partition == nullptr ? MemoryDefaults() : partition->memory));
+    preferences_.meant_for_it = site_->restricted - barred;
     if (job_.resv_ptr != nullptr) barred -= nodes_of(job_.resv_ptr->node_bitmap);
     candidates_ -= barred;
   }
 
   void prefer_own_nodes() {
-    const Lane* lane =
-        job_.part_ptr == nullptr ? nullptr : site_->lane_named(view(job_.part_ptr->name));
-    if (lane == nullptr || lane->role == Lane::Role::kOwn || lane->role == Lane::Role::kAffiliates)
+    const ManagedPartition* lane =
+        job_.part_ptr == nullptr ? nullptr : site_->managed_named(view(job_.part_ptr->name));
+    if (lane == nullptr || lane->role == ManagedPartition::Role::kOwn ||
+        lane->role == ManagedPartition::Role::kAffiliates)
       return;
     const Directory::Found user = Runtime::get().directory().peek(job_.user_id);
-    preference_.follow(*site_, site_->memberships(user.get(), view(job_.account)));
+    preferences_.memberships = site_->memberships(user.get(), view(job_.account));
   }
 
   [[nodiscard]] int attempt(const NodeSet& nodes) const { return attempt(nodes, test_); }
 
   [[nodiscard]] int attempt(const NodeSet& nodes, const JobTest& test) const {
-    const Ranked ranked(is_start() ? preference_ : Preference(), nodes);
+    const Ranking ranking(is_start() ? job_order(*site_, preferences_) : NodeOrder(), nodes);
     return placement_ ? run_with_spec(test, *placement_, nodes) : test.run_on(nodes);
   }
 
@@ -138,7 +117,7 @@ class Steering {
 
   [[nodiscard]] int could_ever_run() const {
     const bool is_known =
-        site_->policy->holder_by_user.empty() && site_->policy->holder_by_group.empty();
+        site_->policy->holders.by_user.empty() && site_->policy->holders.by_group.empty();
     if (!is_new() || job_.resv_name != nullptr ||
         (!is_known && !Runtime::get().directory().peek(job_.user_id)) ||
         candidates_.size() >= site_->guaranteed_nodes + test_.max_nodes) {
@@ -180,7 +159,8 @@ class Steering {
     }
     if (claim_.holder != kNoHolder) {
       const Holding& own = holdings->of(claim_.holder);
-      preference_.pack(own, site_->guarantees[claim_.holder]);
+      preferences_.used_by_holder = own.used;
+      preferences_.counts_for_holder = site_->guarantees[claim_.holder].pool;
       if (guard.confined == &job_) {
         candidates_ &= own.used | (holdings->idle() & site_->guarantees[claim_.holder].pool);
         barred = candidates_ - own.used - own.held;
@@ -198,7 +178,7 @@ class Steering {
     wake_keeper();
     if (!holdings->can_swap(claim_)) return result;
     candidates_ -= barred - swappable;
-    preference_.avoid(std::move(swappable));
+    preferences_.held_for_others = std::move(swappable);
     return attempt_and_verify(candidates_);
   }
 
@@ -207,8 +187,8 @@ class Steering {
   std::shared_ptr<const Site> site_;
   NodeSet offered_;
   NodeSet candidates_;
-  std::optional<Placement> placement_;
-  Preference preference_;
+  std::optional<SpecNodes> placement_;
+  JobPreferences preferences_;
   Claim claim_;
 };
 

@@ -97,7 +97,7 @@ class Keeper {
     const UnixTime now = std::time(nullptr);
     for_each_in<job_record_t>(job_list, [&](job_record_t& job) {
       if (!IS_JOB_PENDING((&job))) {
-        const Tenancy* tenancy = lookup(guard_.ledger().jobs(), job.job_id);
+        const Allocation* tenancy = lookup(guard_.ledger().jobs(), job.job_id);
         if (tenancy != nullptr && tenancy->claim.holder != kNoHolder)
           busy_cpus_[tenancy->claim.holder] += job.total_cpus;
       } else if (job.details != nullptr && job.priority != 0 && job.resv_name == nullptr &&

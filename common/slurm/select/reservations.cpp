@@ -1,6 +1,6 @@
 #include "slurm/select/reservations.hpp"
 
-#include "filter/prefix.hpp"
+#include "placement/prefix.hpp"
 
 namespace steward {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "slurm/select/ranking.hpp"
+
 namespace steward {
 namespace {
 
@@ -37,7 +39,7 @@ JobTest with_count(JobTest test, std::size_t count) {
 
 /// Lets the stock plugin choose for one part after another, the part with the least choice first.
 /// Only it knows which busy nodes have room.
-std::optional<NodeSet> choose_by_part(const JobTest& test, const Placement& placement,
+std::optional<NodeSet> choose_by_part(const JobTest& test, const SpecNodes& placement,
                                       const NodeSet& candidates) {
   const NodeSpec& spec = placement.spec();
   std::vector<std::size_t> order(spec.size());
@@ -61,12 +63,21 @@ std::optional<NodeSet> choose_by_part(const JobTest& test, const Placement& plac
 }
 
 /// Never misses an assignment where parts overlap, but can only guess which busy nodes have room.
-std::optional<NodeSet> choose_by_matching(const Placement& placement, const NodeSet& candidates) {
-  const NodeSet idle = nodes_of(idle_node_bitmap);
-  Matching matching = placement.matching();
-  offer_by(matching, candidates, [&](NodeIndex node) {
-    return std::pair(!idle.contains(node), node_record_table_ptr[node]->sched_weight);
+std::optional<NodeSet> choose_by_matching(const SpecNodes& placement, const NodeSet& candidates) {
+  // A scheduling weight is too long for a double, so it is read in two halves.
+  Column ranks(static_cast<std::size_t>(node_record_count));
+  Column weights(ranks.size());
+  candidates.for_each([&](NodeIndex node) {
+    const std::uint64_t weight = node_record_table_ptr[node]->sched_weight;
+    ranks[node] = static_cast<double>(weight >> Ranking::kShift);
+    weights[node] = static_cast<double>(weight % (std::uint64_t{1} << Ranking::kShift));
   });
+  Matching matching = placement.matching();
+  offer_in_order(matching, candidates,
+                 NodeOrder()
+                     .prefer("idle", nodes_of(idle_node_bitmap))
+                     .by("rank", ranks)
+                     .by("weight", weights));
   return matching.missing() == 0 ? std::optional(matching.taken()) : std::nullopt;
 }
 
@@ -94,7 +105,7 @@ std::optional<std::string_view> spec_of(const job_record_t& job) {
   return job.details == nullptr ? std::nullopt : spec_in_features(view(job.details->features));
 }
 
-int run_with_spec(const JobTest& test, const Placement& placement, const NodeSet& candidates) {
+int run_with_spec(const JobTest& test, const SpecNodes& placement, const NodeSet& candidates) {
   const std::size_t count = node_count(placement.spec());
   const auto matched = choose_by_matching(placement, candidates);
   if (!matched || count < test.min_nodes || count > test.max_nodes) return SLURM_ERROR;
@@ -108,9 +119,9 @@ int run_with_spec(const JobTest& test, const Placement& placement, const NodeSet
 
 void announce_parts(job_record_t& job, const Site& site) {
   const NodeSet nodes = nodes_of(job.node_bitmap);
-  const Result<Placement> placement = Placement::of(site.catalog, spec_of(job).value_or(""));
+  const Result<SpecNodes> placement = SpecNodes::of(site.catalog, spec_of(job).value_or(""));
   const auto parts =
-      placement.and_then([&](const Placement& p) { return p.assign(site.nodes(), nodes); });
+      placement.and_then([&](const SpecNodes& p) { return p.assign(site.nodes(), nodes); });
   if (!parts) return log_error(text("JobId={}: {}", job.job_id, parts.error().message));
   Names lines = part_environment(site.nodes(), placement->spec(), *parts);
   lines.push_back(text("STEWARD_JOB_ID={}", job.job_id));

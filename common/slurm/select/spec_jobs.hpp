@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nodespec/placement.hpp"
+#include "lang/spec_nodes.hpp"
 #include "slurm/select/stock.hpp"
 
 // Jobs with a node spec. Job and node write locks.
@@ -10,7 +10,7 @@ namespace steward {
 std::optional<std::string_view> spec_of(const job_record_t& job);
 
 /// As `test.run_on`, but each part gets its own count of its own nodes.
-int run_with_spec(const JobTest& test, const Placement& placement, const NodeSet& candidates);
+int run_with_spec(const JobTest& test, const SpecNodes& placement, const NodeSet& candidates);
 
 /// The job has just got its nodes: tells it which are which, and puts its script on the first part.
 void announce_parts(job_record_t& job, const Site& site);

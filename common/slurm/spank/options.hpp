@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/result.hpp"
-#include "nodespec/options.hpp"
+#include "lang/job_options.hpp"
 
 namespace steward {
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/comparison.hpp"
+#include "model/node_table.hpp"
+
+namespace steward {
+
+inline constexpr std::size_t kLongestTerm = 128;
+
+/// `lowest=weight` or `highest=weight`.
+struct Order {
+  const Column* column = nullptr;  ///< Points into the catalog.
+  bool highest_first = false;
+};
+
+/// What one word of a filter stands for.
+struct Term {
+  NodeSet nodes;
+  std::optional<Order> order;
+  bool is_real_feature = false;
+};
+
+bool is_order_term(std::string_view word);
+
+/// The names that a filter may use: real features, attributes and flavors.
+class Catalog {
+ public:
+  explicit Catalog(std::shared_ptr<const NodeTable> nodes);
+
+  void add_attribute(const std::string& name, Column values);
+  void add_flavor(const std::string& name, NodeSet nodes);
+
+  [[nodiscard]] const NodeTable& nodes() const { return *nodes_; }
+  [[nodiscard]] const Names& attributes() const { return attributes_; }
+  [[nodiscard]] const Column* column(const std::string& attribute) const;
+
+  /// Whether `word` is for Steward to resolve. A real feature of the same name always wins.
+  [[nodiscard]] bool claims(std::string_view word) const;
+  [[nodiscard]] Result<Term> resolve(std::string_view word) const;
+
+ private:
+  [[nodiscard]] Result<Term> resolve_order(std::string_view word) const;
+  [[nodiscard]] Result<Term> resolve_name(std::string_view word) const;
+
+  std::shared_ptr<const NodeTable> nodes_;
+  Names attributes_;
+  ByName<Column> site_columns_;
+  ByName<NodeSet> flavors_;
+};
+
+}  // namespace steward

@@ -1,0 +1,79 @@
+#include "model/node_table.hpp"
+
+#include <cmath>
+
+#include "base/slurm_syntax.hpp"
+#include "model/hostlist.hpp"
+
+namespace steward {
+
+std::optional<Builtin> find_builtin(std::string_view name) {
+  for (std::size_t i = 0; i < kBuiltinCount; ++i) {
+    if (same_word(name, kBuiltins[i].name)) return i;
+  }
+  return std::nullopt;
+}
+
+void NodeTable::reserve(std::size_t count) {
+  names_.reserve(count);
+  indexes_.reserve(count);
+  for (Column& column : columns_) column.reserve(count);
+}
+
+void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& facts) {
+  if (index >= names_.size()) {
+    names_.resize(index + 1);
+    for (Column& column : columns_) column.resize(index + 1, std::nan(""));
+  }
+  all_.insert(index);
+  names_[index] = name;
+  indexes_.emplace(name, index);
+  for (std::size_t i = 0; i < kBuiltinCount; ++i) columns_[i][index] = facts.numbers[i];
+  for (const std::string& feature : split_list(facts.features)) features_[feature].insert(index);
+}
+
+std::optional<NodeIndex> NodeTable::find(std::string_view name) const {
+  const NodeIndex* index = lookup(indexes_, name);
+  return index == nullptr ? std::nullopt : std::optional(*index);
+}
+
+double NodeTable::total(Builtin attribute, const NodeSet& nodes) const {
+  double sum = 0;
+  (nodes & all_).for_each([&](NodeIndex node) { sum += columns_[attribute][node]; });
+  return sum;
+}
+
+std::string NodeTable::hostlist(const NodeSet& nodes) const {
+  Names hosts;
+  (nodes & all_).for_each([&](NodeIndex node) { hosts.push_back(names_[node]); });
+  return slurm_compress_hosts(hosts);
+}
+
+std::string NodeTable::Found::describe_unknown() const {
+  return text("unknown node {}{}", printable(unknown.front()),
+              unknown.size() > 1 ? text(" and {} more", unknown.size() - 1) : "");
+}
+
+Result<NodeTable::Found> NodeTable::search(std::string_view hostlist) const {
+  if (same_word(trim(hostlist), "ALL")) return Found{all_, {}};
+  Result<Names> hosts = expand_hostlist(hostlist);
+  if (!hosts) return failure_of(hosts);
+  Found found;
+  for (std::string& host : *hosts) {
+    if (const auto index = find(host)) {
+      found.nodes.insert(*index);
+    } else {
+      found.unknown.push_back(std::move(host));
+    }
+  }
+  return found;
+}
+
+Result<NodeSet> NodeTable::resolve(std::string_view hostlist) const {
+  Result<Found> found = search(hostlist);
+  if (!found) return failure_of(found);
+  if (!found->unknown.empty()) return fail("{}", found->describe_unknown());
+  return std::move(found->nodes);
+}
+
+}  // namespace steward

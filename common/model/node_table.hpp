@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "base/strings.hpp"
+#include "model/node_attributes.hpp"
+#include "model/node_set.hpp"
+
+namespace steward {
+
+/// One attribute of every node, by node index. NaN stands where a node has no value.
+using Column = std::vector<double>;
+
+struct NodeFacts {
+  std::array<double, kBuiltinCount> numbers{};
+  std::string_view features;  ///< Comma-separated.
+};
+
+/// The nodes as configured. Indexes are the controller's, so there may be gaps.
+class NodeTable {
+ public:
+  void reserve(std::size_t count);
+  void add(NodeIndex index, std::string_view name, const NodeFacts& facts);
+
+  [[nodiscard]] const NodeSet& all() const { return all_; }
+  [[nodiscard]] std::size_t index_limit() const { return names_.size(); }
+  [[nodiscard]] const std::string& name(NodeIndex index) const { return names_.at(index); }
+  [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
+  [[nodiscard]] const Column& column(Builtin attribute) const { return columns_[attribute]; }
+  [[nodiscard]] const ByName<NodeSet>& features() const { return features_; }
+  [[nodiscard]] double total(Builtin attribute, const NodeSet& nodes) const;
+
+  [[nodiscard]] std::string hostlist(const NodeSet& nodes) const;
+
+  struct Found {
+    NodeSet nodes;
+    Names unknown;
+
+    /// Names only the first: sorting a long list with repeats takes Slurm quadratic time.
+    [[nodiscard]] std::string describe_unknown() const;
+  };
+  [[nodiscard]] Result<Found> search(std::string_view hostlist) const;
+  /// As `search`, but an unknown name is an error.
+  [[nodiscard]] Result<NodeSet> resolve(std::string_view hostlist) const;
+
+ private:
+  NodeSet all_;
+  Names names_;
+  ByName<NodeIndex> indexes_;
+  std::array<Column, kBuiltinCount> columns_;
+  ByName<NodeSet> features_;
+};
+
+}  // namespace steward

@@ -1,0 +1,12 @@
+#pragma once
+
+// The parts of `steward check` that have files of their own. Each adds to `findings`.
+
+#include "context.hpp"
+
+namespace steward {
+
+void check_reservations(const Site& site, const LiveCluster& live, Findings& findings);
+void check_holders(const Context& context, Findings& findings);
+
+}  // namespace steward
