@@ -113,14 +113,15 @@ use_steward() {
 
 # wait_until COMMAND...: polls until it succeeds, for WAIT seconds at most.
 wait_until() {
-  local deadline=$((SECONDS + ${WAIT:-60}))
+  local deadline=$((SECONDS + ${WAIT:-60})) tries=0
   until "$@" >/dev/null 2>&1; do
     if ((SECONDS > deadline)); then
       echo "still not true after ${WAIT:-60} s: $*" >&2
       "$@"
       return
     fi
-    sleep 0.1
+    # Each try costs a process or two, so a long wait looks less often.
+    if ((++tries < 10)); then sleep 0.1; else sleep 0.3; fi
   done
 }
 
@@ -154,7 +155,10 @@ restart_controller() { stop_daemon slurmctld "$@" && start_controller; }
 
 start_node() { daemon "$1" "$(command -v slurmd)" -D -N "$@"; }
 
-nodes_have_registered() { ! sinfo -ahN -o %t | grep -qE 'unk|\*'; }
+nodes_have_registered() {
+  local states
+  states=$(sinfo -ahN -o %t) && [[ $states != *unk* && $states != *'*'* ]]
+}
 
 cluster_start() {
   local node
@@ -165,17 +169,30 @@ cluster_start() {
   wait_until nodes_have_registered
 }
 
+# The controller and slurmdbd run as the user slurm, as at most sites. Call it before start_accounting.
+with_slurm_user() {
+  add_user slurm
+  conf SlurmUser=slurm
+  chown -R slurm "$CLUSTER/state"
+  chmod 1777 "$CLUSTER"/{log,run}
+}
+
 # MariaDB and slurmdbd, with accounts enforced. Call it before cluster_start.
 start_accounting() {
-  local mariadb=(--no-defaults --user=root "--datadir=$CLUSTER/db" --innodb-log-file-size=8M --innodb-flush-method=nosync)
-  mariadb-install-db "${mariadb[@]}" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
-  daemon mariadbd mariadbd "${mariadb[@]}" "--socket=$CLUSTER/run/db" "--pid-file=$CLUSTER/run/db.pid" \
+  local user mariadb=(--no-defaults --user=root --innodb-log-file-size=8M --innodb-flush-method=nosync
+    --innodb-autoextend-increment=1 --innodb-buffer-pool-size=32M --innodb-undo-tablespaces=0 --skip-innodb-doublewrite)
+  user=$(sed -n 's/^SlurmUser=//p' "$SLURM_CONF" | tail -n 1)
+  [[ -d $SANDBOX/db ]] ||
+    mariadb-install-db "${mariadb[@]}" "--datadir=$SANDBOX/db" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
+  cp -r "$SANDBOX/db" "$CLUSTER/db"
+  daemon mariadbd mariadbd "${mariadb[@]}" "--datadir=$CLUSTER/db" "--socket=$CLUSTER/run/db" "--pid-file=$CLUSTER/run/db.pid" \
     --bind-address=127.0.0.1 --skip-grant-tables
   # slurmdbd would create it too, but then reuses a handle that Debian 13's client library has reset.
   wait_until mariadb --no-defaults -S "$CLUSTER/run/db" -e 'create database slurm_acct_db'
-  (umask 077 && printf '%s\n' "AuthInfo=socket=$SANDBOX/munge/socket" DbdHost=localhost SlurmUser=root \
+  (umask 077 && printf '%s\n' "AuthInfo=socket=$SANDBOX/munge/socket" DbdHost=localhost "SlurmUser=$user" \
     StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root \
     "PidFile=$CLUSTER/run/slurmdbd.pid" >"$CLUSTER/slurmdbd.conf")
+  chown "$user" "$CLUSTER/slurmdbd.conf"
   conf AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=127.0.0.1 \
     "AccountingStoragePass=$SANDBOX/munge/socket" AccountingStorageEnforce=associations,qos
   daemon slurmdbd slurmdbd -D
