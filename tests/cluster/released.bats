@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# What was written against the released commit keeps working, and what it stored still opens. The
+# fixtures in tests/released are that build's own. Today's may add to them, but not take away.
+
+setup() {
+  load helpers
+  load ../released/released
+  new_cluster
+  touch "$CLUSTER/log/slurmctld.out"
+}
+
+# Includes the steward.conf and plugstack.conf that the released build wrote.
+use_released() {
+  local plugins
+  released_site "$1"
+  plugins=$(slurm_plugin_folder)
+  sed "s|@PREFIX@|$SANDBOX/steward|g; s|@SLURM_PLUGINS@|$plugins|" "$RELEASED/sites/$1.conf" >"$CLUSTER/steward.conf"
+  sed "s|@PREFIX@|$SANDBOX/steward|" "$RELEASED/plugstack.conf" >"$CLUSTER/plugstack.conf"
+  conf "Include $CLUSTER/steward.conf"
+}
+
+# Slurm reads the state of a few earlier releases too.
+use_saved_state() {
+  local version=24.11.5
+  ((SLURM_RELEASE >= 2411)) || version=22.05.8
+  ((SLURM_RELEASE != 2405 && SLURM_RELEASE <= 2605)) || skip 'this Slurm reads neither saved state'
+  use_released mixed
+  tar -C "$CLUSTER/state" -xzf "$RELEASED/state/$version.tar.gz"
+}
+
+# A partition is promised its name, nodes, members and limit. Tiers and other settings may change.
+settings_of() {
+  awk '/^PartitionName/ { for (i = 2; i <= NF; ++i) if ($i ~ /^(Nodes|Allow[A-Za-z]+|MaxTime|Default)=/) print $1, $i; next }
+    /^[^#]/' "$1" | LC_ALL=C sort
+}
+
+# keeps OLD NEW: no line of the first sorted file is missing from the second.
+keeps() { [[ -s $1 ]] && prints '' env LC_ALL=C comm -23 "$1" "$2"; }
+
+id_of() { squeue -ah -t all -n "$1" -o %i; }
+
+# Releases a saved job, and prints the nodes that it runs on.
+saved_job_lands() {
+  local id
+  id=$(id_of "$1") && scontrol release "$id" && nodes_of "$id" && end "$id"
+}
+
+@test "the released policies give the same plugins and partitions" {
+  for site in "${RELEASED_SITES[@]}"; do
+    new_cluster
+    touch "$CLUSTER/log/slurmctld.out"
+    use_released "$site"
+    steward config -o today.conf
+    settings_of "$CLUSTER/steward.conf" >released
+    settings_of today.conf >today
+    keeps released today
+    prints "$(<"$CLUSTER/plugstack.conf")" steward config --plugstack
+    [[ $site != keys ]] || conf AccountingStorageType=accounting_storage/slurmdbd AccountingStorageEnforce=associations
+    steward check --offline
+  done
+}
+
+@test "the examples run on their released steward.conf" {
+  for site in guarantees flavors owners; do
+    cluster_stop
+    new_cluster
+    use_released $site
+    start_controller
+    steward check
+    case $site in
+      guarantees) refused 'guaranteed to others' job guest -N6 -t 60 ;;
+      flavors) refused 'is only for jobs with' job guest -w big ;;
+      owners) prints physics,science,steward-any listed phys -t 60 ;;
+    esac
+  done
+  prints physics listed phys -t 150:00:00
+  prints chemistry,science listed chem -p long
+  refused 'may run 100:00:00 at most' job chem -t 150:00:00
+}
+
+@test "commands keep their options, exit statuses, JSON fields and columns" {
+  use_saved_state
+  cluster_start
+  interface_facts >today
+  keeps "$RELEASED/interface.txt" today
+}
+
+@test "saved jobs run where their terms and specs say, and saved reservations keep their filters" {
+  use_saved_state
+  cluster_start
+  steward check
+  [[ $(field "$(id_of running)" '%T %N') == 'RUNNING n[3,'[678]']' ]]
+  prints n5 saved_job_lands terms
+  [[ $(saved_job_lands counts) == 'n[1'[-,]?']' ]]
+  prints n2 saved_job_lands options
+  prints n4 saved_job_lands prefer
+  prints big saved_job_lands himem
+  scontrol update job="$(id_of routed)" TimeLimit=60
+  prints main,physics,science,steward-any partitions_of "$(id_of routed)"
+  prints p1 saved_job_lands routed
+
+  spec=$(id_of spec)
+  scontrol update job="$spec" "StdOut=$PWD/out"
+  end "$(id_of running)"
+  wait_until state_is "$spec" COMPLETED
+  read -r slow _ <out
+  [[ $slow == n[678] ]]
+  tasks="$slow $slow n2 n2 n3 n3"
+  prints "$slow $spec 2 2 $slow n[2-3] $tasks $tasks" xargs -a out
+
+  prints 'n[3-4]' reserved light
+  prints n1 reserved heavy
+  scontrol update reservation=light NodeCnt=3
+  prints 'n[2-4]' reserved light
+  refused 'node configuration is not available' scontrol update reservation=heavy NodeCnt=2
+  scontrol delete reservation=light
+  scontrol update reservation=heavy NodeCnt=2
+  prints 'n[1-2]' reserved heavy
+}
+
+@test "the released copy of the last good policy serves beside a broken file" {
+  use_saved_state
+  policy <<<'owners: ['
+  start_controller
+  wait_until logged 'the last good policy stays in force'
+  prints physics listed phys -p physics -t 150:00:00
+  refused 'lets phys run 100:00:00, not 150:00:00' job phys -p science -t 150:00:00
+  refused 'is only for jobs with' job guest -p main -C himem
+  prints 'PENDING JobHeldUser' field "$(id_of options)" '%T %r'
+}

@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# The clusters behind the fixtures in this folder, and the interface as a list of facts. `record`
+# runs this on the released build, and tests/cluster/released.bats on today's. Keep the clusters as
+# they are: the saved state has their nodes and uids in it.
+
+RELEASED=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+# shellcheck disable=SC2034 # for those who source this
+RELEASED_SITES=(owners guarantees flavors keys mixed)
+
+released_users() {
+  grep -q '^alpha:' /etc/passwd && return
+  printf '%s:x:%s:100::/:/bin/bash\n' alpha 5001 beta 5002 phys 5003 chem 5004 guest 5005 >>/etc/passwd
+  printf '%s\n' users:x:100: science:x:101: physics:x:102:phys chemistry:x:103:chem >>/etc/group
+}
+
+# released_site NAME: its nodes, users and policy. Call it after cluster_init.
+released_site() {
+  local i features=(eth ib)
+  released_users
+  cp "$RELEASED/sites/$1.yaml" "$CLUSTER/steward.yaml"
+  case $1 in
+    owners) add_nodes 'c[1-2],p[1-2],s[1-2]' ;;
+    guarantees)
+      add_nodes 'n[01-13]'
+      conf 'PartitionName=main Nodes=ALL Default=YES'
+      ;;
+    flavors)
+      add_nodes 'f[1-2]' Weight=80
+      add_nodes 's[1-3]' Weight=20
+      add_nodes big Weight=30 RealMemory=524288
+      conf 'PartitionName=main Nodes=ALL Default=YES'
+      ;;
+    keys)
+      add_nodes 'c[1-2],g1,p[1-2],s[1-2]'
+      conf 'PartitionName=lab Nodes=c[1-2] AllowGroups=chemistry MaxTime=3-0 PriorityTier=3'
+      ;;
+    mixed)
+      add_nodes big Weight=45 CPUs=8 RealMemory=524288
+      for i in {1..8}; do add_nodes "n$i" "Weight=$((90 - 10 * i))" "Features=${features[i % 2]}"; done
+      add_nodes 'p[1-2],s[1-2]' Weight=10
+      conf 'PartitionName=main Nodes=big,n[1-8] Default=YES'
+      ;;
+  esac
+}
+
+# Where Slurm's own plugins are, which differs from host to host.
+slurm_plugin_folder() { steward config | sed -n 's/^PluginDir=.*://p'; }
+
+# The facts about one JSON answer: each field, its type, and the values that are verdicts.
+json_facts() {
+  jq -r 'paths as $path | getpath($path) as $value
+    | ($path | map(if type == "number" then "[]" else "." + . end) | add) as $name
+    | "has \($name)", (select($value != null) | "\($name) is \($value | type)"),
+      (select($name == ".accepted" or $name == ".ok") | "\($name) = \($value)")'
+}
+
+# The position of each column. A table is known by its first.
+table_facts() {
+  awk -F'|' '/^[A-Z_]+(\|[A-Z_]+)+$/ { for (i = 1; i <= NF; ++i) print "column " i " of table " $1 " is " $i }'
+}
+
+# Runs each line of commands.txt, and prints what a script could rely on.
+command_facts() {
+  local line words said status
+  while IFS= read -r line; do
+    read -ra words <<<"$line"
+    status=0
+    said=$(steward "${words[@]}" 2>/dev/null </dev/null) || status=$?
+    {
+      echo "exits $status"
+      case $line in
+        *--json*) json_facts <<<"$said" ;;
+        *--hostlist*) echo "prints '$said'" ;;
+        *) table_facts <<<"$said" ;;
+      esac
+    } | line=$line awk '{ print "steward " ENVIRON["line"] ": " $0 }'
+  done <"$RELEASED/commands.txt"
+}
+
+option_facts() {
+  local command
+  for command in nodes reserve config check explain status; do
+    steward $command --help | grep -oE '(^ +|, ?)--?[A-Za-z][a-z0-9-]*' | sed -E "s/^[ ,]*/steward $command takes /"
+  done
+  for command in sbatch srun salloc; do
+    $command --help | grep -oE -- '--(node-spec|flavor|min-weight|max-weight)=' | sed "s/^/$command takes /"
+  done
+}
+
+# Needs the mixed site's controller, with the saved jobs and reservations.
+interface_facts() {
+  {
+    command_facts
+    option_facts
+    scontrol show config | sed -nE 's/^(Steward[A-Za-z]+) +=.*/scontrol show config has \1/p'
+    find "$SANDBOX/steward/lib" -name '*.so' -printf 'installs lib/%P\n'
+  } | LC_ALL=C sort -u
+}
