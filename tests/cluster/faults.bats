@@ -80,7 +80,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
     wait_until nodes_have_registered
     state_is "$running" RUNNING
     waits "$pending"
-    if [[ $lines == *NodeFeatures* ]]; then picks NodeCnt=1 'Features=cpus>1'; else run ! picks NodeCnt=1 'Features=cpus>1'; fi
+    if [[ $lines == *NodeFeatures* ]]; then picks NodeCnt=1 'Features=cpus>1'; else refused 'Error creating the reservation' reserve probe NodeCnt=1 'Features=cpus>1'; fi
   done
   end "$running"
   runs "$pending"
@@ -128,7 +128,8 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
     picks NodeCnt=1 "Features=weight<$every|cpus>0" start=now+3days || true
     scontrol update partition=science Hidden=NO
     scontrol show config >/dev/null
-    run ! grep p <(squeue -h -o %N)
+    nodes=$(squeue -h -o %N)
+    lacks "$nodes" p
     (($(running_nodes chem) <= 3))
     squeue -h -t R -o %i | head -n 1 | xargs -r scancel
   done

@@ -20,7 +20,7 @@ setup() {
 @test "others share what is not guaranteed, and are told why they wait" {
   start
   runs "$(submit O3)"
-  ids=$(for _ in 1 2 3; do submit O3; done)
+  ids=$(for _ in 1 2 3; do submit O3 || exit; done)
   for id in $ids; do wait_until is_held "$id"; done
   wait_until is_held "$(job omar -N3 --exclusive -t 60)"
   prints 3 running_nodes olga
@@ -109,9 +109,9 @@ setup() {
 }
 
 @test "one-core jobs pack onto the holder's nodes" {
-  conf 'PartitionName=spread Nodes=ALL LLN=NO'
+  conf 'PartitionName=spread Nodes=ALL LLN=YES'
   start
-  for _ in {1..8}; do runs "$(job alpha -t 60)"; done
+  for _ in {1..4}; do runs "$(job alpha -t 60)" "$(job alpha -p spread -t 60)"; done
   same "$(squeue -h -o %N | sort -u | wc -l)" 2
   runs "$(submit O5)"
   runs "$(submit A2)" "$(submit B4)"

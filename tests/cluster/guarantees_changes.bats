@@ -92,7 +92,9 @@ setup() {
   start_controller
   wait_until prints 'PENDING Resources' field "$other" '%T %r'
   state_is "$running" RUNNING
-  run ! grep -iE 'steward[^.]|guarantee|Reservation=' <(scontrol show job)
+  jobs=$(scontrol show job)
+  contains "$jobs" "JobId=$other "
+  lacks "${jobs,,}" 'steward[^.]|guarantee|reservation='
 }
 
 @test "a random workload never breaks the rule, and no job within its guarantee is left waiting" {
@@ -100,16 +102,16 @@ setup() {
   start
   # What holders lack must be idle, once their fitting jobs have started.
   is_settled() {
-    squeue -h -t R,PD,CG -o '%u %t %D' | awk '
+    queue=$(squeue -h -t R,PD,CG -o '%u %t %D') && awk '
       $2 == "CG" { unsettled = 1 }
       $2 == "R" { used[$1] += $3 }
       $2 == "PD" && (!($1 in least) || $3 < least[$1]) { least[$1] = $3 }
-      END { exit unsettled || ("alpha" in least && used["alpha"] + least["alpha"] <= 4) || ("beta" in least && used["beta"] + least["beta"] <= 4) }'
+      END { exit unsettled || ("alpha" in least && used["alpha"] + least["alpha"] <= 4) || ("beta" in least && used["beta"] + least["beta"] <= 4) }' <<<"$queue"
   }
   keeps_the_rule() {
-    squeue -h -t R -o '%u %D' | awk '
+    queue=$(squeue -h -t R -o '%u %D') && awk '
       { used[$1] += $2; idle -= $2 }
-      END { exit 13 + idle < (used["alpha"] < 4 ? 4 - used["alpha"] : 0) + (used["beta"] < 4 ? 4 - used["beta"] : 0) }'
+      END { exit 13 + idle < (used["alpha"] < 4 ? 4 - used["alpha"] : 0) + (used["beta"] < 4 ? 4 - used["beta"] : 0) }' <<<"$queue"
   }
   RANDOM=7
   letters=(A B O)

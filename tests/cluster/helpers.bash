@@ -52,14 +52,37 @@ refused() {
   contains "$said" "$1"
 }
 
-# prints TEXT COMMAND...
-prints() { same "$("${@:2}")" "$1"; }
+# lacks TEXT PATTERN: no line matches the extended regular expression.
+lacks() {
+  if grep -E -- "$2" <<<"$1" >&2; then
+    echo "expected no '$2'" >&2
+    return 1
+  fi
+}
+
+# prints TEXT COMMAND...: the command succeeds, and prints just that.
+prints() {
+  local said
+  said=$("${@:2}") || {
+    echo "failed with status $?: ${*:2}: $said" >&2
+    return 1
+  }
+  same "$said" "$1"
+}
 
 logged() { grep -qF -- "$1" "$CLUSTER/log/slurmctld.log"; }
 times_logged() { grep -cF -- "$1" "$CLUSTER/log/slurmctld.log" || true; }
 
-# Waits until the controller has taken the policy file as it is now.
-policy_is_current() { ! steward check 2>&1 | grep -q 'its policy is'; }
+# refused_in_log PART COMMAND...: the command fails, and the controller logs PART for it. Slurm
+# gives the client no text for a refused reservation, nor on 22.05 for a refused update.
+refused_in_log() {
+  local before
+  before=$(wc -c <"$CLUSTER/log/slurmctld.log")
+  refused '' "${@:2}" && contains "$(tail -c "+$((before + 1))" "$CLUSTER/log/slurmctld.log")" "$1"
+}
+
+# The controller has taken the policy file as it is now: it keeps a copy of what it puts in force.
+policy_is_current() { cmp "$CLUSTER/steward.yaml" "$CLUSTER/state/steward.last-good.yaml"; }
 edit_policy() { policy && wait_until policy_is_current; }
 
 reconfigure() { scontrol reconfigure && wait_until controller_is_up; }
@@ -68,19 +91,27 @@ reconfigure() { scontrol reconfigure && wait_until controller_is_up; }
 reserve() {
   scontrol create "reservation=$1" users=root start=now duration=60 "${@:2}" >&2 && reserved "$1"
 }
-reserved() { scontrol -o show reservation "$1" | sed -E 's/.* Nodes=([^ ]+) NodeCnt.*/\1/'; }
+reserved() {
+  local said
+  said=$(scontrol -o show reservation "$1") && [[ $said =~ \ Nodes=([^ ]+)\ NodeCnt ]] && echo "${BASH_REMATCH[1]}"
+}
 # The nodes that a reservation gets, which is then deleted.
 picks() { reserve probe "$@" 2>/dev/null && scontrol delete reservation=probe; }
 
 # job USER OPTION...: submits a job that runs until it is cancelled. Prints its id.
 job() { as "$1" sbatch --parsable -o /dev/null "${@:2}" --wrap 'exec sleep 1000'; }
-field() { squeue -ah -t all -j "$1" -o "$2"; }
+# The id is empty after a failed submission, and squeue would then show every job.
+field() { [[ -n $1 ]] && squeue -ah -t all -j "$1" -o "$2"; }
 state_is() { prints "$2" field "$1" %T; }
-partitions_of() { field "$1" %P | tr , '\n' | sort | paste -sd,; }
+partitions_of() {
+  local list
+  list=$(field "$1" %P) && sort <<<"${list//,/$'\n'}" | paste -sd,
+}
 
 runs() {
   local id
-  for id; do wait_until state_is "$id" RUNNING || return; done
+  (($# > 0)) || return
+  for id; do [[ -n $id ]] && wait_until state_is "$id" RUNNING || return; done
 }
 nodes_of() { runs "$1" && field "$1" %N; }
 
@@ -122,7 +153,10 @@ listed() {
   id=$(job "$@" --hold) && partitions_of "$id" && scancel "$id"
 }
 
-running_nodes() { squeue -ah -t RUNNING -u "$1" -o %D | awk '{ n += $1 } END { print n + 0 }'; }
+running_nodes() {
+  local counts
+  counts=$(squeue -ah -t RUNNING -u "$1" -o %D) && echo $((${counts//$'\n'/+} + 0))
+}
 
 with_shim() {
   cp "$STEWARD_BUILD/tests/shim.so" "$CLUSTER"

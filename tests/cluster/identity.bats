@@ -40,9 +40,9 @@ start() { use_steward && cluster_start; }
 @test "a uid without a passwd entry is harmless" {
   start
   stranger() { setpriv --reuid 54321 --regid 54321 --clear-groups sbatch --hold -o /dev/null "$@" --wrap true; }
-  run ! stranger -t 10:00:00
-  run stranger -t 10
-  [[ $(squeue -h -o %P) =~ ^(steward-any)?$ ]]
+  refused '54321 belongs to no owner' stranger -t 10:00:00
+  stranger -t 10
+  prints steward-any squeue -h -o %P
   prints chemistry,science listed chem -t 10:00:00
 }
 

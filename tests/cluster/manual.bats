@@ -30,7 +30,10 @@ run_examples() {
   done <examples
 }
 
-is_quiet() { ! squeue -h -t PD -o %r | grep -qv held; }
+is_quiet() {
+  local reasons
+  reasons=$(squeue -h -t PD -o %r) && { [[ -z $reasons ]] || ! grep -qv held <<<"$reasons"; }
+}
 
 @test "the manual's examples of filters" { run_examples weights; }
 @test "the manual's examples of owners" { run_examples owners; }

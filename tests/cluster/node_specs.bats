@@ -89,7 +89,7 @@ script_lands() {
   refused 'for the same 9 tasks, submit a heterogeneous job' job ada --node-spec=2:ppn=4+1:ppn=1
   queue_is_empty
   id=$(job ada --hold --node-spec=1:fast+1:slow)
-  run ! as ada scontrol update job="$id" NumNodes=3
+  refused_in_log 'clashes with -N3' as ada scontrol update job="$id" NumNodes=3
 }
 
 @test "each part of a het job has its own options" {

@@ -25,7 +25,9 @@ with_gpus() {
     # shellcheck disable=SC2086 # an option and its value
     refused 'flavor himem (big) is only for jobs with memory>=64G' job ada $options
   done
-  for update in Partition=bigonly ReqNodeList=big Features=himem; do run ! as ada scontrol update job="$id" $update; done
+  for update in Partition=bigonly ReqNodeList=big Features=himem; do
+    refused_in_log 'flavor himem (big) is only for jobs with' as ada scontrol update job="$id" $update
+  done
   waits "$id"
   contains "$(steward explain --mem 1G -nP)" 'only_for|1|5|big'
   as ada scontrol update job="$id" MinMemoryNode=70000

@@ -37,7 +37,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   start
   prints 'n[4-5]' picks NodeCnt=2 CoreCnt=4 'Features=weight>=40'
   prints 'n[1-2]' picks CoreCnt=6 'Features=weight>=40&highest=weight'
-  run ! picks CoreCnt=9 'Features=weight>=70'
+  refused_in_log 'filter term weight>=70: 2 match' picks CoreCnt=9 'Features=weight>=70'
 }
 
 @test "the order counts only nodes that are free for the reservation's time" {
@@ -55,7 +55,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   wait_until prints 'n[3-4]' reserved a
   scontrol update reservation=a NodeCnt=3
   prints 'n[2-4]' reserved a
-  run ! scontrol update reservation=a NodeCnt=5
+  refused 'node configuration is not available' scontrol update reservation=a NodeCnt=5
   prints 'n[2-4]' reserved a
 }
 
@@ -93,14 +93,12 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
 @test "a reservation gets its whole count or nothing, and the log has the numbers" {
   start
   reserve other Nodes=n1
-  run ! picks NodeCnt=4 'Features=weight>=60'
-  logged 'filter term weight>=60: 3 match, 1 of them reserved'
+  refused_in_log 'filter term weight>=60: 3 match, 1 of them reserved' picks NodeCnt=4 'Features=weight>=60'
   runs "$(job ada -w n2 -t 30)"
-  run ! picks NodeCnt=2 'Features=weight>=60'
-  logged 'filter term weight>=60: 3 match, 1 of them reserved, 1 busy'
+  refused_in_log 'filter term weight>=60: 3 match, 1 of them reserved, 1 busy' picks NodeCnt=2 'Features=weight>=60'
   run ! picks NodeCnt=4 'Features=[weight>=50*1&weight<=20*3]'
   logged 'Features=[weight>=50*1&weight<=20*3]: asked 3; 2 match'
-  run ! picks NodeCnt=9 Features=lowest=weight
+  refused 'Error creating the reservation: Requested node' reserve probe NodeCnt=9 Features=lowest=weight
   refused 'asked 4; 3 match, 1 of them reserved' steward_reserve NodeCnt=4 MinWeight=60
   same "$(scontrol -o show reservation | wc -l)" 1
 }
@@ -109,7 +107,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   start
   for filter in 'weight>=' 'weight>=-1' 'weight>=1e99' 'wieght>=4' 'ib|lowest=weight' 'lowest=weight|ib' \
     'ib|wieght>=4' lowest=colour 'weight>=%n%s'; do
-    run ! picks NodeCnt=1 "Features=$filter"
+    refused 'Error creating the reservation' reserve probe NodeCnt=1 "Features=$filter"
   done
   prints 'No reservations in the system' scontrol show reservation
   logged "filter term 'weight>=%n%s' is refused"

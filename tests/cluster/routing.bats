@@ -85,6 +85,35 @@ fills() {
   refused 'neither a partition nor a class' job chem -p lang
 }
 
+@test "an operator who names a partition overrides the policy, and one who names none does not" {
+  start
+  refused 'belong to physics' job guest -p physics -t 12:00:00
+  prints p1 lands root -p physics -t 12:00:00
+  refused 'root belongs to no owner' job root -t 12:00:00
+  refused 'root belongs to no owner' job root -p long -t 12:00:00
+}
+
+@test "classes without owners give limits and defaults on the site's own partitions" {
+  conf 'PartitionName=main Nodes=ALL Default=YES'
+  policy <<<'{version: 1, classes: {short: {max_time: 4h, runs_on: any}, long: {max_time: 100h, runs_on: any}}}'
+  start
+  lacks "$(<"$CLUSTER/steward.conf")" ^Partition
+  prints 'main 4-04:00:00' field "$(job guest -p long)" '%P %l'
+  prints 'main 10:00:00' field "$(job guest -t 10:00:00)" '%P %l'
+  refused 'class short allows 4:00:00, not 5:00:00' job guest -p short -t 5:00:00
+  refused 'the longest class allows 100:00:00, not 101:00:00' job guest -t 101:00:00
+}
+
+@test "steward status counts each owner's nodes in use, guests, idle nodes and waiting jobs" {
+  start
+  runs "$(job chem -N2 --exclusive -t 10:00:00)" "$(job chem -w s1 -t 10:00:00)" "$(job guest -w p1 -t 60)"
+  waits "$(job chem -p chemistry -t 10:00:00)"
+  job phys --hold -t 60
+  scontrol update node=s2 state=drain reason=test
+  prints $'science|2|1|0|0|0|s[1-2]\nphysics|2|0|1|1|0|p[1-2]\nchemistry|2|2|0|0|1|c[1-2]' \
+    sh -c 'steward status -nP | cut -d"|" -f1-7'
+}
+
 @test "jobs in reservations run there" {
   start
   scontrol create reservation=r users=chem start=now duration=2-0 Nodes=s2
@@ -100,9 +129,9 @@ fills() {
   prints 'physics 6-06:00:00' field "$id" '%P %l'
   as phys scontrol update job="$id" TimeLimit=10:00:00
   prints physics,science partitions_of "$id"
-  run ! as phys scontrol update job="$id" TimeLimit=201:00:00
-  run ! as phys scontrol update job="$id" Partition=chemistry
-  run ! as phys scontrol update job="$id" Partition=steward-any
+  refused_in_log 'may run 200:00:00 at most' as phys scontrol update job="$id" TimeLimit=201:00:00
+  refused_in_log 'c[1-2] belong to chemistry' as phys scontrol update job="$id" Partition=chemistry
+  refused_in_log 'lets phys run 4:00:00' as phys scontrol update job="$id" Partition=steward-any
   logged "the update of JobId=$id is refused"
   prints physics,science partitions_of "$id"
   prints 10:00:00 field "$id" %l
