@@ -1,3 +1,6 @@
+#include "admission/expect.hpp"
+
+#include "admission/admit.hpp"
 #include "admission/route.hpp"
 
 namespace steward {
@@ -25,12 +28,11 @@ bool is_order(const OwnerOrder& order, const Names& expected) {
 
 std::optional<std::string> failure(const Site& site, const Expectation& expected,
                                    const Identity& user) {
-  const Verdict verdict = route(site, job_of(expected, user));
-  if (const auto* refused = std::get_if<Refused>(&verdict)) {
+  const Admission admission = admit(site, {job_of(expected, user)});
+  if (admission.refusal)
     return expected.refused ? std::nullopt
-                            : std::optional("the job is refused: " + refused->reason);
-  }
-  OwnerOrder order = owners_reached(site, std::get<Routed>(verdict));
+                            : std::optional("the job is refused: " + admission.refusal->reason);
+  OwnerOrder order = owners_reached(site, admission.route);
   if (!expected.refused && (!expected.owners || is_order(order, *expected.owners)))
     return std::nullopt;
   order.ranked.insert(order.ranked.end(), order.others.begin(), order.others.end());

@@ -70,7 +70,7 @@ NodeSet Fit::off_limits_in(const Partition& partition) const {
 NodeSet Fit::sift(const Partition& partition, Trace* trace) const {
   NodeSet nodes = partition.nodes;
   const auto after = [&](const char* rule) {
-    if (trace != nullptr) trace->push_back({rule, nodes});
+    if (trace != nullptr) trace->add(rule, nodes);
   };
   if (job_->reservation && job_->reservation->nodes) nodes &= *job_->reservation->nodes;
   after("reservation");
@@ -140,7 +140,7 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
 Misfit Fit::explain(const Partition& partition) const {
   Trace trace;
   const NodeSet allowed = sift(partition, &trace);
-  const NodeSet& unrestricted = trace[trace.size() - 2].nodes;
+  const NodeSet& unrestricted = *trace.after("resources");
   if (!is_enough(unrestricted)) return {too_few(partition, unrestricted), !placement_};
   if (!is_enough(allowed)) {
     const NodeSet lost = unrestricted - allowed;

@@ -55,7 +55,7 @@ class Ownership {
         Names classes;
         for (const JobClass& known : policy_.classes) classes.push_back(known.name);
         return Refused{
-            Cause::kAccess,
+            Cause::kAccess, "unknown_partition",
             text("'{}' is neither a partition nor a class{}; drop --partition to be routed",
                  printable(name), classes.empty() ? "" : " (" + join(classes, ", ") + ")")};
       }
@@ -87,7 +87,7 @@ class Ownership {
   /// With classes but no owners, a job gets its time and qos, and the site's default partition.
   Verdict classes_only() {
     if (routed_.job_class == nullptr) {
-      return Refused{Cause::kTime,
+      return Refused{Cause::kTime, "class_time",
                      text("the longest class allows {}, not {}; lower --time",
                           format_time(policy_.affiliate_limit()), format_time(time_))};
     }
@@ -121,9 +121,10 @@ class Ownership {
 
   std::optional<Refused> choose_class() {
     routed_.job_class = named_class_ != nullptr ? named_class_ : policy_.class_for(time_);
+    routed_.is_class_named = named_class_ != nullptr;
     if (named_class_ == nullptr || time_ <= named_class_->max_time) return std::nullopt;
     return Refused{
-        Cause::kTime,
+        Cause::kTime, "class_time",
         text("class {} allows {}, not {}; lower --time or drop --partition", named_class_->name,
              format_time(named_class_->max_time), format_time(time_))};
   }
@@ -136,9 +137,10 @@ class Ownership {
                                     [&](const JobClass& c) { return same_word(c.qos, job_.qos); });
     if (!job_.qos.empty() && other == policy_.classes.end()) return std::nullopt;
     if (!job_.qos.empty() && !job_.may_replace_qos) {
-      return Refused{Cause::kQos, text("qos {} is for class {}, which a job of {} is not in; drop "
-                                       "--qos or use --partition={}",
-                                       other->qos, other->name, format_time(time_), other->name)};
+      return Refused{Cause::kQos, "class_qos",
+                     text("qos {} is for class {}, which a job of {} is not in; drop "
+                          "--qos or use --partition={}",
+                          other->qos, other->name, format_time(time_), other->name)};
     }
     routed_.qos = wanted;
     return std::nullopt;
@@ -217,26 +219,30 @@ class Ownership {
     for (const ManagedPartition* lane : doors_)
       longest = std::max(longest, std::optional(limit_of(*lane)));
     if (longest >= time_ && !memberships_.empty()) {
-      return {Cause::kAccess, text("no partition of {}'s owners takes the job at present; an "
-                                   "administrator can run 'steward check'",
-                                   who())};
+      return {Cause::kAccess, "no_partition",
+              text("no partition of {}'s owners takes the job at present; an "
+                   "administrator can run 'steward check'",
+                   who())};
     }
     if (memberships_.empty()) {
       if (!longest)
-        return {Cause::kAccess, text("{} belongs to no owner, and no class runs on any node; ask "
-                                     "to join an owner's group or account",
-                                     who())};
+        return {Cause::kAccess, "not_a_member",
+                text("{} belongs to no owner, and no class runs on any node; ask "
+                     "to join an owner's group or account",
+                     who())};
       if (longest >= time_)
-        return {Cause::kAccess, text("{} belongs to no owner, and may run only as a guest, for up "
-                                     "to {}; drop --partition",
-                                     who(), format_time(*longest))};
-      return {Cause::kTime, text("{} belongs to no owner, and guests may run {}, not {}; lower "
-                                 "--time or ask to join an owner's group",
-                                 who(), format_time(*longest), format_time(time_))};
+        return {Cause::kAccess, "not_a_member",
+                text("{} belongs to no owner, and may run only as a guest, for up "
+                     "to {}; drop --partition",
+                     who(), format_time(*longest))};
+      return {Cause::kTime, "guest_time",
+              text("{} belongs to no owner, and guests may run {}, not {}; lower "
+                   "--time or ask to join an owner's group",
+                   who(), format_time(*longest), format_time(time_))};
     }
     Names owners;
     for (const Membership& m : memberships_) owners.push_back(policy_.owners[m.owner].name);
-    return {Cause::kTime,
+    return {Cause::kTime, "member_time",
             text("members of {} may run {} at most, not {}; lower --time or split the job",
                  printable(join(owners, " and ")), format_time(longest.value_or(Minutes(0))),
                  format_time(time_))};
@@ -264,7 +270,7 @@ class Ownership {
       return std::nullopt;
     }
     if (longest) {
-      return Refused{Cause::kTime,
+      return Refused{Cause::kTime, "partition_time",
                      text("partition {} lets {} run {}, not {}; lower --time or drop --partition",
                           partition.name, who(), format_time(*longest), format_time(time_))};
     }
@@ -274,11 +280,12 @@ class Ownership {
              owner.nodes.size() == 1 ? "s" : "", owner.entry->name);
     const auto guests = policy_.guest_limit();
     if (guests && time_ > *guests) {
-      return Refused{Cause::kAccess, text("{}, where guests may run {}, not {}; drop --partition",
-                                          belongs, format_time(*guests), format_time(time_))};
+      return Refused{Cause::kAccess, "guest_time",
+                     text("{}, where guests may run {}, not {}; drop --partition", belongs,
+                          format_time(*guests), format_time(time_))};
     }
     return Refused{
-        Cause::kAccess,
+        Cause::kAccess, "not_open",
         text("{}, and partition {} is not open to {}; drop --partition{}", belongs, partition.name,
              who(), guests ? ", and the job may run there as a guest" : "")};
   }
@@ -299,7 +306,7 @@ class Ownership {
       if (shares_a_group(job_.user, *partition)) lagging.push_back(partition->name);
     }
     if (lagging.empty()) return std::nullopt;
-    return Refused{Cause::kTryAgain,
+    return Refused{Cause::kTryAgain, "new_member",
                    text("{}'s new access to {} is reaching the controller; try again in a second",
                         who(), join(lagging, ", ")),
                    lagging};
@@ -321,8 +328,8 @@ class Ownership {
       open |= partition->nodes;
       in_time |= partition->nodes;
     }
-    trace.push_back({"ownership", open});
-    trace.push_back({"time", in_time});
+    trace.add("ownership", open);
+    trace.add("time", in_time);
   }
 
   const Site& site_;

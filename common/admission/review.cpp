@@ -1,6 +1,6 @@
 #include "admission/review.hpp"
 
-#include "admission/route.hpp"
+#include "admission/expect.hpp"
 
 namespace steward {
 

@@ -32,20 +32,11 @@ void shorten(const Site& site, const Job& job, Partitions& list) {
 }
 
 void record(const Fit& fit, const Partitions& offered, const Partitions& kept, Trace& trace) {
-  NodeSet listed;
-  Trace steps;
-  for (const Partition* partition : offered) {
-    listed |= partition->nodes;
-    Trace own;
-    fit.sift(*partition, &own);
-    if (steps.empty()) steps = own;
-    for (std::size_t i = 0; i < own.size(); ++i) steps[i].nodes |= own[i].nodes;
-  }
-  trace.push_back({"partition", listed});
-  trace.insert(trace.end(), steps.begin(), steps.end());
+  for (const Partition* partition : offered) trace.add("partition", partition->nodes);
+  for (const Partition* partition : offered) fit.sift(*partition, &trace);
   NodeSet left;
   for (const Partition* partition : kept) left |= fit.sift(*partition, nullptr);
-  trace.push_back({"size", left});
+  trace.add("size", left);
 }
 
 }  // namespace
@@ -58,12 +49,12 @@ Minutes length_of(const Job& job, const Routed& routed) {
       routed.time_limit.value_or(first.default_time.value_or(first.max_time)));
 }
 
-Verdict route(const Site& site, const Job& job, Trace* trace) {
+Verdict route(const Site& site, const Job& job, const Records& /*records*/, Trace* trace) {
   Verdict verdict = route_by_ownership(site, job, trace);
   auto* routed = std::get_if<Routed>(&verdict);
   if (routed == nullptr || routed->partitions.empty()) return verdict;
   const Result<Fit> fit = Fit::of(site, job, length_of(job, *routed));
-  if (!fit) return Refused{Refused::Cause::kNodes, fit.error().message};
+  if (!fit) return Refused{Refused::Cause::kNodes, "filter", fit.error().message};
 
   Partitions kept;
   kept.reserve(routed->partitions.size());
@@ -79,7 +70,7 @@ Verdict route(const Site& site, const Job& job, Trace* trace) {
     fit->test(**std::max_element(routed->partitions.begin(), routed->partitions.end(), smaller),
               &misfit);
     if (!misfit.is_stock || !routed->is_left_alone)
-      return Refused{Refused::Cause::kNodes, misfit.reason};
+      return Refused{Refused::Cause::kNodes, "size", misfit.reason};
   } else if (routed->is_automatic) {
     routed->partitions = std::move(kept);
   }

@@ -8,7 +8,8 @@ namespace steward {
 inline constexpr std::size_t kMostPartitions = 8;
 
 /// Where a job may run, or why it may not. The answer points into `site`.
-Verdict route(const Site& site, const Job& job, Trace* trace = nullptr);
+Verdict route(const Site& site, const Job& job, const Records& records = no_records(),
+              Trace* trace = nullptr);
 
 /// The longest that the job can hold its nodes.
 Minutes length_of(const Job& job, const Routed& routed);
@@ -21,8 +22,5 @@ struct OwnerOrder {
   Names others;  ///< Reached as a guest, in no order.
 };
 OwnerOrder owners_reached(const Site& site, const Routed& routed);
-
-/// One line for each of the policy's `expect` entries that does not hold.
-Names failed_expectations(const Site& site, const Roster& roster);
 
 }  // namespace steward

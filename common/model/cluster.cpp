@@ -3,10 +3,11 @@
 namespace steward {
 
 Cluster::Cluster(std::shared_ptr<const NodeTable> nodes, std::vector<Partition> partitions,
-                 bool has_dynamic_nodes)
+                 bool has_dynamic_nodes, const ClusterSettings& settings)
     : nodes_(std::move(nodes)),
       partitions_(std::move(partitions)),
-      has_dynamic_nodes_(has_dynamic_nodes) {
+      has_dynamic_nodes_(has_dynamic_nodes),
+      settings_(settings) {
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     measure(partitions_[i], *nodes_);
     indexes_[partitions_[i].name] = i;
@@ -21,19 +22,6 @@ const Partition* Cluster::find_partition(std::string_view name) const {
 
 const Partition* Cluster::default_partition() const {
   return default_ ? &partitions_[*default_] : nullptr;
-}
-
-void measure(Partition& partition, const NodeTable& nodes) {
-  partition.node_count = partition.nodes.size();
-  partition.cpu_count = static_cast<std::uint64_t>(nodes.total(kCpus, partition.nodes));
-  double cpus = 0;
-  double memory = 0;
-  (partition.nodes & nodes.all()).for_each([&](NodeIndex node) {
-    cpus = std::max(cpus, nodes.column(kCpus)[node]);
-    memory = std::max(memory, nodes.column(kMemory)[node]);
-  });
-  partition.most_cpus = static_cast<std::uint64_t>(cpus);
-  partition.most_memory = static_cast<Mebibytes>(memory);
 }
 
 }  // namespace steward

@@ -1,49 +1,37 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "base/units.hpp"
-#include "model/node_table.hpp"
-#include "model/user.hpp"
+#include "model/partition.hpp"
 
 namespace steward {
 
-/// What a job gets that asks for no memory. Zero where no default is set.
-struct MemoryDefaults {
-  Mebibytes per_node = 0;
-  Mebibytes per_cpu = 0;
-  Mebibytes per_gpu = 0;
-  std::uint64_t cpus_per_gpu = 0;
-};
+/// How this cluster's Slurm behaves, by its release and its slurm.conf.
+struct ClusterSettings {
+  enum class Preemption { kNone, kByPartition, kByQos };
+  enum class Enforce { kNo, kAny, kAll };
 
-struct Partition {
-  std::string name;
-  NodeSet nodes;
-  std::size_t node_count = 0;
-  std::uint64_t cpu_count = 0;
-  std::uint64_t most_cpus = 0;  ///< Of any one node; the next likewise.
-  Mebibytes most_memory = 0;
-  Names groups;    ///< AllowGroups, sorted; empty admits everyone.
-  Names accounts;  ///< AllowAccounts, likewise.
-  /// The users whom the controller has found in `groups`, sorted. Known only inside it.
-  std::optional<std::vector<Uid>> members;
-  Minutes max_time = kUnlimited;
-  std::optional<Minutes> default_time;
-  unsigned tier = 1;
-  bool is_default = false;
-  bool takes_jobs = true;
-  MemoryDefaults memory;
+  Preemption preemption = Preemption::kNone;
+  PreemptMode preempt_mode = PreemptMode::kOff;
+  Enforce partition_limits = Enforce::kNo;
+  bool enforces_associations = false;
+  bool enforces_qos = false;
+  bool enforces_limits = false;
+  bool counts_memory = true;  ///< Memory is a consumable resource.
+  /// From 23.11, AllowAccounts and DenyAccounts cover sub-accounts, and hold only if associations
+  /// are enforced.
+  bool has_account_tree = false;
+  /// Before 23.11, AllowGroups refuses a job whatever EnforcePartLimits says.
+  bool always_checks_groups = false;
+  bool has_qos_lists = false;  ///< From 24.11.
+  Uid slurm_user = 0;
 };
 
 /// A snapshot of what slurm.conf, or the running controller, defines.
 class Cluster {
  public:
   Cluster(std::shared_ptr<const NodeTable> nodes, std::vector<Partition> partitions,
-          bool has_dynamic_nodes = false);
+          bool has_dynamic_nodes = false, const ClusterSettings& settings = {});
 
   [[nodiscard]] const NodeTable& nodes() const { return *nodes_; }
   [[nodiscard]] const std::shared_ptr<const NodeTable>& shared_nodes() const { return nodes_; }
@@ -52,6 +40,7 @@ class Cluster {
   [[nodiscard]] const Partition* default_partition() const;
   /// Whether nodes may be created later, so that an unknown name need not be a mistake.
   [[nodiscard]] bool has_dynamic_nodes() const { return has_dynamic_nodes_; }
+  [[nodiscard]] const ClusterSettings& settings() const { return settings_; }
 
  private:
   std::shared_ptr<const NodeTable> nodes_;
@@ -59,9 +48,7 @@ class Cluster {
   ByName<std::size_t> indexes_;
   std::optional<std::size_t> default_;
   bool has_dynamic_nodes_;
+  ClusterSettings settings_;
 };
-
-/// Fills in the node and CPU counts.
-void measure(Partition& partition, const NodeTable& nodes);
 
 }  // namespace steward

@@ -1,12 +1,23 @@
 #pragma once
 
+// A node's `Gres=` or a job's TRES string, in every release's spelling: `gpu:a100:4(S:0-1)`,
+// `gres:gpu:2`, `gres/gpu:a100=2`, `gres/gpu`, `bandwidth:no_consume:4G`.
+
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 namespace steward {
 
-/// The GPUs in a node's `Gres=` or a job's TRES string, whatever their types. It reads every
-/// release's spelling: `gpu:a100:4(S:0-1)`, `gres:gpu:2`, `gres/gpu:a100=2`, `gres/gpu`.
+/// The views point into the string.
+struct Gres {
+  std::string_view name;
+  std::string_view type;
+  std::uint64_t count = 1;
+};
+
+std::vector<Gres> parse_gres(std::string_view gres);
+/// The GPUs, whatever their types.
 std::uint64_t count_gpus(std::string_view gres);
 
 }  // namespace steward

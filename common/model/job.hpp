@@ -1,5 +1,8 @@
 #pragma once
 
+// A job as plain data. A submission, a record of the controller's, a client's message and an
+// `expect` entry all become one of these.
+
 #include "model/reservation.hpp"
 #include "model/resources.hpp"
 
@@ -7,10 +10,11 @@ namespace steward {
 
 using JobId = std::uint32_t;
 
-/// A job as routing sees it.
+/// Empty text stands for "not given".
 struct Job {
-  const Identity* user = nullptr;  ///< Null if unknown.
-  std::string account;
+  const Identity* user = nullptr;  ///< Null if the directory has not answered, or was not asked.
+  std::optional<Uid> uid;
+  std::string account;  ///< Lower case.
   std::optional<Minutes> time_limit;
   std::optional<Minutes> time_min;
   Names partitions;  ///< Those that the user named, and classes.
@@ -18,9 +22,20 @@ struct Job {
   bool may_replace_qos = false;  ///< The qos is not part of this request, but was there before.
   ResourceRequest resources;
   std::string features;
+  std::string prefer;
+  std::string nodelist;
+  std::string exclude;
+  std::string reservation_name;
+  std::string name;
+  std::string submit_host;
+  std::optional<Uid> submitter;  ///< Nothing if it is the job's own user.
+
+  // `admit` looks these up, where the job names them.
   NodeSet required;
   NodeSet excluded;
   std::optional<Reservation> reservation;
+  Names parent_accounts;  ///< Only where AllowAccounts covers sub-accounts.
+
   friend bool operator==(const Job&, const Job&) = default;
 };
 

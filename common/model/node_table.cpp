@@ -30,6 +30,17 @@ void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& fac
   indexes_.emplace(name, index);
   for (std::size_t i = 0; i < kBuiltinCount; ++i) columns_[i][index] = facts.numbers[i];
   for (const std::string& feature : split_list(facts.features)) features_[feature].insert(index);
+  const auto add_to = [&](Column& column, double count) {
+    if (index >= column.size()) column.resize(index + 1);
+    column[index] += count;
+  };
+  add_to(cores_, facts.cores_per_socket);
+  add_to(threads_, facts.threads_per_core);
+  for (const Gres& gres : parse_gres(facts.gres)) {
+    add_to(gres_[std::string(gres.name)], static_cast<double>(gres.count));
+    if (!gres.type.empty())
+      add_to(gres_[text("{}:{}", gres.name, lower(gres.type))], static_cast<double>(gres.count));
+  }
 }
 
 std::optional<NodeIndex> NodeTable::find(std::string_view name) const {

@@ -19,6 +19,9 @@ using Column = std::vector<double>;
 struct NodeFacts {
   std::array<double, kBuiltinCount> numbers{};
   std::string_view features;  ///< Comma-separated.
+  std::string_view gres = {};
+  double cores_per_socket = 0;  ///< Zero if unknown; the next likewise.
+  double threads_per_core = 0;
 };
 
 /// The nodes as configured. Indexes are the controller's, so there may be gaps.
@@ -33,6 +36,11 @@ class NodeTable {
   [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
   [[nodiscard]] const Column& column(Builtin attribute) const { return columns_[attribute]; }
   [[nodiscard]] const ByName<NodeSet>& features() const { return features_; }
+  /// How much of a GRES each node has, by `name` or `name:type`. The column may end early, and is
+  /// null if no node has any.
+  [[nodiscard]] const Column* gres(std::string_view name) const { return lookup(gres_, name); }
+  [[nodiscard]] const Column& cores_per_socket() const { return cores_; }
+  [[nodiscard]] const Column& threads_per_core() const { return threads_; }
   [[nodiscard]] double total(Builtin attribute, const NodeSet& nodes) const;
 
   [[nodiscard]] std::string hostlist(const NodeSet& nodes) const;
@@ -54,6 +62,9 @@ class NodeTable {
   ByName<NodeIndex> indexes_;
   std::array<Column, kBuiltinCount> columns_;
   ByName<NodeSet> features_;
+  ByName<Column> gres_;
+  Column cores_;
+  Column threads_;
 };
 
 }  // namespace steward

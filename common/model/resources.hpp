@@ -2,9 +2,16 @@
 
 // What a job asks for, and what follows from that for each of its nodes.
 
-#include "model/cluster.hpp"
+#include "model/partition.hpp"
 
 namespace steward {
+
+/// A count of one GRES, such as `gpu:a100` or `shard`.
+struct Equipment {
+  std::string name;
+  std::uint64_t count = 0;
+  friend bool operator==(const Equipment&, const Equipment&) = default;
+};
 
 /// The resources that a job asks for. Zero stands for "not given".
 struct ResourceRequest {
@@ -23,6 +30,14 @@ struct ResourceRequest {
   Mebibytes memory_per_node = 0;
   Mebibytes memory_per_cpu = 0;
   Mebibytes memory_per_gpu = 0;
+  std::uint64_t cpus = 0;  ///< In all, as `NumCPUs` and the REST API give it.
+  std::uint64_t tasks_per_gpu = 0;
+  std::uint64_t cores_per_socket = 0;
+  std::uint64_t threads_per_core = 0;
+  Mebibytes tmp_disk = 0;
+  std::vector<Equipment> gres_per_node = {};  ///< Every GRES that it names, GPUs with a type too.
+  std::vector<Equipment> gres_per_job = {};
+  std::vector<Equipment> gres_per_task = {};
   bool all_memory = false;  ///< `--mem=0`
   bool exclusive = false;
   bool overcommit = false;
@@ -43,6 +58,7 @@ NodeNeed need_per_node(const ResourceRequest& resources, const MemoryDefaults& d
 /// The least that the job needs of each node.
 NodeNeed need_of_every_node(ResourceRequest resources, const MemoryDefaults& defaults);
 std::uint64_t total_cpus(const ResourceRequest& resources);
+std::uint64_t total_gpus(const ResourceRequest& resources);
 std::string describe(const NodeNeed& need);
 
 }  // namespace steward

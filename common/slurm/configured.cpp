@@ -1,6 +1,7 @@
 #include "slurm/configured.hpp"
 
 #include "base/slurm_syntax.hpp"
+#include "slurm/partitions.hpp"
 #include "slurm/records.hpp"
 
 #pragma weak slurm_conf
@@ -66,13 +67,14 @@ std::shared_ptr<const Cluster> configured_cluster() {
   std::vector<Partition> partitions;
   for (int i = 0; i < count; ++i) {
     const slurm_conf_partition_t& line = *lines[i];
-    partitions.push_back(
-        partition_of(line, nodes_named(*nodes, line.nodes, sets), *nodes, slurm_conf));
+    partitions.push_back(partition_of(partition_fields(line, slurm_conf),
+                                      nodes_named(*nodes, line.nodes, sets), slurm_conf));
     if (!line.default_flag) continue;
     for (Partition& partition : partitions) partition.is_default = &partition == &partitions.back();
   }
   return std::make_shared<Cluster>(nodes, std::move(partitions),
-                                   given(slurm_conf.max_node_cnt) > nodes->all().size());
+                                   given(slurm_conf.max_node_cnt) > nodes->all().size(),
+                                   settings_of(slurm_conf));
 }
 
 }  // namespace steward

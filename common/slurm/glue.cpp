@@ -37,24 +37,6 @@ void fill(bitstr_t* bitmap, const NodeSet& nodes) {
   }
 }
 
-Names gate_of(const char* allowed) {
-  return same_word(view(allowed), "ALL") ? Names() : sorted(split_list(view(allowed)));
-}
-
-MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults,
-                               const slurm_conf_t& conf) {
-  MemoryDefaults defaults;
-  if (given(memory) == 0) memory = given(conf.def_mem_per_cpu);
-  ((memory & MEM_PER_CPU) != 0 ? defaults.per_cpu : defaults.per_node) = memory & ~MEM_PER_CPU;
-  for (SlurmList list : {conf.job_defaults_list, job_defaults}) {
-    for_each_in<job_defaults_t>(list, [&](const job_defaults_t& item) {
-      if (item.type == JOB_DEF_MEM_PER_GPU) defaults.per_gpu = item.value;
-      if (item.type == JOB_DEF_CPU_PER_GPU) defaults.cpus_per_gpu = item.value;
-    });
-  }
-  return defaults;
-}
-
 void log_info(const std::string& message) {
   log_var(LOG_LEVEL_INFO, "steward: %s", message.c_str());
 }

@@ -62,12 +62,6 @@ NodeSet nodes_of(const bitstr_t* bitmap);
 /// Makes the bitmap hold exactly `nodes`, as far as it is long enough.
 void fill(bitstr_t* bitmap, const NodeSet& nodes);
 
-/// AllowGroups or AllowAccounts, sorted; empty for ALL.
-Names gate_of(const char* allowed);
-/// `memory` is a DefMemPerCPU or DefMemPerNode; the cluster's defaults fill what is not set.
-MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults,
-                               const slurm_conf_t& conf);
-
 void log_info(const std::string& message);
 void log_error(const std::string& message);
 void log_fault(const char* entry_point, const char* what) noexcept;

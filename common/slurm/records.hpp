@@ -13,24 +13,8 @@ namespace steward {
 
 template <typename Node>
 NodeFacts facts_of(const Node& node, const char* features) {
-  return {attributes_of(node), view(features)};
-}
-
-template <typename Record>
-Partition partition_of(const Record& record, NodeSet nodes, const NodeTable& table,
-                       const slurm_conf_t& conf) {
-  Partition partition;
-  partition.name = view(record.name);
-  partition.nodes = std::move(nodes);
-  partition.groups = gate_of(record.allow_groups);
-  partition.accounts = gate_of(lower(view(record.allow_accounts)).c_str());
-  partition.max_time = Minutes(record.max_time);
-  partition.default_time = given_time(record.default_time);
-  partition.tier = record.priority_tier;
-  partition.takes_jobs = (record.state_up & PARTITION_SUBMIT) != 0;
-  partition.memory = memory_defaults(record.def_mem_per_cpu, record.job_defaults_list, conf);
-  measure(partition, table);
-  return partition;
+  return {attributes_of(node), view(features), view(node.gres), static_cast<double>(node.cores),
+          static_cast<double>(node.threads)};
 }
 
 /// Reads `--gpus*`, `--gres`, `--mem-per-gpu` and `--cpus-per-gpu`, as far as they are set.
@@ -45,6 +29,18 @@ void read_gpus(const Record& record, ResourceRequest& resources) {
   read(record.tres_per_task, resources.gpus_per_task);
   read(record.mem_per_tres, resources.memory_per_gpu);
   read(record.cpus_per_tres, resources.cpus_per_gpu);
+  const auto read_all = [](const char* tres, std::vector<Equipment>& field) {
+    if (tres == nullptr) return;
+    field.clear();
+    for (const Gres& gres : parse_gres(tres)) {
+      if (gres.count > 0)
+        field.push_back({text("{}{}{}", gres.name, gres.type.empty() ? "" : ":", lower(gres.type)),
+                         gres.count});
+    }
+  };
+  read_all(record.tres_per_node, resources.gres_per_node);
+  read_all(record.tres_per_job, resources.gres_per_job);
+  read_all(record.tres_per_task, resources.gres_per_task);
 }
 
 inline void read_memory(std::uint64_t memory, ResourceRequest& resources) {

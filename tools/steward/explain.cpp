@@ -1,11 +1,13 @@
 #include <unistd.h>
 
+#include "admission/admit.hpp"
 #include "admission/route.hpp"
 #include "commands.hpp"
 #include "lang/job_options.hpp"
 #include "lang/spec_nodes.hpp"
 #include "model/gres.hpp"
 #include "occupancy.hpp"
+#include "slurm/client/accounts.hpp"
 
 namespace steward {
 namespace {
@@ -33,7 +35,6 @@ struct ExplainOptions {
 struct Subject {
   Identity user;
   Job job;
-  std::string reservation;
 };
 
 Result<Subject> queued_job(const Site& site, JobId id) {
@@ -42,7 +43,7 @@ Result<Subject> queued_job(const Site& site, JobId id) {
   const JobInfo& info = jobs->front();
   const auto user = look_up_uid(info.uid);
   if (!user) return fail("the user directory does not answer for uid {}", info.uid);
-  return Subject{*user, info.job, info.reservation};
+  return Subject{*user, info.job};
 }
 
 Result<Identity> user_of(const ExplainOptions& options) {
@@ -70,29 +71,17 @@ class OptionReader {
   Result<void> result;
 };
 
-Result<void> add_spank_options(const Site& site, const JobOptions& options, Job& job) {
-  if (!options.empty()) {
-    const auto features = terms_of(options).and_then(
-        [&](const std::string& terms) { return with_terms(job.features, terms); });
-    if (!features) return failure_of(features);
-    job.features = *features;
-  }
-  const auto spec = spec_in_features(job.features);
-  return spec ? shaped_by(site.catalog, *spec, job.resources)
-                    .map([&](const ResourceRequest& resources) { job.resources = resources; })
-              : Result<void>();
-}
-
 Result<Subject> described_job(const Context& context, const ExplainOptions& options) {
   const Site& site = *context.site;
   const Result<Identity> user = user_of(options);
   if (!user) return failure_of(user);
-  Subject subject{*user, {}, options.reservation};
+  Subject subject{*user, {}};
   Job& job = subject.job;
-  const bool needs_account =
-      context.live && options.account.empty() && !user->name.empty() &&
-      (!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty());
-  job.account = needs_account ? default_account_of(user->name) : lower(options.account);
+  job.uid = user->uid;
+  job.account = lower(options.account);
+  job.reservation_name = options.reservation;
+  job.nodelist = options.nodelist;
+  job.exclude = options.exclude;
   job.partitions = split_list(options.partition);
   job.qos = options.qos;
   job.features = options.constraint;
@@ -109,24 +98,12 @@ Result<Subject> described_job(const Context& context, const ExplainOptions& opti
   reader.read("exclude", options.exclude, hosts, job.excluded);
   job.resources.all_memory = !options.memory.empty() && job.resources.memory_per_node == 0;
   if (job.time_limit == Minutes(0)) job.time_limit = kUnlimited;
-  return reader.result.and_then([&] { return add_spank_options(site, options.spank, job); })
-      .map([&] { return subject; });
-}
-
-Result<void> add_reservation(const Context& context, Subject& subject) {
-  if (subject.reservation.empty()) return {};
-  for (const ReservationInfo& reservation : context.live->reservations) {
-    if (has(split_list(subject.reservation), reservation.name))
-      subject.job.reservation = reservation.place;
-  }
-  if (!subject.job.reservation)
-    return fail("there is no reservation {}", printable(subject.reservation));
-  return {};
+  return reader.result.map([&] { return subject; });
 }
 
 Json rule_rows(const NodeTable& nodes, const Trace& trace, NodeSet& left) {
   Json rows = Json::array();
-  for (const TraceStep& step : trace) {
+  for (const TraceStep& step : trace.steps) {
     const NodeSet lost = left - step.nodes;
     left &= step.nodes;
     rows.push_back({{"rule", step.rule},
@@ -203,12 +180,19 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   Result<Subject> subject =
       options.job ? queued_job(site, *options.job) : described_job(*context, options);
   if (!subject) return failure_of(subject);
-  if (const auto added = add_reservation(*context, *subject); !added) return failure_of(added);
   subject->job.user = &subject->user;
-
-  Trace trace;
-  const Verdict verdict = route(site, subject->job, &trace);
-  const auto* routed = std::get_if<Routed>(&verdict);
+  const auto records = context->live ? load_records(*context->live, subject->user.name)
+                                     : std::make_unique<Records>();
+  for (const std::string& name : split_list(subject->job.reservation_name)) {
+    if (!records->reservation(name)) return fail("there is no reservation {}", printable(name));
+  }
+  const Admission admission = admit(site, {.job = subject->job,
+                                           .options = options.spank,
+                                           .records = records.get(),
+                                           .wants_trace = true});
+  subject->job = admission.job;
+  const Trace& trace = admission.trace;
+  const Routed* routed = admission.refusal ? nullptr : &admission.route;
   Json answer{{"accepted", routed != nullptr},
               {"refused", nullptr},
               {"user", subject->user.name},
@@ -231,7 +215,7 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   NodeSet left = site.nodes().all();
   answer["rules"] = rule_rows(site.nodes(), trace, left);
   if (routed == nullptr) {
-    answer["refused"] = std::get<Refused>(verdict).reason;
+    answer["refused"] = admission.refusal->reason;
   } else if (!routed->partitions.empty()) {
     describe_route(site, subject->job, *routed, left, answer);
     const auto described = site.guarantees.empty()

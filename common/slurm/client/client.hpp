@@ -71,8 +71,6 @@ struct JobInfo {
 Result<std::vector<JobInfo>> load_jobs(const NodeTable& nodes,
                                        std::optional<JobId> id = std::nullopt);
 
-/// Empty if the cluster has no accounting, or the user no account.
-std::string default_account_of(const std::string& user);
 /// Slurm's forms of a moment, such as `now+1hour`.
 std::optional<UnixTime> parse_moment(const std::string& moment);
 

@@ -81,26 +81,6 @@ Result<ControllerReport> ask_controller() {
   return report;
 }
 
-std::string default_account_of(const std::string& user) {
-  if (!view(slurm_conf.accounting_storage_type).ends_with("slurmdbd")) return "";
-  void* database = slurmdb_connection_get(nullptr);
-  if (database == nullptr) return "";
-  slurmdb_assoc_cond_t names{};
-  names.user_list = list_create(nullptr);
-  list_append(names.user_list, const_cast<char*>(user.c_str()));
-  slurmdb_user_cond_t condition{};
-  condition.assoc_cond = &names;
-  condition.with_assocs = 1;  // The default account is filled in from these.
-  SlurmList users = slurmdb_users_get(database, &condition);
-  std::string account;
-  for_each_in<slurmdb_user_rec_t>(
-      users, [&](const slurmdb_user_rec_t& found) { account = lower(view(found.default_acct)); });
-  FREE_NULL_LIST(users);
-  FREE_NULL_LIST(names.user_list);
-  slurmdb_connection_close(&database);
-  return account;
-}
-
 std::optional<UnixTime> parse_moment(const std::string& moment) {
   const std::time_t time = ::parse_time(const_cast<char*>(moment.c_str()), 0);
   return time == 0 ? std::nullopt : std::optional(time);

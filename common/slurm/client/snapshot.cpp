@@ -1,4 +1,5 @@
 #include "slurm/client/client.hpp"
+#include "slurm/partitions.hpp"
 #include "slurm/records.hpp"
 
 namespace steward {
@@ -41,7 +42,7 @@ Result<std::vector<Partition>> load_partitions(const NodeTable& nodes) {
   const Owned<partition_info_msg_t> owner(message, slurm_free_partition_info_msg);
   std::vector<Partition> partitions;
   for (const partition_info_t& info : std::span(message->partition_array, message->record_count)) {
-    partitions.push_back(partition_of(info, nodes_named(nodes, info.nodes), nodes, slurm_conf));
+    partitions.push_back(partition_of(info, nodes_named(nodes, info.nodes), slurm_conf));
     partitions.back().is_default = (info.flags & PART_FLAG_DEFAULT) != 0;
   }
   return partitions;
@@ -100,6 +101,10 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
   job.job.qos = view(info.qos);
   job.job.may_replace_qos = true;
   job.job.resources = resources_of(info);
+  job.job.uid = info.user_id;
+  job.job.name = view(info.name);
+  job.job.prefer = view(info.prefer);
+  job.job.reservation_name = view(info.resv_name);
   job.job.features = view(info.features);
   job.job.required = nodes_named(table, info.req_nodes);
   job.job.excluded = nodes_named(table, info.exc_nodes);
@@ -116,7 +121,8 @@ Result<LiveCluster> load_cluster() {
   if (!partitions) return failure_of(partitions);
   if (const auto loaded = load_reservations(**nodes, live); !loaded) return failure_of(loaded);
   live.cluster = std::make_shared<Cluster>(
-      *nodes, std::move(*partitions), given(slurm_conf.max_node_cnt) > nodes.value()->all().size());
+      *nodes, std::move(*partitions), given(slurm_conf.max_node_cnt) > nodes.value()->all().size(),
+      settings_of(slurm_conf));
   return live;
 }
 

@@ -1,8 +1,9 @@
 #include "slurm/controller/router.hpp"
 
 #include "admission/route.hpp"
+#include "slurm/controller/job_edits.hpp"
+#include "slurm/controller/live_records.hpp"
 #include "slurm/controller/requests.hpp"
-#include "slurm/controller/terms.hpp"
 
 namespace steward {
 namespace {
@@ -15,52 +16,37 @@ int refuse(const Refused& refused, char** message) {
   return error_code(refused.cause);
 }
 
-std::string describe(const Verdict& verdict) {
-  if (const auto* refused = std::get_if<Refused>(&verdict)) return "refuse it: " + refused->reason;
-  const auto& routed = std::get<Routed>(verdict);
+std::string describe(const Admission& admission) {
+  if (admission.refusal) return "refuse it: " + admission.refusal->reason;
+  const Routed& routed = admission.route;
   if (routed.is_left_alone) return "leave it alone";
   return text("route it to {}{}{}", partition_list(routed),
               routed.time_limit ? " for " + format_time(*routed.time_limit) : "",
               routed.qos ? " with qos " + *routed.qos : "");
 }
 
-std::optional<Refused> check_features(const job_desc_msg_t& request) {
-  for (const char* features : {request.features, request.prefer}) {
-    if (features == nullptr) continue;
-    if (auto objection = objection_to_features(view(features)))
-      return Refused{Refused::Cause::kFeature, *objection};
-  }
-  return std::nullopt;
+/// JOB_PART_ASSIGNED is Slurm's own mark for "the user named no partition", and is saved with the
+/// job. But a marked job with several reservations is tried only in their partitions.
+bool gets_mark(const Admission& admission) {
+  return admission.route.is_automatic && !has(admission.job.reservation_name, ',');
 }
 
-void complete_account(const Site& site, Job& job, Uid uid) {
-  if (job.account.empty() &&
-      (!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty())) {
-    job.account = default_account(uid);
-  }
-}
-
-int accept(job_desc_msg_t& request, const Routed& routed) {
-  if (routed.is_left_alone) return SLURM_SUCCESS;
-  assign(request.partition, partition_list(routed));
-  if (routed.time_limit)
-    request.time_limit = static_cast<std::uint32_t>(routed.time_limit->count());
-  if (routed.qos && !routed.qos->empty()) assign(request.qos, *routed.qos);
-  // Slurm's own mark for "the user named no partition". It is saved with the job.
-  if (routed.is_automatic) request.bitflags |= JOB_PART_ASSIGNED;
-  return SLURM_SUCCESS;
+std::string named_class(const Routed& routed) {
+  return routed.is_class_named && routed.is_automatic ? routed.job_class->name : "";
 }
 
 bool changes_placement(const job_desc_msg_t& request) {
-  const std::array texts{request.partition,       request.account,       request.qos,
-                         request.features,        request.req_nodes,     request.exc_nodes,
-                         request.reservation,     request.tres_per_job,  request.tres_per_node,
-                         request.tres_per_socket, request.tres_per_task, request.mem_per_tres,
-                         request.cpus_per_tres};
-  const std::array numbers{request.time_limit, request.time_min, request.min_nodes,
-                           request.max_nodes, request.num_tasks};
-  const std::array shorts{request.ntasks_per_node, request.cpus_per_task, request.pn_min_cpus,
-                          request.shared};
+  const std::array texts{request.partition,     request.account,         request.qos,
+                         request.features,      request.prefer,          request.req_nodes,
+                         request.exc_nodes,     request.reservation,     request.tres_per_job,
+                         request.tres_per_node, request.tres_per_socket, request.tres_per_task,
+                         request.mem_per_tres,  request.cpus_per_tres};
+  const std::array numbers{request.time_limit,     request.time_min,  request.min_nodes,
+                           request.max_nodes,      request.num_tasks, request.min_cpus,
+                           request.pn_min_tmp_disk};
+  const std::array shorts{
+      request.ntasks_per_node,  request.cpus_per_task,    request.pn_min_cpus,     request.shared,
+      request.sockets_per_node, request.cores_per_socket, request.threads_per_core};
   const auto differ = [](const auto& values, auto unset) {
     return std::any_of(values.begin(), values.end(), [&](auto value) { return value != unset; });
   };
@@ -107,106 +93,102 @@ void Router::start() {
                 [this] { guarded("the router's thread", [this] { catch_up(); }); });
 }
 
-Verdict Router::decide(const Site& site, Job& job, Uid uid, Directory::Found& user) {
-  const Policy& policy = *site.policy;
-  const bool by_group = !site.owners_by[kByGroup].empty();
-  if (!site.owners.empty() || !policy.guarantees.empty())
-    user = Runtime::get().directory().find(uid);
-  job.user = user.get();
-  Verdict verdict = route(site, job);
-  const auto* routed = std::get_if<Routed>(&verdict);
-  if (!user && by_group && (routed == nullptr || !routed->is_left_alone)) {
-    return Refused{
-        Refused::Cause::kTryAgain,
-        text(
-            "the user directory has not named the groups of uid {} within {} ms; try again shortly",
-            uid, kDirectoryWait.count())};
+Admission Router::decide(const Site& site, Request& request, const std::string& subject) {
+  Directory::Found user;
+  if (needs_user(site)) {
+    user = Runtime::get().directory().find(*request.job.uid);
+    if (!user)
+      request.directory_problem = text(
+          "the user directory has not named the groups of uid {} within {} ms; try again shortly",
+          *request.job.uid, kDirectoryWait.count());
   }
-  if (const auto* refused = std::get_if<Refused>(&verdict);
-      refused != nullptr && !refused->lagging.empty() && !policy.audit) {
+  request.job.user = user.get();
+  request.has_select_wrapper = Runtime::get().plugins().select;
+  Admission admission = admit(site, request);
+  if (site.policy->audit) {
+    log_info(text("audit: {}: would {}", subject, describe(admission)));
+    admission = admit_without_policy(site, request);
+  }
+  request.job.user = admission.job.user = nullptr;
+  if (admission.refusal && !admission.refusal->lagging.empty()) {
     const std::lock_guard lock(mutex_);
-    for (const std::string& partition : refused->lagging) {
-      if (admissions_.size() < kMostAdmissions) admissions_.emplace(partition, uid);
+    for (const std::string& partition : admission.refusal->lagging) {
+      if (admissions_.size() < kMostAdmissions) admissions_.emplace(partition, *request.job.uid);
     }
     ticker_.wake();
   }
-  return verdict;
+  return admission;
 }
 
-int Router::submit(job_desc_msg_t& request, Uid submitter, char** message) {
+int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
   const auto site = Runtime::get().site();
-  if (may_have_options(request)) {
-    if (const auto applied = apply_options(request, *site); !applied)
-      return refuse({Refused::Cause::kNodes, applied.error().message}, message);
-  }
-  if (const auto refused = check_features(request)) return refuse(*refused, message);
-  if (!site->policy->plugins.employed().job_submit && request.features == nullptr)
-    return SLURM_SUCCESS;
-
-  Job job;
-  read_request(request, *site, job);
-  complete_account(*site, job, request.user_id);
-  Directory::Found user;
-  const Verdict verdict = decide(*site, job, request.user_id, user);
-  if (site->policy->audit) {
-    log_info(text("audit: job '{}' of uid {}: would {}", printable(view(request.name)),
-                  request.user_id, describe(verdict)));
-    return SLURM_SUCCESS;
-  }
-  if (const auto* refused = std::get_if<Refused>(&verdict)) {
-    const bool overrides = refused->cause != Refused::Cause::kNodes && !job.partitions.empty() &&
-                           site->cluster->find_partition(job.partitions.front()) != nullptr &&
-                           validate_operator(submitter);
-    return overrides ? SLURM_SUCCESS : refuse(*refused, message);
-  }
-  return accept(request, std::get<Routed>(verdict));
+  const LiveRecords records(submitter);
+  Request request{.job = {},
+                  .options = options_of(message),
+                  .script = view(message.script),
+                  .records = &records};
+  request.job.uid = message.user_id;
+  request.job.submitter = submitter;
+  read_request(message, request.job);
+  const Admission admission = decide(
+      *site, request,
+      site->policy->audit ? text("job '{}' of uid {}", printable(request.job.name), message.user_id)
+                          : "");
+  if (admission.refusal) return refuse(*admission.refusal, note);
+  write_edits(request.job, admission, message);
+  if (gets_mark(admission)) message.bitflags |= JOB_PART_ASSIGNED;
+  if (admission.route.is_class_named)
+    note_named_class(message.spank_job_env, message.spank_job_env_size,
+                     named_class(admission.route));
+  if (!admission.warnings.empty() && note != nullptr) assign(*note, join(admission.warnings, "\n"));
+  return SLURM_SUCCESS;
 }
 
-bool Router::is_automatic(const job_record_t& record) {
+Names Router::named_partitions(const job_record_t& record) {
   const std::lock_guard lock(mutex_);
-  return (record.bit_flags & JOB_PART_ASSIGNED) != 0 || rerouted_.contains(record.job_id);
+  if (const Reroute* pending = lookup(rerouted_, record.job_id))
+    return split_list(pending->named_class);
+  return split_list((record.bit_flags & JOB_PART_ASSIGNED) != 0 ? named_class_of(record)
+                                                                : view(record.partition));
 }
 
-int Router::modify(job_desc_msg_t& request, const job_record_t& record, Uid submitter,
-                   char** message) {
-  rewritten_partition.undo(request.partition);
-  rewritten_qos.undo(request.qos);
-  if (!IS_JOB_PENDING((&record)) || record.details == nullptr || !changes_placement(request))
+int Router::modify(job_desc_msg_t& message, const job_record_t& record, Uid submitter,
+                   char** note) {
+  rewritten_partition.undo(message.partition);
+  rewritten_qos.undo(message.qos);
+  if (!IS_JOB_PENDING((&record)) || record.details == nullptr || !changes_placement(message))
     return SLURM_SUCCESS;
   const auto site = Runtime::get().site();
-  const auto refuse_update = [&](const Refused& refused) {
-    log_info(text("the update of JobId={} is refused: {}", record.job_id, refused.reason));
-    return refuse(refused, message);
-  };
-  if (const auto refused = check_features(request)) return refuse_update(*refused);
-
-  Job job = job_of(record);
-  if (!is_automatic(record)) job.partitions = split_list(view(record.partition));
-  read_request(request, *site, job);
-  if (const auto applied = apply_spec(request, *site, job.features, job.resources); !applied) {
-    return refuse_update({Refused::Cause::kNodes, applied.error().message});
+  const LiveRecords records(submitter);
+  Job before = job_of(record);
+  before.partitions = named_partitions(record);
+  Request request{.job = before, .before = &before, .records = &records};
+  read_request(message, request.job);
+  request.job.submitter = submitter;
+  request.job.submit_host = before.submit_host;
+  Admission admission = decide(*site, request, text("update of JobId={}", record.job_id));
+  if (admission.refusal) {
+    log_info(
+        text("the update of JobId={} is refused: {}", record.job_id, admission.refusal->reason));
+    return refuse(*admission.refusal, note);
   }
-  complete_account(*site, job, record.user_id);
-  Directory::Found user;
-  const Verdict verdict = decide(*site, job, record.user_id, user);
-  if (site->policy->audit) {
-    log_info(text("audit: update of JobId={}: would {}", record.job_id, describe(verdict)));
-    return SLURM_SUCCESS;
+  const std::string list = partition_list(admission.route);
+  {
+    const std::lock_guard lock(mutex_);
+    if (message.partition != nullptr) rerouted_.erase(record.job_id);
+    if (gets_mark(admission)) {
+      rerouted_[record.job_id] = {list, named_class(admission.route)};
+      ticker_.wake();
+    }
   }
-  const auto* routed = std::get_if<Routed>(&verdict);
-  if (routed == nullptr && !validate_operator(submitter))
-    return refuse_update(std::get<Refused>(verdict));
-  const std::lock_guard lock(mutex_);
-  if (request.partition != nullptr) rerouted_.erase(record.job_id);
-  if (routed == nullptr || routed->is_left_alone) return SLURM_SUCCESS;
-  const std::string list = partition_list(*routed);
-  if (routed->is_automatic) {
-    rerouted_[record.job_id] = list;
-    ticker_.wake();
-  }
-  if (routed->qos)
-    rewritten_qos.set(request.qos, routed->qos->empty() ? default_qos(record) : *routed->qos);
-  rewritten_partition.set(request.partition, list);
+  if (admission.edits.has(Edit::kQos))
+    rewritten_qos.set(message.qos,
+                      admission.job.qos.empty() ? default_qos(record) : admission.job.qos);
+  if (admission.edits.has(Edit::kPartition)) rewritten_partition.set(message.partition, list);
+  const bool is_resized = admission.edits.has(Edit::kResources);
+  admission.edits = {};
+  if (is_resized) admission.edits.add(Edit::kResources);
+  write_edits(request.job, admission, message);
   return SLURM_SUCCESS;
 }
 
@@ -220,10 +202,13 @@ void Router::catch_up() {
     for (const auto& [partition, uid] : admissions_) admit_to_partition(partition, uid);
     admissions_.clear();
     // Slurm takes our new list for the user's own choice, and clears its mark.
-    for (const auto& [id, list] : rerouted_) {
+    for (const auto& [id, reroute] : rerouted_) {
       job_record_t* job = find_job_record(id);
-      if (job != nullptr && sorted(split_list(view(job->partition))) == sorted(split_list(list)))
-        job->bit_flags |= JOB_PART_ASSIGNED;
+      if (job == nullptr ||
+          sorted(split_list(view(job->partition))) != sorted(split_list(reroute.list)))
+        continue;
+      job->bit_flags |= JOB_PART_ASSIGNED;
+      note_named_class(job->spank_job_env, job->spank_job_env_size, reroute.named_class);
     }
     rerouted_.clear();
   });

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "admission/verdict.hpp"
+#include "admission/admit.hpp"
 #include "slurm/controller/runtime.hpp"
 
 namespace steward {
@@ -14,19 +14,26 @@ class Router {
 
   void start();
   /// Job, node and partition read locks; concurrent from 24.11.
-  int submit(job_desc_msg_t& request, Uid submitter, char** message);
+  int submit(job_desc_msg_t& message, Uid submitter, char** note);
   /// Job and node write locks.
-  int modify(job_desc_msg_t& request, const job_record_t& record, Uid submitter, char** message);
+  int modify(job_desc_msg_t& message, const job_record_t& record, Uid submitter, char** note);
 
  private:
-  Verdict decide(const Site& site, Job& job, Uid uid, Directory::Found& user);
-  bool is_automatic(const job_record_t& record);
+  struct Reroute {
+    std::string list;
+    std::string named_class;
+  };
+
+  /// What is to be done with the request. An audit logs `subject` with what the policy would do.
+  Admission decide(const Site& site, Request& request, const std::string& subject);
+  /// What the user named for a pending job: partitions, a class, or nothing.
+  Names named_partitions(const job_record_t& record);
   void catch_up();
 
   // What only a thread with write locks can do, after the hook has returned.
   std::mutex mutex_;
   std::set<std::pair<std::string, Uid>> admissions_;
-  std::unordered_map<JobId, std::string> rerouted_;
+  std::unordered_map<JobId, Reroute> rerouted_;
   Ticker ticker_;
 };
 

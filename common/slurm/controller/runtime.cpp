@@ -1,6 +1,7 @@
 #include "slurm/controller/runtime.hpp"
 
 #include "slurm/controller/policy_watch.hpp"
+#include "slurm/partitions.hpp"
 
 // Slurm loads plugins with RTLD_LOCAL, so they cannot see each other. A GNU unique symbol is the
 // exception: the loader gives every plugin the first one's copy. The name carries the release,
@@ -80,7 +81,8 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
     auto partitions = with_partitions ? live_partitions(*nodes) : std::vector<Partition>();
     const bool can_grow = given(slurm_conf.max_node_cnt) > nodes->all().size();
     site_ = bind_site(in_force_->policy,
-                      std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow),
+                      std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow,
+                                                settings_of(slurm_conf)),
                       in_force_->roster);
   }
   // Only now, so that a failure above is tried again.

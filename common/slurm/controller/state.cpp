@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "slurm/partitions.hpp"
+
 namespace steward {
 namespace {
 
@@ -57,7 +59,7 @@ std::uint64_t node_fingerprint() {
             static_cast<std::uint64_t>(slurm_conf.last_update));
   for_each_in<config_record_t>(config_list, [&](const config_record_t& config) {
     for (const double value : attributes_of(config)) print.add(std::bit_cast<std::uint64_t>(value));
-    print.add(config.feature, config.nodes);
+    print.add(config.feature, config.nodes, config.gres, config.cores, config.threads);
   });
   return print.value();
 }
@@ -102,10 +104,17 @@ Obstacles live_obstacles(UnixTime start, UnixTime end) {
 std::uint64_t partition_fingerprint() {
   Fingerprint print;
   for_each_in<part_record_t>(part_list, [&](const part_record_t& partition) {
-    print.add(partition.name, partition.nodes, partition.total_nodes, partition.allow_groups,
-              partition.allow_accounts, partition.max_time, partition.default_time,
-              partition.priority_tier, partition.state_up, partition.def_mem_per_cpu,
+    print.add(partition.name, partition.nodes, partition.total_nodes,
               std::uint64_t{&partition == default_part_loc});
+    print.add(partition.allow_groups, partition.allow_accounts, partition.deny_accounts,
+              partition.allow_qos, partition.deny_qos, partition.allow_alloc_nodes,
+              partition.alternate, partition.billing_weights_str, partition.qos_char);
+    print.add(partition.max_time, partition.default_time, partition.min_nodes, partition.max_nodes,
+              partition.max_cpus_per_node, partition.def_mem_per_cpu, partition.max_mem_per_cpu,
+              partition.max_share, partition.cr_type, partition.priority_tier,
+              partition.preempt_mode, partition.grace_time, partition.state_up);
+    print.add(partition.flags & (PART_FLAG_HIDDEN | PART_FLAG_NO_ROOT | PART_FLAG_ROOT_ONLY |
+                                 PART_FLAG_REQ_RESV | PART_FLAG_EXCLUSIVE_USER));
     for_each_in<job_defaults_t>(partition.job_defaults_list,
                                 [&](const job_defaults_t& item) { print.add(item.value); });
     for (const uid_t uid : allowed_users(partition)) print.add(uid);
@@ -116,8 +125,8 @@ std::uint64_t partition_fingerprint() {
 std::vector<Partition> live_partitions(const NodeTable& nodes) {
   std::vector<Partition> partitions;
   for_each_in<part_record_t>(part_list, [&](const part_record_t& record) {
-    Partition partition =
-        partition_of(record, nodes_of(record.node_bitmap) & nodes.all(), nodes, slurm_conf);
+    Partition partition = partition_of(partition_fields(record, slurm_conf),
+                                       nodes_of(record.node_bitmap) & nodes.all(), slurm_conf);
     partition.is_default = &record == default_part_loc;
     if (!partition.groups.empty()) {
       const auto users = allowed_users(record);
@@ -159,6 +168,13 @@ ResourceRequest resources_of(const job_record_t& job) {
   resources.sockets_per_node =
       details.mc_ptr == nullptr ? 0 : given(details.mc_ptr->sockets_per_node);
   resources.exclusive = details.whole_node == WHOLE_NODE_REQUIRED;
+  resources.cpus = given(details.orig_min_cpus);
+  resources.tasks_per_gpu = given(details.ntasks_per_tres);
+  resources.tmp_disk = given(details.pn_min_tmp_disk);
+  if (details.mc_ptr != nullptr) {
+    resources.cores_per_socket = given(details.mc_ptr->cores_per_socket);
+    resources.threads_per_core = given(details.mc_ptr->threads_per_core);
+  }
   resources.overcommit = details.overcommit != 0;
   if ((job.bit_flags & JOB_MEM_SET) != 0) read_memory(details.orig_pn_min_memory, resources);
   read_gpus(job, resources);

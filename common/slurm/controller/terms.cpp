@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admission/options.hpp"
 #include "lang/feature_expression.hpp"
 #include "lang/filter.hpp"
 #include "lang/node_spec.hpp"
@@ -245,14 +246,8 @@ void Terms::log_seldom(const std::string& message) {
 
 std::optional<std::string> objection_to_features(std::string_view features) {
   if (features.empty() || !lists_exist()) return std::nullopt;
-  const auto site = Runtime::get().site_for_filters();
-  if (!uses_steward_terms(site->catalog, features)) return std::nullopt;
-  const Result<Filter> filter = evaluate_filter(site->catalog, features, FilterUse::kJob);
-  if (!filter) return text("filter '{}': {}", printable(features), filter.error().message);
-  if (spec_in_features(features) && !Runtime::get().plugins().select) {
-    return "a node spec needs Steward's select wrapper, which is not active";
-  }
-  return std::nullopt;
+  return objection_to_features(Runtime::get().site_for_filters()->catalog, features,
+                               Runtime::get().plugins().select);
 }
 
 }  // namespace steward

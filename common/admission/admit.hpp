@@ -1,0 +1,56 @@
+#pragma once
+
+// The one answer to "what becomes of this job?". Submissions, updates, audits, `explain`, `expect`
+// and `replay` all ask here.
+
+#include <bitset>
+#include "admission/verdict.hpp"
+#include "lang/job_options.hpp"
+
+namespace steward {
+
+struct Request {
+  Job job;                      ///< For an update: the job as it would be afterwards.
+  const Job* before = nullptr;  ///< Set for an update.
+  JobOptions options = {};
+  std::string_view script = {};
+  const Records* records = &no_records();
+  bool has_select_wrapper = true;
+  /// Why `job.user` is null, if the directory was asked. Such a job is told to try again.
+  std::string directory_problem = {};
+  bool wants_trace = false;
+};
+
+/// The parts of a job that admission can change.
+enum class Edit { kPartition, kTime, kQos, kFeatures, kPrefer, kNodelist, kResources, kCount };
+
+class Edits {
+ public:
+  void add(Edit edit) { bits_.set(static_cast<std::size_t>(edit)); }
+  [[nodiscard]] bool has(Edit edit) const { return bits_.test(static_cast<std::size_t>(edit)); }
+  [[nodiscard]] bool empty() const { return bits_.none(); }
+
+ private:
+  std::bitset<static_cast<std::size_t>(Edit::kCount)> bits_;
+};
+
+/// It points into the site.
+struct Admission {
+  Job job;  ///< With the edits made. Its partitions are in `route`.
+  Edits edits;
+  Routed route;
+  Names warnings;
+  std::optional<Refused> refusal;  ///< If set, nothing is to be changed.
+  Trace trace;
+};
+
+/// What the policy makes of the request, whether or not it is an audit.
+Admission admit(const Site& site, const Request& request);
+
+/// Only what the user asked of Steward, by options and node specs. An audit applies this.
+Admission admit_without_policy(const Site& site, const Request& request);
+
+/// Whether `admit` needs `job.user`, which costs a look-up.
+bool needs_user(const Site& site);
+
+}  // namespace steward

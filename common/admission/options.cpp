@@ -1,0 +1,96 @@
+#include "admission/options.hpp"
+
+#include "lang/filter.hpp"
+#include "lang/torque.hpp"
+
+namespace steward {
+namespace {
+
+/// Undoes what sbatch or qsub made of the spec, if there was one.
+Result<std::optional<std::string>> unflatten(const Catalog& catalog, std::string_view script,
+                                             Job& job, Edits& edits) {
+  const auto number = [](std::uint64_t value) {
+    return value == 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(value));
+  };
+  ResourceRequest& resources = job.resources;
+  auto spec = recover_spec(
+      catalog, {script, job.nodelist, number(resources.min_nodes), number(resources.tasks)});
+  if (!spec || !*spec) return spec;
+  job.nodelist.clear();
+  resources.min_nodes = resources.max_nodes = resources.cpus = 0;
+  if (spec.value()->find("ppn=") != std::string::npos)
+    resources.tasks = resources.tasks_per_node = 0;
+  edits.add(Edit::kNodelist);
+  edits.add(Edit::kResources);
+  return spec;
+}
+
+Result<void> add_terms(const JobOptions& options, Job& job, Edits& edits) {
+  const Result<std::string> terms = terms_of(options);
+  if (!terms) return failure_of(terms);
+  // Slurm tries --prefer in place of the constraint, not on top of it.
+  for (const auto& [field, edit] :
+       {std::pair(&job.features, Edit::kFeatures), std::pair(&job.prefer, Edit::kPrefer)}) {
+    if (edit == Edit::kPrefer && field->empty()) continue;
+    Result<std::string> both = with_terms(*field, *terms);
+    if (!both) return failure_of(both);
+    *field = std::move(*both);
+    edits.add(edit);
+  }
+  return {};
+}
+
+/// Checks that the job's size agrees with a spec among its features, and completes it.
+Result<void> apply_spec(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
+  const auto spec = spec_in_features(job.features);
+  if (!spec) return {};
+  if (!job.nodelist.empty() &&
+      (request.before == nullptr || request.before->nodelist != job.nodelist))
+    return fail("a node spec clashes with --nodelist; name the hosts in the spec");
+  Result<ResourceRequest> shaped = shaped_by(catalog, *spec, job.resources);
+  if (!shaped) return failure_of(shaped);
+  shaped->cpus = 0;
+  shaped->cpus = total_cpus(*shaped);
+  if (*shaped != job.resources) edits.add(Edit::kResources);
+  job.resources = std::move(*shaped);
+  return {};
+}
+
+Result<void> read_options(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
+  JobOptions options = request.options;
+  const bool may_be_torque =
+      !job.nodelist.empty() || request.script.find("#PBS") != std::string_view::npos;
+  if (!options.node_spec && request.before == nullptr && may_be_torque) {
+    auto spec = unflatten(catalog, request.script, job, edits);
+    if (!spec) return failure_of(spec);
+    options.node_spec = std::move(*spec);
+  }
+  const Result<void> added = options.empty() ? Result<void>() : add_terms(options, job, edits);
+  return added ? apply_spec(catalog, request, job, edits) : added;
+}
+
+}  // namespace
+
+std::optional<Refused> apply_options(const Catalog& catalog, const Request& request, Job& job,
+                                     Edits& edits) {
+  if (const Result<void> read = read_options(catalog, request, job, edits); !read)
+    return Refused{Refused::Cause::kNodes, "options", read.error().message};
+  for (const auto field : {&Job::features, &Job::prefer}) {
+    if (request.before != nullptr && request.before->*field == job.*field) continue;
+    if (auto objection = objection_to_features(catalog, job.*field, request.has_select_wrapper))
+      return Refused{Refused::Cause::kFeature, "filter", std::move(*objection)};
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> objection_to_features(const Catalog& catalog, std::string_view features,
+                                                 bool has_select_wrapper) {
+  if (features.empty() || !uses_steward_terms(catalog, features)) return std::nullopt;
+  const Result<Filter> filter = evaluate_filter(catalog, features, FilterUse::kJob);
+  if (!filter) return text("filter '{}': {}", printable(features), filter.error().message);
+  if (spec_in_features(features) && !has_select_wrapper)
+    return "a node spec needs Steward's select wrapper, which is not active";
+  return std::nullopt;
+}
+
+}  // namespace steward

@@ -1,0 +1,75 @@
+#pragma once
+
+// What Slurm knows beyond its nodes and partitions: associations, QOSs and reservations.
+
+#include "model/job.hpp"
+
+namespace steward {
+
+/// The bounds on any one job, however they arise. Zero stands for none.
+struct JobLimits {
+  std::optional<Minutes> max_time;
+  std::uint64_t max_nodes = 0;
+  std::uint64_t max_cpus = 0;
+  std::uint64_t max_gpus = 0;
+  Mebibytes max_memory = 0;
+  std::uint64_t min_cpus = 0;
+  std::uint64_t min_gpus = 0;
+  bool forbids_gpus = false;
+};
+
+struct Qos {
+  std::string name;
+  JobLimits limits;
+  bool lifts_max_time = false;  ///< PartitionTimeLimit; the next two likewise.
+  bool lifts_max_nodes = false;
+  bool lifts_min_nodes = false;
+  bool overrides_partition_qos = false;
+  bool needs_reservation = false;
+  Names preempts;                           ///< The QOSs whose jobs it may preempt.
+  std::optional<PreemptMode> preempt_mode;  ///< Nothing if it is the cluster's.
+  std::chrono::seconds grace{};
+};
+
+struct Association {
+  std::string account;
+  Names parents;  ///< The accounts above it. Known from 23.11.
+  bool is_for_partition = false;
+  Names qos;
+  std::string default_qos;
+  JobLimits limits;
+};
+
+/// Look-ups that the controller answers from its own records, and a client from a copy of them.
+/// This base is a cluster without any of them.
+class Records {
+ public:
+  Records() = default;
+  Records(const Records&) = delete;
+  Records& operator=(const Records&) = delete;
+  virtual ~Records() = default;
+
+  /// False if there is no accounting, or this caller may not see it. The next three then know
+  /// nothing.
+  [[nodiscard]] virtual bool has_accounts() const { return false; }
+  /// The job's user's, under its account or else the default one. As in Slurm, one for `partition`
+  /// wins over one without a partition.
+  [[nodiscard]] virtual std::optional<Association> association(
+      const Job& /*job*/, const std::string& /*partition*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::optional<Qos> qos(const std::string& /*name*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::vector<Qos> all_qos() const { return {}; }
+  [[nodiscard]] virtual std::optional<Reservation> reservation(const std::string& /*name*/) const {
+    return std::nullopt;
+  }
+  /// Whether the request comes from root, Slurm's own user or an operator.
+  [[nodiscard]] virtual bool is_from_operator() const { return false; }
+};
+
+/// Never destroyed, so that a thread may use it while the process exits.
+const Records& no_records();
+
+}  // namespace steward

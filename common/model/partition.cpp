@@ -1,0 +1,22 @@
+#include "model/partition.hpp"
+
+namespace steward {
+
+std::string_view name_of(PreemptMode mode) {
+  return std::array{"OFF", "CANCEL", "REQUEUE", "SUSPEND"}.at(static_cast<std::size_t>(mode));
+}
+
+void measure(Partition& partition, const NodeTable& nodes) {
+  partition.node_count = partition.nodes.size();
+  partition.cpu_count = static_cast<std::uint64_t>(nodes.total(kCpus, partition.nodes));
+  double cpus = 0;
+  double memory = 0;
+  (partition.nodes & nodes.all()).for_each([&](NodeIndex node) {
+    cpus = std::max(cpus, nodes.column(kCpus)[node]);
+    memory = std::max(memory, nodes.column(kMemory)[node]);
+  });
+  partition.most_cpus = static_cast<std::uint64_t>(cpus);
+  partition.most_memory = static_cast<Mebibytes>(memory);
+}
+
+}  // namespace steward

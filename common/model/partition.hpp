@@ -1,0 +1,86 @@
+#pragma once
+
+// A Slurm partition, with every setting that decides which jobs it takes and what becomes of them.
+
+#include <array>
+#include <optional>
+#include "base/units.hpp"
+#include "model/node_table.hpp"
+#include "model/user.hpp"
+
+namespace steward {
+
+/// What a job gets that asks for no memory. Zero where no default is set.
+struct MemoryDefaults {
+  Mebibytes per_node = 0;
+  Mebibytes per_cpu = 0;
+  Mebibytes per_gpu = 0;
+  std::uint64_t cpus_per_gpu = 0;
+};
+
+enum class PreemptMode { kOff, kCancel, kRequeue, kSuspend };
+/// As slurm.conf spells it.
+std::string_view name_of(PreemptMode mode);
+
+/// The settings that a generated partition takes over from the site's own. Where a setting has two
+/// spellings, such as DefMemPerCPU and DefMemPerNode, the name is their common start.
+inline constexpr std::array<std::string_view, 10> kInheritedSettings{
+    "OverSubscribe", "ExclusiveUser",       "DefMemPer",      "DefMemPerGPU",
+    "DefCpuPerGPU",  "MaxMemPer",           "MaxCPUsPerNode", "TRESBillingWeights",
+    "QOS",           "SelectTypeParameters"};
+
+struct Setting {
+  std::string key;  ///< Empty if it is not set.
+  std::string value;
+  friend bool operator==(const Setting&, const Setting&) = default;
+};
+
+struct Partition {
+  std::string name;
+  NodeSet nodes;
+  std::size_t node_count = 0;
+  std::uint64_t cpu_count = 0;
+  std::uint64_t most_cpus = 0;  ///< Of any one node; the next likewise.
+  Mebibytes most_memory = 0;
+
+  // Who may use it. Each list is sorted, and an empty one restricts nobody.
+  Names groups;
+  Names accounts;
+  Names denied_accounts;
+  Names allowed_qos;
+  Names denied_qos;
+  Names submit_hosts;
+  /// The users whom the controller has found in `groups`, sorted. Known only inside it.
+  std::optional<std::vector<Uid>> members;
+  bool is_root_only = false;
+  bool refuses_root = false;
+  bool needs_reservation = false;
+
+  // Its limits. Zero stands for none.
+  Minutes max_time = kUnlimited;
+  std::uint64_t min_nodes = 0;
+  std::uint64_t max_nodes = 0;
+  std::uint64_t max_cpus_per_node = 0;
+  Mebibytes max_memory_per_node = 0;
+  Mebibytes max_memory_per_cpu = 0;
+  std::string qos;  ///< The QOS whose limits hold in it.
+
+  std::optional<Minutes> default_time;
+  MemoryDefaults memory;
+  unsigned tier = 1;
+  /// What a higher tier does to its jobs. Off unless the cluster preempts by partition.
+  PreemptMode preempt_mode = PreemptMode::kOff;
+  std::chrono::seconds grace{};
+  bool is_default = false;
+  bool is_hidden = false;
+  bool is_exclusive = false;
+  bool takes_jobs = true;   ///< Not DRAIN or INACTIVE.
+  bool starts_jobs = true;  ///< Not DOWN or INACTIVE.
+  std::string alternate;    ///< Where Slurm sends the jobs that it does not take.
+  std::array<Setting, kInheritedSettings.size()> settings;
+};
+
+/// Fills in the node and CPU counts.
+void measure(Partition& partition, const NodeTable& nodes);
+
+}  // namespace steward

@@ -1,0 +1,74 @@
+#include "slurm/client/accounts.hpp"
+
+#include "slurm/accounting.hpp"
+
+namespace steward {
+namespace {
+
+class CopiedRecords : public Records {
+ public:
+  CopiedRecords(const LiveCluster& live, assoc_mgr_info_msg_t* message)
+      : live_(live), message_(message, slurm_free_assoc_mgr_info_msg) {
+    if (message == nullptr) return;
+    tables_ = {message->qos_list, gpu_position(message->tres_names, message->tres_cnt), 0};
+    for_each_in<slurmdb_assoc_rec_t>(message->assoc_list, [&](const slurmdb_assoc_rec_t& record) {
+      if (record.user != nullptr) by_user_[record.user].push_back(&record);
+      if (record.user == nullptr && view(record.acct) == "root")
+        tables_.root_default_qos = given(record.def_qos_id);
+    });
+  }
+
+  [[nodiscard]] bool has_accounts() const override { return !by_user_.empty(); }
+
+  [[nodiscard]] std::optional<Association> association(
+      const Job& job, const std::string& partition) const override {
+    const auto* all = job.user == nullptr ? nullptr : lookup(by_user_, lower(job.user->name));
+    if (all == nullptr) return std::nullopt;
+    const slurmdb_assoc_rec_t* found = nullptr;
+    for (const slurmdb_assoc_rec_t* record : *all) {
+      if (job.account.empty() ? record->is_def != 1 : !same_word(view(record->acct), job.account))
+        continue;
+      if (same_word(view(record->partition), partition) ||
+          (found == nullptr && view(record->partition).empty()))
+        found = record;
+    }
+    return found == nullptr ? std::nullopt : std::optional(association_of(*found, tables_));
+  }
+
+  [[nodiscard]] std::optional<Qos> qos(const std::string& name) const override {
+    return find_qos(name, tables_);
+  }
+  [[nodiscard]] std::vector<Qos> all_qos() const override { return every_qos(tables_); }
+
+  [[nodiscard]] std::optional<Reservation> reservation(const std::string& name) const override {
+    for (const ReservationInfo& reservation : live_.reservations) {
+      if (reservation.name == name) return reservation.place;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const LiveCluster& live_;
+  std::unique_ptr<assoc_mgr_info_msg_t, void (*)(assoc_mgr_info_msg_t*)> message_;
+  AccountingTables tables_;
+  ByName<std::vector<const slurmdb_assoc_rec_t*>> by_user_;
+};
+
+}  // namespace
+
+std::unique_ptr<Records> load_records(const LiveCluster& live, const std::string& user) {
+  assoc_mgr_info_msg_t* message = nullptr;
+  if (view(slurm_conf.accounting_storage_type).ends_with("slurmdbd")) {
+    assoc_mgr_info_request_msg_t request{};
+    request.flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS;
+    if (!user.empty()) {
+      request.user_list = list_create(nullptr);
+      list_append(request.user_list, const_cast<char*>(user.c_str()));
+    }
+    if (slurm_load_assoc_mgr_info(&request, &message) != SLURM_SUCCESS) message = nullptr;
+    FREE_NULL_LIST(request.user_list);
+  }
+  return std::make_unique<CopiedRecords>(live, message);
+}
+
+}  // namespace steward

@@ -1,0 +1,83 @@
+#include "slurm/controller/live_records.hpp"
+
+#include "slurm/accounting.hpp"
+
+namespace steward {
+namespace {
+
+class AssociationLock {
+ public:
+  AssociationLock() {
+    levels_.assoc = levels_.qos = levels_.tres = levels_.user = READ_LOCK;
+    assoc_mgr_lock(&levels_);
+  }
+  AssociationLock(const AssociationLock&) = delete;
+  AssociationLock& operator=(const AssociationLock&) = delete;
+  ~AssociationLock() { assoc_mgr_unlock(&levels_); }
+
+ private:
+  assoc_mgr_lock_t levels_{};
+};
+
+AccountingTables live_tables() {
+  return {assoc_mgr_qos_list, gpu_position(assoc_mgr_tres_name_array, g_tres_count),
+          assoc_mgr_root_assoc == nullptr
+              ? 0
+              : static_cast<std::uint32_t>(given(assoc_mgr_root_assoc->def_qos_id))};
+}
+
+}  // namespace
+
+bool LiveRecords::has_accounts() const {
+  return view(slurm_conf.accounting_storage_type).ends_with("slurmdbd");
+}
+
+std::optional<Association> LiveRecords::association(const Job& job,
+                                                    const std::string& partition) const {
+  if (!job.uid || !has_accounts()) return std::nullopt;
+  const auto name = [](const std::string& value) {
+    return value.empty() ? nullptr : const_cast<char*>(value.c_str());
+  };
+  slurmdb_assoc_rec_t query{};
+  query.uid = *job.uid;
+  query.acct = name(job.account);
+  query.partition = name(partition);
+  slurmdb_assoc_rec_t* found = nullptr;
+  const AssociationLock lock;
+  assoc_mgr_fill_in_assoc(acct_db_conn, &query, 0, &found, true);
+  return found == nullptr ? std::nullopt : std::optional(association_of(*found, live_tables()));
+}
+
+std::optional<Qos> LiveRecords::qos(const std::string& name) const {
+  const AssociationLock lock;
+  return find_qos(name, live_tables());
+}
+
+std::vector<Qos> LiveRecords::all_qos() const {
+  const AssociationLock lock;
+  return every_qos(live_tables());
+}
+
+std::optional<Reservation> LiveRecords::reservation(const std::string& name) const {
+  const slurmctld_resv_t* found = find_resv_name(const_cast<char*>(name.c_str()));
+  return found == nullptr ? std::nullopt
+                          : std::optional(reservation_of(*found, nodes_of(found->node_bitmap)));
+}
+
+bool LiveRecords::is_from_operator() const { return validate_operator(submitter_); }
+
+std::string qos_of(const job_record_t& job) {
+#if STEWARD_SLURM_SINCE(24, 11)
+  if (job.qos_list != nullptr && job.details != nullptr) return lower(view(job.details->qos_req));
+#endif
+  const AssociationLock lock;
+  return job.qos_ptr == nullptr ? "" : lower(view(job.qos_ptr->name));
+}
+
+std::string default_qos(const job_record_t& job) {
+  const AssociationLock lock;
+  return job.assoc_ptr == nullptr ? "normal"
+                                  : association_of(*job.assoc_ptr, live_tables()).default_qos;
+}
+
+}  // namespace steward

@@ -1,0 +1,160 @@
+#include "slurm/partitions.hpp"
+
+#include "base/slurm_syntax.hpp"
+
+namespace steward {
+namespace {
+
+// Bits of SelectTypeParameters, whose constants Slurm has renamed.
+constexpr std::uint16_t kSocket = 2;
+constexpr std::uint16_t kCore = 4;
+constexpr std::uint16_t kCountsMemory = 16;
+
+/// Sorted; empty for ALL.
+Names gate_of(std::string_view allowed) {
+  return same_word(allowed, "ALL") ? Names() : sorted(split_list(allowed));
+}
+
+/// `memory` is a DefMemPerCPU or DefMemPerNode; the cluster's defaults fill what is not set.
+MemoryDefaults memory_defaults(std::uint64_t memory, SlurmList job_defaults,
+                               const slurm_conf_t& conf) {
+  MemoryDefaults defaults;
+  if (given(memory) == 0) memory = given(conf.def_mem_per_cpu);
+  ((memory & MEM_PER_CPU) != 0 ? defaults.per_cpu : defaults.per_node) = memory & ~MEM_PER_CPU;
+  for (SlurmList list : {conf.job_defaults_list, job_defaults}) {
+    for_each_in<job_defaults_t>(list, [&](const job_defaults_t& item) {
+      if (item.type == JOB_DEF_MEM_PER_GPU) defaults.per_gpu = item.value;
+      if (item.type == JOB_DEF_CPU_PER_GPU) defaults.cpus_per_gpu = item.value;
+    });
+  }
+  return defaults;
+}
+
+void read_access(const partition_info_t& info, Partition& partition) {
+  partition.groups = gate_of(view(info.allow_groups));
+  partition.accounts = gate_of(lower(view(info.allow_accounts)));
+  partition.allowed_qos = gate_of(lower(view(info.allow_qos)));
+  // Slurm ignores a deny list beside an allow list.
+  if (partition.accounts.empty())
+    partition.denied_accounts = sorted(split_list(lower(view(info.deny_accounts))));
+  if (partition.allowed_qos.empty())
+    partition.denied_qos = sorted(split_list(lower(view(info.deny_qos))));
+  if (!gate_of(view(info.allow_alloc_nodes)).empty())
+    partition.submit_hosts = sorted(slurm_expand_hosts(info.allow_alloc_nodes).value_or(Names()));
+  partition.is_root_only = (info.flags & PART_FLAG_ROOT_ONLY) != 0;
+  partition.refuses_root = (info.flags & PART_FLAG_NO_ROOT) != 0;
+  partition.needs_reservation = (info.flags & PART_FLAG_REQ_RESV) != 0;
+}
+
+void read_limits(const partition_info_t& info, const slurm_conf_t& conf, Partition& partition) {
+  partition.max_time = Minutes(info.max_time);
+  partition.min_nodes = given(info.min_nodes);
+  partition.max_nodes = given(info.max_nodes);
+  partition.max_cpus_per_node = given(info.max_cpus_per_node);
+  const std::uint64_t memory =
+      given(info.max_mem_per_cpu) != 0 ? info.max_mem_per_cpu : given(conf.max_mem_per_cpu);
+  ((memory & MEM_PER_CPU) != 0 ? partition.max_memory_per_cpu : partition.max_memory_per_node) =
+      memory & ~MEM_PER_CPU;
+  partition.qos = lower(view(info.qos_char));
+}
+
+std::string oversubscribe(std::uint16_t max_share) {
+  if (max_share <= 1) return max_share == 0 ? "EXCLUSIVE" : "";
+  return text("{}:{}", (max_share & SHARED_FORCE) != 0 ? "FORCE" : "YES",
+              max_share & ~SHARED_FORCE);
+}
+
+/// A partition can choose only between these; the rest of the value is the cluster's.
+std::string select_parameters(std::uint16_t type) {
+  if ((type & (kSocket | kCore)) == 0) return "";
+  return text("CR_{}{}", (type & kCore) != 0 ? "Core" : "Socket",
+              (type & kCountsMemory) != 0 ? "_Memory" : "");
+}
+
+/// In the order of `kInheritedSettings`.
+decltype(Partition::settings) inherited_settings(const partition_info_t& info) {
+  const auto word = [](const char* key, std::string_view value) {
+    return value.empty() ? Setting() : Setting{key, std::string(value)};
+  };
+  const auto number = [&](const char* key, std::uint64_t value) {
+    return word(key, value == 0 ? "" : std::to_string(value));
+  };
+  const auto memory = [&](const char* per_cpu, const char* per_node, std::uint64_t value) {
+    return number((value & MEM_PER_CPU) != 0 ? per_cpu : per_node, given(value) & ~MEM_PER_CPU);
+  };
+  const MemoryDefaults own = memory_defaults(0, info.job_defaults_list, {});
+  return {word("OverSubscribe", oversubscribe(info.max_share)),
+          word("ExclusiveUser", (info.flags & PART_FLAG_EXCLUSIVE_USER) != 0 ? "YES" : ""),
+          memory("DefMemPerCPU", "DefMemPerNode", info.def_mem_per_cpu),
+          number("DefMemPerGPU", own.per_gpu),
+          number("DefCpuPerGPU", own.cpus_per_gpu),
+          memory("MaxMemPerCPU", "MaxMemPerNode", info.max_mem_per_cpu),
+          number("MaxCPUsPerNode", given(info.max_cpus_per_node)),
+          word("TRESBillingWeights", view(info.billing_weights_str)),
+          word("QOS", lower(view(info.qos_char))),
+          word("SelectTypeParameters", select_parameters(info.cr_type))};
+}
+
+}  // namespace
+
+bool refuses_root_jobs(const slurm_conf_t& conf) {
+#ifdef CONF_FLAG_DRJ
+  return (conf.conf_flags & CONF_FLAG_DRJ) != 0;
+#else
+  return (conf.conf_flags & CTL_CONF_DRJ) != 0;
+#endif
+}
+
+PreemptMode preempt_mode_of(std::uint16_t mode) {
+  if ((mode & PREEMPT_MODE_CANCEL) != 0) return PreemptMode::kCancel;
+  if ((mode & PREEMPT_MODE_REQUEUE) != 0) return PreemptMode::kRequeue;
+  return (mode & PREEMPT_MODE_SUSPEND) != 0 ? PreemptMode::kSuspend : PreemptMode::kOff;
+}
+
+Partition partition_of(const partition_info_t& info, NodeSet nodes, const slurm_conf_t& conf) {
+  Partition partition;
+  partition.name = view(info.name);
+  partition.nodes = std::move(nodes);
+  read_access(info, partition);
+  read_limits(info, conf, partition);
+  partition.default_time = given_time(info.default_time);
+  partition.memory = memory_defaults(info.def_mem_per_cpu, info.job_defaults_list, conf);
+  partition.tier = info.priority_tier;
+  if (view(conf.preempt_type).ends_with("partition_prio"))
+    partition.preempt_mode =
+        preempt_mode_of(info.preempt_mode == NO_VAL16 ? conf.preempt_mode : info.preempt_mode);
+  partition.grace = std::chrono::seconds(given(info.grace_time));
+  partition.is_hidden = (info.flags & PART_FLAG_HIDDEN) != 0;
+  partition.is_exclusive = info.max_share == 0;
+  partition.takes_jobs = (info.state_up & PARTITION_SUBMIT) != 0;
+  partition.starts_jobs = (info.state_up & PARTITION_SCHED) != 0;
+  partition.alternate = view(info.alternate);
+  partition.settings = inherited_settings(info);
+  return partition;
+}
+
+ClusterSettings settings_of(const slurm_conf_t& conf) {
+  using Preemption = ClusterSettings::Preemption;
+  using Enforce = ClusterSettings::Enforce;
+  ClusterSettings settings;
+  if (view(conf.preempt_type).ends_with("partition_prio"))
+    settings.preemption = Preemption::kByPartition;
+  if (view(conf.preempt_type).ends_with("qos")) settings.preemption = Preemption::kByQos;
+  settings.preempt_mode = preempt_mode_of(conf.preempt_mode);
+  if (conf.enforce_part_limits == PARTITION_ENFORCE_ANY) settings.partition_limits = Enforce::kAny;
+  if (conf.enforce_part_limits == PARTITION_ENFORCE_ALL) settings.partition_limits = Enforce::kAll;
+  settings.enforces_associations =
+      (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
+  settings.enforces_qos = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_QOS) != 0;
+  settings.enforces_limits = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS) != 0;
+  // Unset, it means CR_Core_Memory.
+  settings.counts_memory =
+      conf.select_type_param == 0 || (conf.select_type_param & kCountsMemory) != 0;
+  settings.has_account_tree = STEWARD_SLURM_SINCE(23, 11);
+  settings.always_checks_groups = !STEWARD_SLURM_SINCE(23, 11);
+  settings.has_qos_lists = STEWARD_SLURM_SINCE(24, 11);
+  settings.slurm_user = conf.slurm_user_id;
+  return settings;
+}
+
+}  // namespace steward
