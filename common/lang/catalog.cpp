@@ -27,6 +27,11 @@ void Catalog::add_flavor(const std::string& name, NodeSet nodes) {
   flavors_[name] = std::move(nodes);
 }
 
+void Catalog::add_owner(const std::string& name, NodeSet nodes) {
+  owned_ |= nodes;
+  owners_[lower(name)] = std::move(nodes);
+}
+
 const Column* Catalog::column(const std::string& attribute) const {
   const auto builtin = find_builtin(attribute);
   return builtin ? &nodes_->column(*builtin) : lookup(site_columns_, attribute);
@@ -44,9 +49,33 @@ Result<Term> Catalog::resolve(std::string_view word) const {
   }
   if (is_order_term(word)) return resolve_order(word);
   if (!has_relation(word)) return resolve_name(word);
+  if (const auto term = owner_term(word)) return resolve_owner(word, *term);
   const Result<Comparison> comparison = parse_comparison(word, attributes_);
   if (!comparison) return failure_of(comparison);
   return Term{nodes_where(*comparison, *column(comparison->attribute)), std::nullopt, false};
+}
+
+std::optional<OwnerTerm> Catalog::owner_term(std::string_view word) const {
+  const std::size_t start = word.find_first_of("!=");
+  if (start == std::string_view::npos || !same_word(trim(word.substr(0, start)), kOwnerKey) ||
+      site_columns_.contains(kOwnerKey))
+    return std::nullopt;
+  const std::string_view rest = word.substr(start);
+  const bool is_negated = rest.starts_with("!=");
+  const std::size_t length = is_negated || rest.starts_with("==") ? 2 : 1;
+  return OwnerTerm{lower(trim(rest.substr(length))), is_negated};
+}
+
+Result<Term> Catalog::resolve_owner(std::string_view word, const OwnerTerm& term) const {
+  const NodeSet* own = lookup(owners_, term.name);
+  if (own == nullptr && term.name != kNoOwner) {
+    Names known{std::string(kNoOwner)};
+    for (const auto& entry : owners_) known.push_back(entry.first);
+    return fail_at(word.rfind('=') + 2, "the policy has no owner '{}'{}", printable(term.name),
+                   suggestion(term.name, sorted(known)));
+  }
+  const NodeSet nodes = own != nullptr ? *own : nodes_->all() - owned_;
+  return Term{term.is_negated ? nodes_->all() - nodes : nodes, std::nullopt, false};
 }
 
 Result<Term> Catalog::resolve_order(std::string_view word) const {
