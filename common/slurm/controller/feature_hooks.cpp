@@ -3,18 +3,19 @@
 #include "slurm/status_keys.hpp"
 
 namespace steward {
-namespace {
 
-bool is_alone() { return !has(view(slurm_conf.node_features_plugins), ','); }
-
-}  // namespace
+bool is_only_features_plugin() noexcept {
+  const std::string_view plugins = view(slurm_conf.node_features_plugins);
+  return plugins == "steward" || plugins == "node_features/steward";
+}
 
 char* translate_node_features(const char* new_features, const char* old_features) {
-  return xstrdup(is_alone() ? new_features : old_features);
+  return xstrdup(is_only_features_plugin() ? new_features : old_features);
 }
 
 void keep_features_active(const node_record_t& node, update_node_msg_t& update) {
-  if (!is_alone() || update.features == nullptr || update.features_act != nullptr) return;
+  if (!is_only_features_plugin() || update.features == nullptr || update.features_act != nullptr)
+    return;
   const Names available = sorted(split_list(update.features));
   const Names active = sorted(split_list(view(node.features_act)));
   if (std::includes(available.begin(), available.end(), active.begin(), active.end())) {

@@ -6,6 +6,8 @@
 #include "lang/feature_expression.hpp"
 #include "lang/filter.hpp"
 #include "lang/node_spec.hpp"
+#include "slurm/controller/feature_hooks.hpp"
+#include "slurm/controller/feature_records.hpp"
 
 namespace steward {
 namespace {
@@ -22,38 +24,8 @@ constexpr std::size_t kMostLogged = 100;
 /// is gone, and when Slurm clears a node's bit in every record it shows that too.
 constexpr const char* kCanary = "steward|all";
 
-/// Private to Slurm's read_config.c, and checked by its debug builds.
-constexpr std::uint32_t kFeatureMagic = 0x34dfd8b5;
-
 /// Whose request this thread is parsing. Slurm names root for a reservation.
 thread_local Uid requester = 0;
-
-std::array<SlurmList, 2> feature_lists() { return {active_feature_list, avail_feature_list}; }
-
-node_feature_t* find_record(SlurmList list, const char* name) {
-  const auto has_name = [](void* record, void* key) {
-    return xstrcmp(static_cast<node_feature_t*>(record)->name, static_cast<const char*>(key)) == 0
-               ? 1
-               : 0;
-  };
-  return static_cast<node_feature_t*>(list_find_first(list, has_name, const_cast<char*>(name)));
-}
-
-/// Other threads may be reading the list, so a record goes in only when it is whole.
-node_feature_t* new_record(std::string_view name, const NodeSet& nodes) {
-  auto* record = static_cast<node_feature_t*>(xmalloc(sizeof(node_feature_t)));
-  record->magic = kFeatureMagic;
-  record->name = slurm_copy(name);
-  record->node_bitmap = bit_alloc(node_record_count);
-  fill(record->node_bitmap, nodes);
-  return record;
-}
-
-void refill(node_feature_t& record, const NodeSet& nodes) {
-  if (bit_size(record.node_bitmap) != node_record_count)
-    bit_realloc(record.node_bitmap, node_record_count);
-  fill(record.node_bitmap, nodes);
-}
 
 Result<NodeSet> nodes_of_term(const Site& site, std::string_view word) {
   const auto spec = spec_in_term(word);
@@ -76,7 +48,24 @@ bool lists_exist() {
   return active_feature_list != nullptr && avail_feature_list != nullptr && node_record_count > 0;
 }
 
+/// Slurm holds a job that no node satisfies, and releases it only when a real feature changes.
+void release_if_unsatisfied(job_record_t& job) {
+  if (!IS_JOB_PENDING((&job)) || job.priority != 0 || job.state_reason != FAIL_BAD_CONSTRAINTS)
+    return;
+  job.state_reason = WAIT_NO_REASON;
+  set_job_prio(&job);
+  last_job_update = std::time(nullptr);
+  queue_job_scheduler();
+}
+
 }  // namespace
+
+std::shared_ptr<const Site> site_for_terms() {
+  Runtime& runtime = Runtime::get();
+  const auto adopts = [](const OwnerEntry& owner) { return !owner.partition.empty(); };
+  std::shared_ptr<const Site> site = runtime.site_for_filters();
+  return std::ranges::any_of(site->policy->owners, adopts) ? runtime.site() : site;
+}
 
 Terms& Terms::get() {
   static auto* const terms = new Terms;
@@ -87,7 +76,7 @@ void Terms::start() {
   is_active_ = true;
   Runtime::get().add_term = [](const std::string& word) {
     Terms& terms = get();
-    const auto site = Runtime::get().site_for_filters();
+    const auto site = site_for_terms();
     const std::lock_guard lock(terms.mutex_);
     terms.synchronize(site);
     return terms.add(*site, word, NO_VAL, true);
@@ -102,14 +91,16 @@ void Terms::start() {
 void Terms::begin_request(Uid uid) {
   requester = uid;
   if (!has_entries_ || !lists_exist()) return;
-  const auto site = Runtime::get().site_for_filters();
+  const auto site = site_for_terms();
   const std::lock_guard lock(mutex_);
   synchronize(site);
 }
 
 void Terms::meet(std::string_view word) {
-  if (!lists_exist() || !could_be_term(word)) return;
-  const auto site = Runtime::get().site_for_filters();
+  if (!lists_exist()) return;
+  if (is_only_features_plugin() && !has_relation(word)) list_if_inactive(word);
+  if (!could_be_term(word)) return;
+  const auto site = site_for_terms();
   if (!site->catalog.claims(word)) return;
   const std::lock_guard lock(mutex_);
   synchronize(site);
@@ -137,9 +128,10 @@ bool Terms::add(const Site& site, std::string_view word, Uid uid, bool is_exempt
   }
   quota_.add(uid);
   Entry& entry = entries_[std::string(word)];
-  entry = {uid, Clock::now(), {new_record(word, *nodes), new_record(word, *nodes)}};
-  list_append(active_feature_list, entry.records[0]);
-  list_append(avail_feature_list, entry.records[1]);
+  entry = {uid,
+           Clock::now(),
+           {put_record(active_feature_list, word, *nodes),
+            put_record(avail_feature_list, word, *nodes)}};
   has_entries_ = true;
   return true;
 }
@@ -164,13 +156,26 @@ void Terms::synchronize(const std::shared_ptr<const Site>& site) {
       if (entry.records[i] != nullptr) {
         refill(*entry.records[i], nodes);
       } else {
-        entry.records[i] = new_record(word, nodes);
-        list_append(list, entry.records[i]);
+        entry.records[i] = put_record(list, word, nodes);
       }
     }
     refill(*canary, all);
   }
+  if (site != filled_for_.lock()) hand_over_real_features(*site);
   filled_for_ = site;
+}
+
+// Slurm has added the feature's nodes to the term's record, which is its own from here on.
+void Terms::hand_over_real_features(const Site& site) {
+  std::erase_if(entries_, [&](const auto& item) {
+    const auto& [word, entry] = item;
+    const NodeSet* available = lookup(site.nodes().features(), word);
+    if (available == nullptr) return false;
+    if (entry.records[0] != nullptr) refill(*entry.records[0], active_on(*available, word));
+    if (entry.records[1] != nullptr) refill(*entry.records[1], *available);
+    quota_.remove(entry.inventor);
+    return true;
+  });
 }
 
 void Terms::sweep() {
@@ -179,6 +184,7 @@ void Terms::sweep() {
   const std::lock_guard lock(mutex_);
   const Clock::time_point start = Clock::now();
   if (has_entries_) synchronize(site);
+  const bool has_changed = std::exchange(swept_on_, site).lock() != site;
   const auto keep = [&](const char* features, Uid uid) {
     if (features == nullptr) return;
     for (const std::string_view word : words_of(features)) {
@@ -195,21 +201,20 @@ void Terms::sweep() {
       xfree(job.batch_features);
     for (const char* features : {job.details->features, job.details->prefer, job.batch_features})
       keep(features, job.user_id);
+    if (has_changed && uses_steward_terms(site->catalog, view(job.details->features)))
+      release_if_unsatisfied(job);
   });
   for_each_in<slurmctld_resv_t>(
       resv_list, [&](const slurmctld_resv_t& reservation) { keep(reservation.features, 0); });
-  drop_unused(*site, start - kGrace);
+  drop_unused(start - kGrace);
 }
 
-void Terms::drop_unused(const Site& site, Clock::time_point before) {
+void Terms::drop_unused(Clock::time_point before) {
   std::vector<void*> dropped;
   dropped.reserve(2 * entries_.size());
   std::erase_if(entries_, [&](const auto& item) {
-    const bool is_real =
-        site.nodes().features().contains(item.first);  // Then the record is Slurm's.
-    if (!is_real && item.second.used >= before) return false;
-    if (!is_real)
-      dropped.insert(dropped.end(), item.second.records.begin(), item.second.records.end());
+    if (item.second.used >= before) return false;
+    dropped.insert(dropped.end(), item.second.records.begin(), item.second.records.end());
     quota_.remove(item.second.inventor);
     return true;
   });
@@ -223,7 +228,7 @@ void Terms::drop_unused(const Site& site, Clock::time_point before) {
 }
 
 /// Slurm refuses a reservation of more nodes than are free before any plugin learns the count
-/// asked. This line then stands just above the refusal.
+/// asked, or the time. This line then stands just above the refusal.
 void Terms::report(const Site& site, std::string_view word) {
   if (is_order_term(word) || spec_in_term(word)) return;
   const UnixTime now = std::time(nullptr);
@@ -231,11 +236,21 @@ void Terms::report(const Site& site, std::string_view word) {
                       site.nodes().all() - nodes_of(up_node_bitmap),
                       site.nodes().all() - nodes_of(idle_node_bitmap)};
   for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& other) {
-    if (other.end_time > now) obstacles.reserved |= nodes_of(other.node_bitmap);
+    if (other.start_time <= now && other.end_time > now &&
+        (other.flags & RESERVE_FLAG_TIME_FLOAT) == 0)
+      obstacles.reserved |= nodes_of(other.node_bitmap);
   });
   const NodeSet nodes =
       nodes_of(entries_.find(word)->second.records[0]->node_bitmap) & site.nodes().all();
-  log_seldom(text("filter term {}: {}", printable(word), describe_availability(nodes, obstacles)));
+  std::string message = text("filter term {}: {}, as of now", printable(word),
+                             describe_availability(nodes, obstacles));
+  const NodeSet searched =
+      default_part_loc == nullptr ? nodes : nodes & nodes_of(default_part_loc->node_bitmap);
+  if (searched != nodes) {
+    message += text("; {} are in {}, the only partition searched unless one is named",
+                    searched.size(), printable(view(default_part_loc->name)));
+  }
+  log_seldom(message);
 }
 
 void Terms::log_seldom(const std::string& message) {
@@ -246,8 +261,14 @@ void Terms::log_seldom(const std::string& message) {
 
 std::optional<std::string> objection_to_features(std::string_view features) {
   if (features.empty() || !lists_exist()) return std::nullopt;
-  return objection_to_features(Runtime::get().site_for_filters()->catalog, features,
-                               Runtime::get().plugins().select);
+  const auto site = site_for_terms();
+  const bool has_wrapper = Runtime::get().plugins().select;
+  if (auto objection = objection_to_features(site->catalog, features, has_wrapper))
+    return objection;
+  if (has_wrapper || !uses_steward_terms(site->catalog, features)) return std::nullopt;
+  const Result<Filter> filter = evaluate_filter(site->catalog, features, FilterUse::kJob);
+  if (!filter || !filter->beside_counts) return std::nullopt;
+  return "a term beside node counts needs Steward's select wrapper, which is not active";
 }
 
 }  // namespace steward

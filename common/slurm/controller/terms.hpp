@@ -28,8 +28,9 @@ class Terms {
 
   bool add(const Site& site, std::string_view word, Uid uid, bool is_exempt);
   void synchronize(const std::shared_ptr<const Site>& site);
+  void hand_over_real_features(const Site& site);
   void sweep();
-  void drop_unused(const Site& site, Clock::time_point before);
+  void drop_unused(Clock::time_point before);
   void report(const Site& site, std::string_view word);
   void log_seldom(const std::string& message);
 
@@ -37,11 +38,16 @@ class Terms {
   ByName<Entry> entries_;
   TermQuota quota_;
   std::weak_ptr<const Site> filled_for_;
+  std::weak_ptr<const Site> swept_on_;
   std::atomic<bool> has_entries_ = false;
   std::atomic<bool> is_active_ = false;
   ByName<Clock::time_point> logged_;
   Ticker ticker_;
 };
+
+/// The site, with a current catalog. That needs the partitions only if an owner adopts one; every
+/// hook that resolves a term holds their lock too.
+std::shared_ptr<const Site> site_for_terms();
 
 /// Why a job may not have these features, if it may not. Node read lock.
 std::optional<std::string> objection_to_features(std::string_view features);
