@@ -38,15 +38,16 @@ class Evaluation {
                expression_[i].bracketed);
       combine(filter_.nodes, after_or, operand);
     }
+    if (filter_.beside_counts) {
+      for (auto& part : filter_.counts) part.first &= *filter_.beside_counts;
+    }
     return std::move(filter_);
   }
 
  private:
   Result<NodeSet> group_nodes(std::size_t index) {
     const Group& group = expression_[index];
-    // Slurm would ignore such a group for a job, and add a node for it to a reservation.
-    if (has_counts(expression_) &&
-        (group.count == 0 || (!group.bracketed && expression_.size() > 1))) {
+    if (has_counts(expression_) && !goes_with_counts(group)) {
       return fail_at(group.words.front().column,
                      "beside node counts every term needs its own, in brackets: [(a&b)*1&c*2]");
     }
@@ -60,8 +61,32 @@ class Evaluation {
       if (!matching) return failure_of(matching, word.column - 1);
       combine(nodes, word.after_or, *matching);
     }
-    if (group.count > 0) filter_.counts.emplace_back(nodes, group.count);
+    if (group.count > 0) {
+      filter_.counts.emplace_back(nodes, group.count);
+    } else if (has_counts(expression_)) {
+      filter_.beside_counts = nodes & filter_.beside_counts.value_or(nodes);
+    } else if (group.bracketed && has_alternatives()) {
+      filter_.alternatives.push_back(nodes);
+    }
     return nodes;
+  }
+
+  /// Slurm ignores a group without a count for a job, where the select wrapper enforces it. For a
+  /// reservation it would add a node.
+  [[nodiscard]] bool goes_with_counts(const Group& group) const {
+    if (group.count > 0) return group.bracketed || expression_.size() == 1;
+    return use_ == FilterUse::kJob && !group.bracketed && !under_or(expression_, 0);
+  }
+
+  /// Whether there are brackets with `|` in them, and none outside to offer yet other nodes.
+  [[nodiscard]] bool has_alternatives() const {
+    bool found = false;
+    for (std::size_t i = 1; i < expression_.size(); ++i) {
+      const bool is_inside = expression_[i - 1].bracketed && expression_[i].bracketed;
+      if (expression_[i].after_or != is_inside) return false;
+      found = found || is_inside;
+    }
+    return found;
   }
 
   Result<NodeSet> word_nodes(const Word& word, bool is_optional, bool bracketed) {
@@ -74,8 +99,8 @@ class Evaluation {
     Result<Term> term = catalog_.resolve(word.text);
     if (!term) return failure_of(term);
     if (term->order) {
-      if (use_ != FilterUse::kReservation) {
-        return fail_at(1, "{} is for reservations only", word.text);
+      if (use_ == FilterUse::kPolicy) {
+        return fail_at(1, "{} is for reservations and jobs only", word.text);
       }
       if (is_optional)
         return fail_at(1, "{} cannot stand under |; join it last, with &", word.text);

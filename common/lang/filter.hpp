@@ -19,6 +19,8 @@ struct Filter {
   std::uint64_t counted_nodes = 0;  ///< The sum of `*N` counts.
   bool has_brackets = false;
   std::vector<std::pair<NodeSet, std::size_t>> counts;  ///< The nodes for each `*N`, and N.
+  std::optional<NodeSet> beside_counts;                 ///< For `x&[a*1&b*1]`, the nodes of `x`.
+  std::vector<NodeSet> alternatives;                    ///< For `[a|b]`, the nodes of each.
 };
 
 /// Whether any word is Steward's. If none is, the request must be left to Slurm.

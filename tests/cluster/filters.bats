@@ -65,12 +65,11 @@ start() { use_steward && cluster_start; }
   prints n7 nodes_of "$id"
 }
 
-@test "a bad term, or an order term, on a job is refused" {
+@test "a bad term on a job is refused" {
   weights_cluster
   start
   refused 'did you mean weight?' job ada -C 'wieght>=4'
-  refused 'is for reservations only' job ada -C 'lowest=weight'
-  refused 'is for reservations only' job ada --prefer 'highest=weight'
+  refused 'did you mean weight?' job ada --prefer 'highest=wieght'
   refused 'Invalid feature' job ada -C 'weight>=1e99'
   refused 'at most 128 characters' job ada -C "weight>=$(printf '0%.0s' {1..200})1"
   refused 'at most 64' job ada -C "$(seq -s'&' -f 'weight>=%g' 65)"

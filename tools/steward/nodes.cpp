@@ -26,7 +26,7 @@ Result<int> run_nodes(const Common& common, const NodesOptions& options) {
   const std::string& source = options.filter;
   const Result<Filter> filter = options.filter.empty()
                                     ? Filter{catalog.nodes().all()}
-                                    : evaluate_filter(catalog, source, FilterUse::kReservation);
+                                    : evaluate_filter(catalog, source, FilterUse::kJob);
   if (!filter) return fail("{}", point_at(source, filter.error()));
   const std::string hostlist = catalog.nodes().hostlist(filter->nodes);
   if (options.hostlist) {

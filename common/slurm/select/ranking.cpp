@@ -20,4 +20,19 @@ Ranking::~Ranking() {
   });
 }
 
+Reweighting::Reweighting(const std::vector<NodeLevel>& levels) {
+  constexpr unsigned kWeightShift = 8;
+  constexpr std::uint64_t kWeightBits = std::uint64_t{0xffffffff} << kWeightShift;
+  saved_.reserve(levels.size());
+  for (const auto& [node, level] : levels) {
+    std::uint64_t& weight = node_record_table_ptr[node]->sched_weight;
+    saved_.emplace_back(node, weight);
+    weight = (weight & ~kWeightBits) | (std::uint64_t{level} << kWeightShift);
+  }
+}
+
+Reweighting::~Reweighting() {
+  for (const auto& [node, weight] : saved_) node_record_table_ptr[node]->sched_weight = weight;
+}
+
 }  // namespace steward
