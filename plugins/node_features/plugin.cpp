@@ -6,6 +6,7 @@
 #include "slurm/plugin.hpp"
 
 #include "slurm/controller/feature_hooks.hpp"
+#include "slurm/controller/reservation_watch.hpp"
 #include "slurm/controller/terms.hpp"
 
 using namespace steward;  // NOLINT(google-build-using-namespace)
@@ -20,6 +21,7 @@ STEWARD_EXPORT int init() {
       [] {
         if (!Runtime::get().join(&Plugins::node_features)) return SLURM_ERROR;
         Terms::get().start();
+        ReservationWatch::get().start();
         return SLURM_SUCCESS;
       });
 }
@@ -28,6 +30,7 @@ STEWARD_EXPORT int fini() {
   if (in_controller())
     guarded("node_features fini", [] {
       Terms::get().stop();
+      ReservationWatch::get().stop();
       Runtime::get().leave(&Plugins::node_features);
     });
   return SLURM_SUCCESS;
@@ -39,10 +42,19 @@ STEWARD_EXPORT bool node_features_p_changeable_feature(char* feature) {
   return false;
 }
 
+// Slurm asks whether the user may have nodes rebooted. After a yes it takes `a*1` to need a reboot
+// of every other node, and uses those only when they are wholly idle.
 // Fallback: terms keep their last nodes until the next call.
 STEWARD_EXPORT bool node_features_p_user_update(uid_t uid) {
   if (in_controller()) guarded("user_update", [&] { Terms::get().begin_request(uid); });
-  return true;
+  return !is_only_features_plugin();
+}
+
+// Slurm asks this of every reservation that it records. None of the nodes is ours to reboot.
+// Fallback: the watch finds the reservation at its next round.
+STEWARD_EXPORT int node_features_p_overlap(bitstr_t* nodes) {
+  if (in_controller()) guarded("overlap", [&] { ReservationWatch::get().notice(nodes); });
+  return 0;
 }
 
 // Fallback: the job is refused.
@@ -88,7 +100,6 @@ STEWARD_EXPORT int node_features_p_node_set(char* /*features*/) { return SLURM_S
 STEWARD_EXPORT int node_features_p_node_update(char* /*features*/, bitstr_t* /*nodes*/) {
   return SLURM_SUCCESS;
 }
-STEWARD_EXPORT int node_features_p_overlap(bitstr_t* /*nodes*/) { return 0; }
 STEWARD_EXPORT int node_features_p_reconfig() { return SLURM_SUCCESS; }
 STEWARD_EXPORT void node_features_p_node_state(char** /*available*/, char** /*active*/) {}
 STEWARD_EXPORT void node_features_p_step_config(bool /*sort*/, bitstr_t* /*numa*/) {}

@@ -2,30 +2,38 @@
 
 #include "checks.hpp"
 
-#include "lang/filter.hpp"
+#include "placement/reservation_nodes.hpp"
+#include "slurm/update_requests.hpp"
 
 namespace steward {
+namespace {
+
+std::string describe_mismatch(const Site& site, const NodeSet& nodes, const Filter& filter) {
+  if (filter.counts.empty())
+    return text("which {} do not match", printable(site.nodes().hostlist(nodes - filter.nodes)));
+  for (const auto& [matching, count] : filter.counts) {
+    const std::size_t found = (nodes & matching).size();
+    if (found < count) return text("but {} for a count of {}", counted(found, "node"), count);
+  }
+  return "but too few nodes to give each count its own";
+}
+
+}  // namespace
 
 void check_reservations(const Site& site, const LiveCluster& live, Findings& findings) {
   for (const ReservationInfo& reservation : live.reservations) {
-    if (!uses_steward_terms(site.catalog, reservation.features)) continue;
+    if (is_update_request(reservation.name) ||
+        !uses_steward_terms(site.catalog, reservation.features))
+      continue;
     const auto filter =
         evaluate_filter(site.catalog, reservation.features, FilterUse::kReservation);
     const std::string subject = text("reservation {} has Features={}", printable(reservation.name),
                                      printable(reservation.features));
     if (!filter) {
       findings.errors.push_back(text("{}: {}", subject, filter.error().message));
-    } else if (const NodeSet strays = reservation.nodes - filter->nodes;
-               !strays.empty() && filter->counts.empty()) {
-      findings.errors.push_back(
-          text("{}, which {} do not match", subject, printable(site.nodes().hostlist(strays))));
-    } else {
-      for (const auto& [nodes, count] : filter->counts) {
-        const std::size_t found = (reservation.nodes & nodes).size();
-        if (found < count)
-          findings.errors.push_back(
-              text("{}, but {} for a count of {}", subject, counted(found, "node"), count));
-      }
+    } else if (!satisfies(reservation.nodes, *filter)) {
+      findings.errors.push_back(text("{}, {}; steward reserve --update picks its nodes again",
+                                     subject, describe_mismatch(site, reservation.nodes, *filter)));
     }
   }
 }

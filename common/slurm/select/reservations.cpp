@@ -1,6 +1,7 @@
 #include "slurm/select/reservations.hpp"
 
 #include "placement/prefix.hpp"
+#include "slurm/controller/terms.hpp"
 
 namespace steward {
 namespace {
@@ -10,12 +11,13 @@ struct Wish {
   std::size_t count;
   UnixTime start;
   UnixTime end;
+  const part_record_t* partition;  ///< Null for the default one.
 };
 
 /// The site, if the features are Steward's to handle.
 std::shared_ptr<const Site> site_if_filtered(std::string_view features) {
   if (features.empty()) return nullptr;
-  auto site = Runtime::get().site_for_filters();
+  auto site = site_for_terms();
   return uses_steward_terms(site->catalog, features) ? site : nullptr;
 }
 
@@ -46,9 +48,13 @@ bool pick(const Site& site, const Wish& wish, NodeSet offered, Works works) {
   for (const auto& part : filter->counts) {
     if (part.second == wish.count && part.first.includes(offered)) matching = part.first;
   }
+  const part_record_t* partition = wish.partition != nullptr ? wish.partition : default_part_loc;
+  if (partition != nullptr) matching &= nodes_of(partition->node_bitmap);
   obstacles.busy = matching - offered;
-  log_refusal(wish, text("asked {}; {}{}", wish.count, describe_availability(matching, obstacles),
-                         offered.size() >= wish.count ? ", but lack free cores or memory" : ""));
+  log_refusal(wish, text("asked {}; {}{} (partition {})", wish.count,
+                         describe_availability(matching, obstacles),
+                         offered.size() >= wish.count ? ", but lack free cores or memory" : "",
+                         printable(view(partition == nullptr ? nullptr : partition->name))));
   return false;
 }
 
@@ -61,7 +67,7 @@ int pick_for_reservation(const JobTest& test) {
   const UnixTime start = std::max(details.begin_time, std::time(nullptr));
   const auto length =
       static_cast<UnixTime>(std::max<std::uint64_t>(given(test.job->time_limit), 1) * 60);
-  const Wish wish{details.features, test.min_nodes, start, start + length};
+  const Wish wish{details.features, test.min_nodes, start, start + length, test.job->part_ptr};
   const NodeSet offered = nodes_of(test.nodes);
   if (pick(*site, wish, offered,
            [&](const NodeSet& nodes) { return test.run_on(nodes) == SLURM_SUCCESS; }))
@@ -71,13 +77,25 @@ int pick_for_reservation(const JobTest& test) {
 }
 
 #if !STEWARD_SLURM_SINCE(23, 11)
+namespace {
+
+/// When Slurm adds nodes to a reservation, its request names no partition.
+const part_record_t* searched_partition(const resv_desc_msg_t& request) {
+  if (request.partition != nullptr) return find_part_record(request.partition);
+  const slurmctld_resv_t* growing =
+      request.name == nullptr ? nullptr : find_resv_name(request.name);
+  return growing == nullptr ? nullptr : growing->part_ptr;
+}
+
+}  // namespace
+
 bitstr_t* pick_for_reservation(resv_desc_msg_t& request, std::uint32_t count, bitstr_t* nodes,
                                bitstr_t** cores) {
   const auto site = site_if_filtered(view(request.features));
   if (!site) return Stock::get().resv_test(&request, count, nodes, cores);
   // Slurm lowers `count` to what is there, and would make a short reservation without a word.
   const Wish wish{request.features, request.node_cnt == nullptr ? count : request.node_cnt[0],
-                  request.start_time, request.end_time};
+                  request.start_time, request.end_time, searched_partition(request)};
   if (request.node_cnt != nullptr && request.node_cnt[0] != 0 && request.node_cnt[1] != 0) {
     log_refusal(wish, "a filter takes one NodeCnt, not a list");
     return nullptr;

@@ -1,0 +1,147 @@
+#include "slurm/controller/reservation_edit.hpp"
+
+#include "slurm/reservation_records.hpp"
+
+extern "C" {
+#include <src/slurmctld/state_save.h>
+}
+
+namespace steward {
+namespace {
+
+/// With these, Slurm would put all the nodes back at its next start.
+constexpr std::uint64_t kAllNodesFlags = RESERVE_FLAG_ALL_NODES | RESERVE_FLAG_PART_NODES;
+
+/// The fields that change with a reservation's nodes. It frees those that it is left with.
+class NodeFields {
+ public:
+  NodeFields(const NodeSet& nodes, std::uint64_t flags)
+      : bitmap_(bit_alloc(node_record_count)),
+        count_(static_cast<std::uint32_t>(nodes.size())),
+        flags_(flags) {
+    fill(bitmap_, nodes);
+    list_ = bitmap2node_name(bitmap_);
+  }
+  NodeFields(const NodeFields&) = delete;
+  NodeFields& operator=(const NodeFields&) = delete;
+  ~NodeFields() {
+    FREE_NULL_BITMAP(bitmap_);
+    xfree(list_);
+    xfree(tres_);
+  }
+
+  void swap_with(slurmctld_resv_t& reservation) {
+    std::swap(bitmap_, reservation.node_bitmap);
+    std::swap(list_, reservation.node_list);
+    std::swap(tres_, reservation.tres_str);
+    std::swap(count_, reservation.node_cnt);
+    std::swap(flags_, reservation.flags);
+  }
+
+ private:
+  bitstr_t* bitmap_;
+  char* list_ = nullptr;
+  /// Slurm computes it anew. That it differs is what makes Slurm begin a new accounting period for
+  /// an active reservation, instead of rewriting the past one.
+  char* tres_ = nullptr;
+  std::uint32_t count_;
+  std::uint64_t flags_;
+};
+
+/// An update that asks for nothing: Slurm checks the reservation as it stands, and records it.
+int revalidate(std::string name) {
+  resv_desc_msg_t request;
+  slurm_init_resv_desc_msg(&request);
+  request.name = name.data();
+#if STEWARD_SLURM_SINCE(23, 11)
+  return update_resv(&request, nullptr);
+#else
+  return update_resv(&request);
+#endif
+}
+
+bool can_run_on(const job_record_t& job, const NodeSet& nodes) {
+  if (!nodes.includes(nodes_of(job.details->req_node_bitmap))) return false;
+  const auto has_enough = [&](const part_record_t& partition) {
+    return (nodes & nodes_of(partition.node_bitmap)).size() >= job.details->min_nodes;
+  };
+  bool can_run = job.part_ptr == nullptr || has_enough(*job.part_ptr);
+  for_each_in<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
+    can_run = can_run || has_enough(partition);
+  });
+  return can_run;
+}
+
+}  // namespace
+
+ReservationState state_of(const slurmctld_resv_t& reservation, UnixTime now) {
+  ReservationState state =
+      reservation_state_of(reservation, nodes_of(reservation.node_bitmap),
+                           (reservation.ctld_flags & RESV_CTLD_FULL_NODE) != 0);
+  if ((reservation.flags & RESERVE_FLAG_TIME_FLOAT) == 0) return state;
+  constexpr UnixTime kYear = UnixTime{365} * 24 * 3600;
+  state.period.start += now;
+  if (reservation.duration == INFINITE) state.period.end = state.period.start + kYear;
+  if (given(reservation.duration) != 0)
+    state.period.end = state.period.start + UnixTime{reservation.duration} * 60;
+  return state;
+}
+
+NodeUse live_node_use(UnixTime now) {
+  NodeUse use;
+  use.down = live_obstacles(now, now).down;
+  for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& reservation) {
+    use.reservations.push_back(state_of(reservation, now));
+  });
+  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+    if (!IS_JOB_RUNNING((&job)) && !IS_JOB_SUSPENDED((&job))) return;
+    use.jobs.push_back({job.job_id, nodes_of(job.node_bitmap).indexes(), job.end_time,
+                        std::string(view(job.resv_ptr == nullptr ? nullptr : job.resv_ptr->name))});
+  });
+  return use;
+}
+
+// An update with a node list would make the reservation SPEC_NODES, and is refused under REPLACE.
+Result<void> set_nodes(slurmctld_resv_t& reservation, const NodeSet& nodes) {
+  if (nodes == nodes_of(reservation.node_bitmap) && (reservation.flags & kAllNodesFlags) == 0)
+    return {};
+  std::string name(view(reservation.name));
+  NodeFields fields(nodes, reservation.flags & ~kAllNodesFlags);
+  fields.swap_with(reservation);
+  if (const int error = revalidate(std::move(name)); error != SLURM_SUCCESS) {
+    fields.swap_with(reservation);
+    return fail("Slurm refuses the new nodes: {}", slurm_strerror(error));
+  }
+  queue_job_scheduler();
+  return {};
+}
+
+void set_features(slurmctld_resv_t& reservation, std::string_view features) {
+  assign(reservation.features, features);
+  last_resv_update = std::time(nullptr);
+  schedule_resv_save();
+}
+
+void delete_reservation(const std::string& name) {
+  reservation_name_msg_t request{const_cast<char*>(name.c_str())};
+  delete_resv(&request);
+}
+
+std::string describe_stranded_jobs(const slurmctld_resv_t& reservation) {
+  if ((reservation.flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)) != 0) return {};
+  const NodeSet nodes = nodes_of(reservation.node_bitmap);
+  Names ids;
+  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+    const bool waits_for_it = IS_JOB_PENDING((&job)) && job.details != nullptr &&
+                              view(job.resv_name) == view(reservation.name) &&
+                              (job.bit_flags & JOB_MAGNETIC) == 0;
+    if (waits_for_it && !can_run_on(job, nodes)) ids.push_back(std::to_string(job.job_id));
+  });
+  if (ids.empty()) return {};
+  return text(
+      "pending {} {} cannot run on the new nodes; change the partition, node count or node list "
+      "with scontrol update job",
+      ids.size() == 1 ? "job" : "jobs", printable(join(ids)));
+}
+
+}  // namespace steward
