@@ -1,12 +1,9 @@
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// `steward reserve`: creates a reservation by a filter, or gives one a new filter.
 
 #include "commands.hpp"
-#include "lang/filter.hpp"
-#include "lang/spec_nodes.hpp"
-#include "placement/ordering.hpp"
-#include "reserve_request.hpp"
+#include "placement/partition_search.hpp"
+#include "reserve_scontrol.hpp"
+#include "slurm/client/reservations.hpp"
 
 namespace steward {
 namespace {
@@ -14,175 +11,86 @@ namespace {
 struct ReserveOptions {
   Names arguments;
   bool dry_run = false;
+  bool update = false;
 };
 
-struct Plan {
-  NodeSet matching;
-  NodeSet chosen;  ///< Empty where the controller chooses.
-  Names command{"scontrol", "create", "reservation"};
-  std::string availability;
+struct LiveUse {
+  NodeUse use;
+  bool has_pending_jobs = false;  ///< In the reservation that the request names.
 };
 
-Result<Obstacles> obstacles_to(const Context& context, const ReserveRequest& request) {
-  Obstacles obstacles;
-  if (!context.live) return obstacles;
-  const auto flagged = [&](const char* flag) {
-    return request.flags.find(flag) != std::string::npos;
-  };
-  if (!flagged("maint")) obstacles.down = context.live->down;
-  if (request.is_by_cores) return obstacles;
-  for (const ReservationInfo& other : context.live->reservations) {
-    if (other.start < request.end && other.end > request.start && !flagged("maint") &&
-        !flagged("overlap"))
-      obstacles.reserved |= other.nodes;
-  }
-  if (flagged("ignore")) return obstacles;
+Result<LiveUse> load_use(const Context& context, const ReserveRequest& request, bool is_update) {
+  LiveUse live;
+  if (!context.live) return live;
+  live.use.down = context.live->down;
+  auto reservations = load_reservation_states(context.site->nodes());
+  if (!reservations) return failure_of(reservations);
+  live.use.reservations = std::move(*reservations);
+  if (!is_update && !request.wanted.has_whole_nodes) return live;
   const auto jobs = load_jobs(context.site->nodes());
   if (!jobs) return failure_of(jobs);
   for (const JobInfo& job : *jobs) {
-    if (job.is_running && job.end > request.start) obstacles.busy |= job.nodes;
+    if (job.is_running)
+      live.use.jobs.push_back({job.id, job.nodes.indexes(), job.end, job.reservation});
+    if (job.is_pending && has(split_list(job.reservation), request.name))
+      live.has_pending_jobs = true;
   }
-  return obstacles;
+  return live;
 }
 
-/// Slurm picks a count of nodes from one partition, by default the default one.
-Result<NodeSet> scope_of(const Site& site, const ReserveRequest& request) {
-  const bool is_listed = !request.nodes.empty() && !same_word(request.nodes, "ALL");
-  Result<NodeSet> nodes = is_listed ? site.nodes().resolve(request.nodes) : site.nodes().all();
-  const Partition* partition = site.cluster->find_partition(request.partition);
-  if (partition == nullptr && !request.partition.empty())
-    return fail("there is no partition {}", printable(request.partition));
-  if (partition == nullptr && request.nodes.empty() && request.spec.empty())
-    partition = site.cluster->default_partition();
-  if (nodes && partition != nullptr) *nodes &= partition->nodes;
-  return nodes;
-}
-
-Result<NodeSet> choose_for_spec(const Site& site, const std::string& spec, const NodeSet& free) {
-  const Result<SpecNodes> placement = SpecNodes::of(site.catalog, spec);
-  const auto parts =
-      placement.and_then([&](const SpecNodes& p) { return p.assign(site.nodes(), free); });
-  if (!parts) return failure_of(parts);
-  NodeSet chosen;
-  for (const NodeSet& part : *parts) chosen |= part;
-  return chosen;
-}
-
-Result<NodeSet> choose(const Site& site, const ReserveRequest& request, const Filter& filter,
-                       const Plan& plan, const NodeSet& free) {
-  if (!request.spec.empty()) return choose_for_spec(site, request.spec, free);
-  if (!request.nodes.empty() && !filter.counts.empty())
-    return fail("a filter with counts cannot go with Nodes= or NodeCnt=all; use NodeSpec=");
-  if (request.count > free.size() && filter.counts.empty())
-    return fail("asked {}; {}", *request.count, plan.availability);
-  if (request.nodes.empty()) return NodeSet();
-  if (plan.matching.empty()) return fail("no node matches '{}'", printable(request.filter));
-  if (!request.count) return plan.matching;
-  NodeSet chosen;
-  for (const NodeIndex node : in_order(site.catalog, filter, free, *request.count))
-    chosen.insert(node);
-  return chosen;
-}
-
-Result<Plan> plan_for(const Context& context, const ReserveRequest& request) {
-  const Site& site = *context.site;
-  const auto filter = request.filter.empty()
-                          ? Filter{site.nodes().all()}
-                          : evaluate_filter(site.catalog, request.filter, FilterUse::kReservation);
-  if (!filter) return fail("{}", point_at(request.filter, filter.error()));
-  const Result<NodeSet> scope = scope_of(site, request);
-  if (!scope) return failure_of(scope);
-  const Result<Obstacles> obstacles = obstacles_to(context, request);
-  if (!obstacles) return failure_of(obstacles);
-  Plan plan;
-  plan.matching = filter->nodes & *scope;
-  plan.availability = describe_availability(plan.matching, *obstacles);
-  const Result<NodeSet> chosen =
-      choose(site, request, *filter, plan, without(plan.matching, *obstacles));
-  if (!chosen) return failure_of(chosen);
-  plan.chosen = *chosen;
-  plan.command.insert(plan.command.end(), request.passed.begin(), request.passed.end());
-  const bool is_resolvable = !uses_steward_terms(site.catalog, request.filter) ||
-                             has(configured_settings().node_features_plugins, "steward");
-  if (plan.chosen.empty() && !is_resolvable) {
-    return fail(
-        "NodeCnt with a filter needs node_features/steward, which is not active; add Nodes=ALL for "
-        "a fixed list");
+void report(const Common& common, const Site& site, const ReserveOptions& options,
+            const ReservePlan& plan, const Names& command, Reserved reserved) {
+  const NodeTable& table = site.nodes();
+  for (const std::string& line : describe_owned(site, reserved.nodes))
+    reserved.warnings.push_back(line);
+  const bool knows_nodes = plan.is_listed || !options.dry_run;
+  if (common.style.json) {
+    return print_json({{"matching", table.hostlist(plan.matching)},
+                       {"nodes", knows_nodes ? table.hostlist(reserved.nodes) : ""},
+                       {"command", command},
+                       {"reservation", options.dry_run ? Json() : Json(reserved.name)},
+                       {"partition", plan.partition.empty() ? Json() : Json(plan.partition)},
+                       {"warnings", reserved.warnings}});
   }
-  if (!plan.chosen.empty()) plan.command.push_back("Nodes=" + site.nodes().hostlist(plan.chosen));
-  if (plan.chosen.empty() && request.count)
-    plan.command.push_back(text("NodeCnt={}", *request.count));
-  // Beside a node list Slurm only keeps the filter, where `steward check` can use it.
-  if (!request.filter.empty() && is_resolvable)
-    plan.command.push_back("Features=" + request.filter);
-  return plan;
-}
-
-std::string for_a_shell(const Names& command) {
-  Names words;
-  for (const std::string& word : command) {
-    std::string quoted = "'";
-    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    const bool is_plain = std::all_of(word.begin(), word.end(), [](unsigned char c) {
-      return std::isalnum(c) != 0 || has(std::string_view("=-_.,:/+"), c);
-    });
-    words.push_back(is_plain ? word : quoted + "'");
+  if (options.dry_run) {
+    print_line(text("nodes: {} ({})", table.hostlist(plan.matching), plan.availability));
+    print_line(options.update ? text("{} would get Nodes={} Features={}", printable(reserved.name),
+                                     table.hostlist(plan.nodes), plan.features)
+                              : for_a_shell(command));
+  } else {
+    print_line(text("Reservation {}: {}", options.update ? "updated" : "created", reserved.name));
+    print_line("Nodes=" + table.hostlist(reserved.nodes));
   }
-  return join(words, " ");
-}
-
-/// Gives what the command printed: as the value on success, and else as the error.
-Result<std::string> execute(Names command) {
-  std::vector<char*> argv;
-  for (std::string& word : command) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  const std::unique_ptr<FILE, int (*)(FILE*)> log(std::tmpfile(), std::fclose);
-  if (!log) return fail("cannot make a temporary file: {}", std::generic_category().message(errno));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_adddup2(&actions, fileno(log.get()), stream);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    return fail("cannot run {}: {}", command[0], std::generic_category().message(error));
-  int status = 0;
-  waitpid(child, &status, 0);
-  std::string output(std::size_t{64} << 10, '\0');
-  std::rewind(log.get());
-  output.resize(std::fread(output.data(), 1, output.size(), log.get()));
-  if (status != 0) return fail("{}", trim(output));
-  return std::string(trim(output));
+  if (!plan.partition.empty()) {
+    print_line(text("PartitionName={}{}", plan.partition,
+                    plan.why_there.empty() ? "" : text(" ({})", plan.why_there)));
+  }
+  for (const std::string& warning : reserved.warnings) print_error("warning: " + warning);
 }
 
 Result<int> run_reserve(const Common& common, const ReserveOptions& options) {
+  const bool may_be_offline = options.dry_run && !options.update;
   const auto context =
-      load_sound_context(common, options.dry_run ? Source::kEither : Source::kController);
+      load_sound_context(common, may_be_offline ? Source::kEither : Source::kController);
   if (!context) return failure_of(context);
-  const NodeTable& nodes = context->site->nodes();
-  const auto plan =
-      parse_reserve_request(context->site->catalog, options.arguments)
-          .and_then([&](const ReserveRequest& request) { return plan_for(*context, request); });
+  const Site& site = *context->site;
+  const auto request = parse_reserve_request(site.catalog, options.arguments);
+  if (!request) return failure_of(request);
+  const Result<LiveUse> live = load_use(*context, *request, options.update);
+  if (!live) return failure_of(live);
+  const auto plan = options.update ? plan_update(site, *request, live->use, live->has_pending_jobs)
+                                   : plan_creation(site, *request, live->use);
   if (!plan) return failure_of(plan);
-  Json answer{{"matching", nodes.hostlist(plan->matching)},
-              {"nodes", nodes.hostlist(plan->chosen)},
-              {"command", plan->command},
-              {"reservation", nullptr}};
-  std::string report = text("nodes: {} ({})\n{}", nodes.hostlist(plan->matching),
-                            plan->availability, for_a_shell(plan->command));
+  const Result<Names> command = options.update ? Names() : creation_command(site, *request, *plan);
+  if (!command) return failure_of(command);
+
+  Result<Reserved> reserved = Reserved{request->name, plan->nodes, {}};
   if (!options.dry_run) {
-    const Result<std::string> output = execute(plan->command);
-    if (!output) return fail("{} ({})", output.error().message, plan->availability);
-    report = *output;
-    const std::string name = output->substr(output->rfind(": ") + 2);
-    answer["reservation"] = name;
-    for (const ReservationInfo& made : load_cluster().value_or(LiveCluster()).reservations) {
-      if (made.name == name) answer["nodes"] = nodes.hostlist(made.nodes);
-    }
-    report += "\nNodes=" + answer["nodes"].get<std::string>();
+    reserved = options.update ? update_reservation(site, request->name, *plan)
+                              : create_reservation(site, *command, *plan);
   }
-  common.style.json ? print_json(answer) : print_line(report);
+  if (!reserved) return failure_of(reserved);
+  report(common, site, options, *plan, *command, std::move(*reserved));
   return EXIT_SUCCESS;
 }
 
@@ -191,12 +99,13 @@ Result<int> run_reserve(const Common& common, const ReserveOptions& options) {
 Command reserve_command() {
   static ReserveOptions options;
   return {"reserve",
-          "Create a reservation, as scontrol does but with filters",
+          "Create a reservation, as scontrol does but with filters, or change its filter",
           {{.names = "settings",
             .value = &options.arguments,
             .help = "Key=Value: scontrol's keys, MinWeight=, MaxWeight=, NodeCnt=all, NodeSpec=",
             .is_required = true},
-           {"--dry-run", &options.dry_run, "Show the nodes and the command, and create nothing"}},
+           {"--update", &options.update, "Give ReservationName= a new filter, and pick again"},
+           {"--dry-run", &options.dry_run, "Show the nodes and the command, and change nothing"}},
           [](const Common& common) { return run_reserve(common, options); }};
 }
 

@@ -2,8 +2,8 @@
 
 #include <ctime>
 
-#include "lang/feature_expression.hpp"
 #include "lang/job_options.hpp"
+#include "slurm/client/client.hpp"
 
 namespace steward {
 namespace {
@@ -13,13 +13,26 @@ bool is_key(std::string_view key, std::string_view full, std::size_t least) {
   return key.size() >= least && full.starts_with(key);
 }
 
-bool is_term(const Catalog& catalog, const std::string& key) {
-  if (is_order_term(key + "=") || catalog.column(key) != nullptr) return true;
+bool is_term(const Catalog& catalog, std::string_view argument, const std::string& key) {
+  if (key.find_first_of("<>!&|([") != std::string::npos) return true;
+  if (!has(argument, '=')) return catalog.resolve(trim(argument)).has_value();
+  if (is_order_term(key + "=") || key == kOwnerKey || catalog.column(key) != nullptr) return true;
   return (key.starts_with("min") || key.starts_with("max")) && !is_key(key, "maxstartdelay", 4);
+}
+
+/// Slurm applies & and | from left to right, so a later argument's | needs parentheses.
+Result<void> add_term(const std::string& term, std::string& filter) {
+  const bool needs_parentheses =
+      !filter.empty() && has(term, '|') && !(term.starts_with('(') && term.ends_with(')'));
+  const auto joined = with_terms(filter, needs_parentheses ? text("({})", term) : term);
+  if (!joined) return failure_of(joined);
+  filter = *joined;
+  return {};
 }
 
 Result<void> read_count(std::string_view value, ReserveRequest& request, bool& wants_all) {
   wants_all = same_word(value, "all");
+  request.count.reset();
   if (wants_all) return {};
   const bool in_k = value.ends_with('k') || value.ends_with('K');
   request.count =
@@ -29,22 +42,44 @@ Result<void> read_count(std::string_view value, ReserveRequest& request, bool& w
   return {};
 }
 
+void read_flags(std::string_view flags, ReservationState& wanted) {
+  for (const std::string& flag : split_list(lower(flags))) {
+    if (is_key(flag, "maintenance", 3)) wanted.is_maintenance = true;
+    if (is_key(flag, "overlap", 1)) wanted.may_overlap = true;
+    if (is_key(flag, "ignore_jobs", 1)) wanted.ignores_jobs = true;
+    if (is_key(flag, "hourly", 1)) wanted.period.repeats = Repeats::kHourly;
+    if (is_key(flag, "daily", 1)) wanted.period.repeats = Repeats::kDaily;
+    if (is_key(flag, "weekday", 5)) wanted.period.repeats = Repeats::kWeekdays;
+    if (is_key(flag, "weekend", 5)) wanted.period.repeats = Repeats::kWeekends;
+    if (is_key(flag, "weekly", 5)) wanted.period.repeats = Repeats::kWeekly;
+  }
+}
+
 void read_passed(const std::string& key, const std::string& value, ReserveRequest& request,
                  std::optional<Minutes>& duration) {
-  if (is_key(key, "partitionname", 1)) request.partition = value;
-  if (is_key(key, "starttime", 1)) request.start = parse_moment(value).value_or(request.start);
-  if (is_key(key, "endtime", 1)) request.end = parse_moment(value).value_or(0);
+  Period& period = request.wanted.period;
+  if (is_key(key, "reservationname", 1)) {
+    request.name = value;
+  } else if (is_key(key, "partitionname", 1)) {
+    request.partition = value;
+  } else {
+    request.other_keys.push_back(key);
+  }
+  if (is_key(key, "starttime", 1)) period.start = parse_moment(value).value_or(period.start);
+  if (is_key(key, "endtime", 1)) period.end = parse_moment(value).value_or(0);
   if (is_key(key, "duration", 1)) duration = parse_time(value).value_or(Minutes(1));
-  if (is_key(key, "flags", 2)) request.flags += lower(value) + ",";
-  if (key.starts_with("core") || key.starts_with("cpu") || key.starts_with("tres"))
-    request.is_by_cores = true;
+  if (is_key(key, "flags", 2)) read_flags(value, request.wanted);
+  const bool counts_cores = key.starts_with("core") || key.starts_with("cpu");
+  if (counts_cores) request.cores = parse_whole(value).value_or(1);
+  if (counts_cores || key.starts_with("tres")) request.wanted.has_whole_nodes = false;
 }
 
 }  // namespace
 
 Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names& arguments) {
   ReserveRequest request;
-  request.start = std::time(nullptr);
+  Period& period = request.wanted.period;
+  period.start = std::time(nullptr);
   std::optional<Minutes> duration;
   bool wants_all = false;
   Names terms;
@@ -53,7 +88,11 @@ Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names
     const std::string key = lower(trim(argument.substr(0, equals)));
     const std::string value(
         trim(std::string_view(argument).substr(std::min(equals + 1, argument.size()))));
-    if (is_key(key, "features", 2)) {
+    if (is_term(catalog, argument, key)) {
+      terms.push_back(argument);
+    } else if (equals == argument.size()) {
+      return fail("expected Key=Value, a flavor or a feature, not '{}'", printable(argument));
+    } else if (is_key(key, "features", 2)) {
       if (!request.filter.empty()) return fail("give Features once; join terms with &");
       request.filter = value;
     } else if (is_key(key, "nodecnt", 5) || is_key(key, "nodecount", 5)) {
@@ -62,25 +101,19 @@ Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names
       request.nodes = value;
     } else if (key == "nodespec") {
       request.spec = value;
-    } else if (is_term(catalog, key) || argument.find_first_of("<>!") <= equals) {
-      terms.push_back(argument);
-    } else if (equals == argument.size()) {
-      return fail("expected Key=Value, not '{}'", printable(argument));
     } else {
       read_passed(key, value, request, duration);
       request.passed.push_back(argument);
     }
   }
-  if (!terms.empty()) {
-    const Result<std::string> filter = with_terms(request.filter, join(terms, "&"));
-    if (!filter) return failure_of(filter);
-    request.filter = *filter;
+  for (const std::string& term : terms) {
+    if (const auto added = add_term(term, request.filter); !added) return failure_of(added);
   }
   if (!request.spec.empty() && (request.count || wants_all))
     return fail("NodeSpec has its own counts; drop NodeCnt");
   if (wants_all && request.nodes.empty()) request.nodes = "ALL";
-  if (duration) request.end = request.start + duration->count() * 60;
-  request.end = std::max(request.end, request.start + 1);
+  if (duration) period.end = period.start + duration->count() * 60;
+  period.end = std::max(period.end, period.start + 1);
   return request;
 }
 

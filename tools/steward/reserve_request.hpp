@@ -1,23 +1,24 @@
 #pragma once
 
-#include "context.hpp"
+// The arguments of `steward reserve`, sorted into those that choose nodes and the rest.
+
+#include "placement/reservation_nodes.hpp"
 
 namespace steward {
 
-/// The arguments of `steward reserve`, sorted into those that choose nodes and the rest.
 struct ReserveRequest {
   std::string filter;
   std::optional<std::size_t> count;
-  std::string nodes;
+  std::string nodes;  ///< ALL for `NodeCnt=all`.
   std::string spec;
   Names passed;  ///< For scontrol, as typed.
 
   // Read from `passed`, to tell which nodes are free.
+  std::string name;
   std::string partition;
-  UnixTime start = 0;
-  UnixTime end = 0;
-  std::string flags;  ///< Lower case.
-  bool is_by_cores = false;
+  std::uint64_t cores = 0;
+  ReservationState wanted;  ///< Its times and flags.
+  Names other_keys;         ///< Those of `passed` but the name and the partition.
 };
 
 Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names& arguments);
