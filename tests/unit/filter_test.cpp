@@ -69,8 +69,8 @@ TEST(Filter, RefusesWithAColumn) {
     EXPECT_EQ(filter.error().column, bad.column) << bad.filter;
     EXPECT_THAT(filter.error().message, HasSubstr(bad.why));
   }
-  EXPECT_THAT(error_of(evaluate_filter(all->catalog, "lowest=weight", FilterUse::kJob)),
-              HasSubstr("reservations only"));
+  EXPECT_THAT(error_of(evaluate_filter(all->catalog, "lowest=weight", FilterUse::kPolicy)),
+              HasSubstr("reservations and jobs only"));
 }
 
 TEST(Filter, OrdersWithTiesByNodeAndMissingValuesLast) {
