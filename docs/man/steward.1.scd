@@ -46,6 +46,14 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	Shows owners and guarantees: nodes in use, held and lent, and jobs that
 	wait. With PrivateData=jobs, only an operator sees the whole picture.
 
+*report* *--start* _time_ [*--end* _time_] [*--html* _file_]
+	Shows the CPU-hours and GPU-hours that each owner used itself, lent,
+	borrowed and left idle, and each guarantee's use. *--html* writes a page
+	with charts instead of the table. It needs slurmdbd.
+
+	Times are as for *sacct*(1), whose *-S*, *--starttime*, *-E* and
+	*--endtime* also work. The period ends now at the latest.
+
 # OPTIONS
 
 *-f*, *--conf* _file_

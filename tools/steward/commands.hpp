@@ -32,5 +32,6 @@ Command config_command();
 Command check_command();
 Command explain_command();
 Command status_command();
+Command report_command();
 
 }  // namespace steward

@@ -42,7 +42,8 @@ int run(int argc, char** argv) {
   Common common;
   add_common(app, common);
   const std::vector<Command> commands{nodes_command(), reserve_command(), config_command(),
-                                      check_command(), explain_command(), status_command()};
+                                      check_command(), explain_command(), status_command(),
+                                      report_command()};
   const Command* chosen = nullptr;
   for (const Command& command : commands) {
     CLI::App* sub =

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 
 namespace steward {
@@ -45,6 +47,18 @@ void print_table(const Style& style, const Names& columns, const Json& rows) {
       cells[i].resize(widths[i], ' ');
     print_line(join(cells, style.parsable ? "|" : "  "));
   }
+}
+
+Result<void> write_file(const std::string& path, const std::string& content) {
+  // A link, a pipe or /dev/stdout is written through, not replaced.
+  const std::filesystem::file_status old = std::filesystem::symlink_status(path);
+  const std::string target = exists(old) && !is_regular_file(old) ? path : path + ".new";
+  std::ofstream file(target);
+  if (!(file << content).flush() ||
+      (target != path && std::rename(target.c_str(), path.c_str()) != 0)) {
+    return fail("cannot write {}: {}", printable(path), std::generic_category().message(errno));
+  }
+  return {};
 }
 
 }  // namespace steward

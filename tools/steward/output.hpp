@@ -20,5 +20,7 @@ void print_error(const std::string& line);
 void print_json(const Json& value);
 /// `rows` is an array of objects with the keys `columns`, which in capitals are the header.
 void print_table(const Style& style, const Names& columns, const Json& rows);
+/// Replaces the file in one step, so that no reader sees half of it.
+Result<void> write_file(const std::string& path, const std::string& content);
 
 }  // namespace steward

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+
+#include "report/past_job.hpp"
+#include "site/site.hpp"
+
+// Whose use a job is, and of whose nodes. The report and the metrics share these answers.
+
+namespace steward {
+
+/// A user under one account.
+struct Party {
+  const Identity* user = nullptr;
+  std::vector<OwnerIndex> owners;      ///< Those that it is a member of, as routing orders them.
+  std::vector<OwnerIndex> affiliated;  ///< The same, with all their parents.
+};
+
+class Attribution {
+ public:
+  Attribution(const Site& site, UserSource users);
+
+  const Party& party(Uid uid, std::string_view account);
+  [[nodiscard]] std::optional<OwnerIndex> owner_of(NodeIndex node) const { return owners_[node]; }
+  [[nodiscard]] std::optional<OwnerIndex> parent_of(OwnerIndex owner) const;
+  /// Whether `owner` is `top`, or below it.
+  [[nodiscard]] bool is_within(OwnerIndex owner, OwnerIndex top) const;
+  /// The one owner for which a party uses the nodes of `host`, or the pool: that of its owners
+  /// which is nearest to the host in the tree. An owner that everyone belongs to stands for nobody.
+  [[nodiscard]] std::optional<OwnerIndex> acting_for(const Party& party,
+                                                     std::optional<OwnerIndex> host) const;
+
+ private:
+  const Site& site_;
+  UserSource users_;
+  std::vector<std::optional<OwnerIndex>> owners_;  ///< By node.
+  std::unordered_map<Uid, ByName<Party>> parties_;
+};
+
+/// Divides a job's total among nodes of these sizes: evenly, but no node gets more than it has
+/// while another has room. That is exact for whole nodes, and for equal numbers on each node.
+std::vector<double> spread(double total, std::span<const double> sizes);
+
+}  // namespace steward

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "base/units.hpp"
+
+// A span of time, and how to cut one into slices that each hold a bounded number of jobs.
+
+namespace steward {
+
+/// From `start` up to, but without, `end`.
+struct Period {
+  UnixTime start = 0;
+  UnixTime end = 0;
+
+  [[nodiscard]] std::int64_t seconds() const { return end > start ? end - start : 0; }
+  [[nodiscard]] Period within(const Period& other) const;
+  friend bool operator==(const Period&, const Period&) = default;
+};
+
+/// Local time, as sacct prints it unless `pattern`, which is strftime's, says otherwise.
+std::string format_moment(UnixTime moment, const char* pattern = "%Y-%m-%dT%H:%M:%S");
+/// "from A to B".
+std::string describe(const Period& period);
+
+/// slurmdbd answers a query in one piece and cannot count beforehand. So a period is asked for in
+/// slices, each sized by the rate of jobs in those before it.
+class Slicer {
+ public:
+  /// Slurm's library needs 1 to 6 kB for each, depending on the release.
+  static constexpr std::size_t kRecordsPerSlice = 20'000;
+
+  explicit Slicer(const Period& period);
+
+  [[nodiscard]] bool is_done() const { return slice_.start >= period_.end; }
+  [[nodiscard]] const Period& slice() const { return slice_; }
+  /// A long job is in many slices' answers. It counts in the one where it became eligible.
+  [[nodiscard]] bool is_fresh(UnixTime eligible) const;
+  /// Moves on, given how many records of this slice's answer were fresh and how many were not.
+  void advance(std::size_t fresh, std::size_t repeated);
+  [[nodiscard]] double fraction_done() const;
+
+ private:
+  Period period_;
+  Period slice_;
+  double peak_rate_ = 0;  ///< Fresh records a second; it fades over some days.
+};
+
+}  // namespace steward
