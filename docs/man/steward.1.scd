@@ -14,10 +14,16 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	Lists the nodes that match, in the order in which a reservation takes
 	them. *--hostlist* prints one hostlist, and fails if no node matches.
 
-*reserve* [*--dry-run*] _Key=Value_...
+*reserve* [*--dry-run*] [*--update*] _Key=Value_...
 	Runs *scontrol create reservation*, and says why if it fails. It also
-	takes filter terms as arguments (*MinWeight=40*), *NodeCnt=all* and
-	*NodeSpec=*. With *Nodes=*, the filter applies to that list.
+	takes filter terms as arguments (*MinWeight=40*, *owner=physics*, a flavor
+	or a feature), *NodeCnt=all* and *NodeSpec=*. With *Nodes=*, the filter
+	applies to that list. Without *PartitionName=*, it tries the default
+	partition first, and then the others.
+
+	*--update* gives the reservation that *ReservationName=* names a new
+	filter, and picks its nodes again. It takes terms, *NodeCnt=*, *Nodes=*
+	and *PartitionName=*.
 
 *config* [*--plugstack*] [*-o*, *--output* _file_]
 	Prints the slurm.conf lines that the policy needs, or with *--plugstack*

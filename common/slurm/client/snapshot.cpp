@@ -1,4 +1,5 @@
 #include "slurm/client/client.hpp"
+#include "slurm/client/sleeping_nodes.hpp"
 #include "slurm/partitions.hpp"
 #include "slurm/records.hpp"
 
@@ -31,6 +32,7 @@ Result<std::shared_ptr<NodeTable>> load_nodes(LiveCluster& live) {
     table->add(i, node.name, facts_of(node, node.features));
     add_node_state(live.health, i, node.node_state);
   }
+  live.health.usable |= add_sleeping_nodes(*table);
   live.down = table->all() - live.health.usable;
   return table;
 }
