@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "model/user.hpp"
-#include "report/period.hpp"
+#include "report/time_span.hpp"
 
 // What slurmdbd remembers of jobs.
 
@@ -21,7 +21,7 @@ struct PastJob {
   std::string_view partition;  ///< Where it ran; or its list, if it never did.
   std::string_view qos;
 
-  Period ran;                ///< Cut to the period that was asked for; empty if it did not run.
+  TimeSpan ran;              ///< Cut to the period that was asked for; empty if it did not run.
   std::int64_t seconds = 0;  ///< How much of `ran` it was not suspended.
   std::string_view nodes;    ///< A hostlist.
   std::uint64_t cpus = 0;

@@ -8,7 +8,7 @@ namespace {
 constexpr std::array<Builtin, 2> kAttributes{kCpus, kGpus};
 constexpr std::int64_t kMostSteps = 130;
 
-std::int64_t step_for(const Period& period) {
+std::int64_t step_for(const TimeSpan& period) {
   constexpr std::int64_t kHour = 3600;
   for (const std::int64_t step : {std::int64_t{1}, kHour / 360, kHour / 60, kHour / 12, kHour / 4,
                                   kHour, 3 * kHour, 6 * kHour, 24 * kHour, 7 * 24 * kHour}) {
@@ -44,7 +44,7 @@ std::vector<OwnerIndex> tree_order(const Policy& policy) {
 
 }  // namespace
 
-UsageMeter::UsageMeter(const Site& site, const Period& period, const HistoryScope& scope,
+UsageMeter::UsageMeter(const Site& site, const TimeSpan& period, const HistoryScope& scope,
                        UserSource users)
     : site_(site), attribution_(site, std::move(users)) {
   usage_.period = period;
@@ -156,12 +156,13 @@ void UsageMeter::book_guarantees(const PastJob& job, const Party& party) {
   }
 }
 
-void UsageMeter::add_over_time(std::vector<double>& steps, const Period& ran, double amount) const {
+void UsageMeter::add_over_time(std::vector<double>& steps, const TimeSpan& ran,
+                               double amount) const {
   const double rate = amount / static_cast<double>(ran.seconds());
   const UnixTime origin = usage_.period.start;
   for (std::int64_t i = (ran.start - origin) / usage_.step; origin + i * usage_.step < ran.end;
        ++i) {
-    const Period step{origin + i * usage_.step, origin + (i + 1) * usage_.step};
+    const TimeSpan step{origin + i * usage_.step, origin + (i + 1) * usage_.step};
     steps.at(i) += rate * static_cast<double>(ran.within(step).seconds());
   }
 }

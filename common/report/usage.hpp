@@ -42,7 +42,7 @@ struct GuaranteeUsage {
 };
 
 struct Usage {
-  Period period;
+  TimeSpan period;
   std::int64_t step = 0;  ///< The seconds of each entry of `Use::own_by_step`; the last is cut.
   std::size_t records = 0;
   bool has_gpus = true;            ///< Whether the GPU figures mean anything.
@@ -61,7 +61,7 @@ struct Usage {
 /// Adds up records one by one, in memory that does not grow with their number.
 class UsageMeter {
  public:
-  UsageMeter(const Site& site, const Period& period, const HistoryScope& scope, UserSource users);
+  UsageMeter(const Site& site, const TimeSpan& period, const HistoryScope& scope, UserSource users);
 
   void add(const PastJob& job);
   [[nodiscard]] Usage result() const;
@@ -77,7 +77,7 @@ class UsageMeter {
   [[nodiscard]] std::vector<double> divide(std::uint64_t total, Builtin attribute) const;
   void book(const PastJob& job, const Party& party, const Share& share, Resource resource);
   void book_guarantees(const PastJob& job, const Party& party);
-  void add_over_time(std::vector<double>& steps, const Period& ran, double amount) const;
+  void add_over_time(std::vector<double>& steps, const TimeSpan& ran, double amount) const;
 
   const Site& site_;
   Attribution attribution_;

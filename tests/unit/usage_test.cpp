@@ -12,7 +12,7 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::Not;
 
-constexpr Period kPeriod{1'000'000, 1'001'000};
+constexpr TimeSpan kPeriod{1'000'000, 1'001'000};
 enum User : Uid { kPhysicist, kChemist, kDean, kEconomist, kGuest, kBoth, kGone };
 
 const Identity* find_user(Uid uid) {
@@ -139,8 +139,8 @@ TEST(Usage, ThePageKeepsNamesAsText) {
 }
 
 /// Asks as slurmdbd would be asked, and gives how often each job counted and the largest answer.
-std::pair<std::vector<int>, std::size_t> slice_up(const Period& period,
-                                                  const std::vector<Period>& jobs) {
+std::pair<std::vector<int>, std::size_t> slice_up(const TimeSpan& period,
+                                                  const std::vector<TimeSpan>& jobs) {
   std::vector<int> visits(jobs.size());
   std::size_t largest = 0;
   for (Slicer slicer(period); !slicer.is_done();) {
@@ -159,9 +159,9 @@ std::pair<std::vector<int>, std::size_t> slice_up(const Period& period,
 
 TEST(Slicer, CountsEachJobOnceInSmallAnswers) {
   constexpr std::int64_t kDay = 86400;
-  const Period month{100 * kDay, 130 * kDay};
+  const TimeSpan month{100 * kDay, 130 * kDay};
   std::mt19937 random(1);
-  std::vector<Period> jobs{{0, 200 * kDay}, {0, month.start}, {month.end - 1, month.end}};
+  std::vector<TimeSpan> jobs{{0, 200 * kDay}, {0, month.start}, {month.end - 1, month.end}};
   while (jobs.size() < 300'000) {  // By day only.
     const auto start =
         static_cast<UnixTime>(month.start + random() % 30 * kDay + random() % (kDay / 3));

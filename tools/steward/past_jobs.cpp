@@ -13,7 +13,7 @@ std::vector<Flag> period_flags(PeriodOptions& options) {
 }
 
 Result<PastJobs> open_past_jobs(const Common& common, const PeriodOptions& options) {
-  const Result<Period> period = parse_period(options.start, options.end);
+  const Result<TimeSpan> period = parse_period(options.start, options.end);
   if (!period) return failure_of(period);
   Result<Context> context = load_sound_context(common, Source::kEither);
   if (!context) return failure_of(context);

@@ -15,7 +15,7 @@ std::vector<Flag> period_flags(PeriodOptions& options);
 
 struct PastJobs {
   Context context;
-  Period period;
+  TimeSpan period;
   History history;
 };
 Result<PastJobs> open_past_jobs(const Common& common, const PeriodOptions& options);

@@ -79,12 +79,12 @@ void read_request(const History& history, const slurmdb_job_rec_t& record, PastJ
 }
 
 /// Empty for a job that never started.
-Period whole_run(const slurmdb_job_rec_t& record, UnixTime now) {
+TimeSpan whole_run(const slurmdb_job_rec_t& record, UnixTime now) {
   if (record.start == 0 || record.start == NO_VAL) return {};
   return {record.start, record.end != 0 ? record.end : now};
 }
 
-PastJob past_job(const History& history, const slurmdb_job_rec_t& record, const Period& period,
+PastJob past_job(const History& history, const slurmdb_job_rec_t& record, const TimeSpan& period,
                  UnixTime now) {
   PastJob job;
   job.id = record.jobid;
@@ -103,7 +103,7 @@ PastJob past_job(const History& history, const slurmdb_job_rec_t& record, const 
   return job;
 }
 
-Result<OwnedList> query(const History& history, const Period& period, std::uint32_t flags,
+Result<OwnedList> query(const History& history, const TimeSpan& period, std::uint32_t flags,
                         SlurmList ids = nullptr) {
   const OwnedList clusters(list_create(nullptr));
   list_append(clusters.get(), slurm_conf.cluster_name);
@@ -122,12 +122,12 @@ Result<OwnedList> query(const History& history, const Period& period, std::uint3
 
 /// A record tells how long its job was suspended, but not when. That matters only if the job
 /// crosses an end of the period; slurmdbd then works it out, at the cost of a query for each.
-Result<void> cut_suspensions(const History& history, const Period& period, UnixTime now,
+Result<void> cut_suspensions(const History& history, const TimeSpan& period, UnixTime now,
                              const std::vector<slurmdb_job_rec_t*>& records) {
   std::unordered_map<std::uint64_t, slurmdb_job_rec_t*> crossing;
   const OwnedList ids(list_create(slurm_destroy_selected_step));
   for (slurmdb_job_rec_t* record : records) {
-    const Period run = whole_run(*record, now);
+    const TimeSpan run = whole_run(*record, now);
     if (record->suspended == 0 || run.within(period) == run) continue;
     crossing[record->db_index] = record;
     list_append(ids.get(), slurm_parse_step_str(std::to_string(record->jobid).data()));
@@ -143,12 +143,12 @@ Result<void> cut_suspensions(const History& history, const Period& period, UnixT
 
 }  // namespace
 
-Result<Period> parse_period(const std::string& start, const std::string& end) {
+Result<TimeSpan> parse_period(const std::string& start, const std::string& end) {
   const auto first = parse_bound("--start", start);
   if (!first) return failure_of(first);
   const auto last = parse_bound("--end", end.empty() ? "now" : end);
   if (!last) return failure_of(last);
-  const Period period{*first, std::min<UnixTime>(*last, std::time(nullptr))};
+  const TimeSpan period{*first, std::min<UnixTime>(*last, std::time(nullptr))};
   if (period.seconds() > 0) return period;
   return fail("the period is empty: it starts at {}, which is not before {}", format_moment(*first),
               period.end < *last || end.empty() ? "now" : "its end at " + format_moment(*last));
@@ -172,7 +172,7 @@ Result<History> open_history() {
   return history;
 }
 
-Result<void> read_history(const History& history, const Period& period, const JobVisitor& visit,
+Result<void> read_history(const History& history, const TimeSpan& period, const JobVisitor& visit,
                           const Progress& progress) {
   std::size_t total = 0;
   for (Slicer slicer(period); !slicer.is_done();) {

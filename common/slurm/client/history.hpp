@@ -9,7 +9,7 @@
 namespace steward {
 
 /// `--start` and `--end` in sacct's forms. Without an end, and at the latest, it ends now.
-Result<Period> parse_period(const std::string& start, const std::string& end);
+Result<TimeSpan> parse_period(const std::string& start, const std::string& end);
 
 /// A connection, with what is needed to read its records.
 struct History {
@@ -29,7 +29,7 @@ using Progress = std::function<void(double, std::size_t)>;
 
 /// Visits once each record that `sacct -aXD` lists for the period, a job's first before its later
 /// ones. Only one slice of the period is in memory at a time.
-Result<void> read_history(const History& history, const Period& period, const JobVisitor& visit,
+Result<void> read_history(const History& history, const TimeSpan& period, const JobVisitor& visit,
                           const Progress& progress);
 
 }  // namespace steward

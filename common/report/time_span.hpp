@@ -10,19 +10,19 @@
 namespace steward {
 
 /// From `start` up to, but without, `end`.
-struct Period {
+struct TimeSpan {
   UnixTime start = 0;
   UnixTime end = 0;
 
   [[nodiscard]] std::int64_t seconds() const { return end > start ? end - start : 0; }
-  [[nodiscard]] Period within(const Period& other) const;
-  friend bool operator==(const Period&, const Period&) = default;
+  [[nodiscard]] TimeSpan within(const TimeSpan& other) const;
+  friend bool operator==(const TimeSpan&, const TimeSpan&) = default;
 };
 
 /// Local time, as sacct prints it unless `pattern`, which is strftime's, says otherwise.
 std::string format_moment(UnixTime moment, const char* pattern = "%Y-%m-%dT%H:%M:%S");
 /// "from A to B".
-std::string describe(const Period& period);
+std::string describe(const TimeSpan& period);
 
 /// slurmdbd answers a query in one piece and cannot count beforehand. So a period is asked for in
 /// slices, each sized by the rate of jobs in those before it.
@@ -31,10 +31,10 @@ class Slicer {
   /// Slurm's library needs 1 to 6 kB for each, depending on the release.
   static constexpr std::size_t kRecordsPerSlice = 20'000;
 
-  explicit Slicer(const Period& period);
+  explicit Slicer(const TimeSpan& period);
 
   [[nodiscard]] bool is_done() const { return slice_.start >= period_.end; }
-  [[nodiscard]] const Period& slice() const { return slice_; }
+  [[nodiscard]] const TimeSpan& slice() const { return slice_; }
   /// A long job is in many slices' answers. It counts in the one where it became eligible.
   [[nodiscard]] bool is_fresh(UnixTime eligible) const;
   /// Moves on, given how many records of this slice's answer were fresh and how many were not.
@@ -42,8 +42,8 @@ class Slicer {
   [[nodiscard]] double fraction_done() const;
 
  private:
-  Period period_;
-  Period slice_;
+  TimeSpan period_;
+  TimeSpan slice_;
   double peak_rate_ = 0;  ///< Fresh records a second; it fades over some days.
 };
 

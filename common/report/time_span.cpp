@@ -1,4 +1,4 @@
-#include "report/period.hpp"
+#include "report/time_span.hpp"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +18,7 @@ constexpr double kPeakHalfLife = 3 * kDay;
 
 }  // namespace
 
-Period Period::within(const Period& other) const {
+TimeSpan TimeSpan::within(const TimeSpan& other) const {
   return {std::max(start, other.start), std::min(end, other.end)};
 }
 
@@ -30,11 +30,11 @@ std::string format_moment(UnixTime moment, const char* pattern) {
   return {buffer.data(), std::strftime(buffer.data(), buffer.size(), pattern, &parts)};
 }
 
-std::string describe(const Period& period) {
+std::string describe(const TimeSpan& period) {
   return text("from {} to {}", format_moment(period.start), format_moment(period.end));
 }
 
-Slicer::Slicer(const Period& period)
+Slicer::Slicer(const TimeSpan& period)
     : period_(period), slice_(period.within({period.start, period.start + kFirstSlice})) {}
 
 bool Slicer::is_fresh(UnixTime eligible) const {
