@@ -1,8 +1,12 @@
 add_library(shim MODULE shim.c)
+add_library(nss_mock MODULE directory.c)
+add_dependencies(shim nss_mock)
 add_executable(submit submit.c)
 target_link_libraries(submit PRIVATE Slurm::headers Slurm::full)
 set_target_properties(shim submit PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY .. LIBRARY_OUTPUT_DIRECTORY ..)
+set_target_properties(nss_mock PROPERTIES SUFFIX .so.2 LIBRARY_OUTPUT_DIRECTORY ..)
 target_compile_options(shim PRIVATE -fexceptions -fno-sanitize=all)
+target_compile_options(nss_mock PRIVATE -fno-sanitize=all)
 
 set(environment STEWARD_BUILD=${PROJECT_BINARY_DIR} SLURM_BIN=${SLURM_BIN_DIR})
 function(cluster_test name file)

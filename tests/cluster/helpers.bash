@@ -83,6 +83,11 @@ refused_in_log() {
 
 # The controller has taken the policy file as it is now: it keeps a copy of what it puts in force.
 policy_is_current() { cmp "$CLUSTER/steward.yaml" "$CLUSTER/state/steward.last-good.yaml"; }
+# status_line KEY: its value in `scontrol show config`.
+status_line() {
+  local lines
+  lines=$(scontrol show config) && sed -n "s/^$1 *= //p" <<<"$lines"
+}
 edit_policy() { policy && wait_until policy_is_current; }
 
 reconfigure() { scontrol reconfigure && wait_until controller_is_up; }

@@ -7,6 +7,8 @@
 namespace steward {
 
 void check_reservations(const Site& site, const LiveCluster& live, Findings& findings);
+void check_in_force(const Common& common, const Context& context, Findings& findings);
+void check_members(const Context& context, Findings& findings);
 void check_holders(const Context& context, Findings& findings);
 
 }  // namespace steward

@@ -1,56 +1,157 @@
 #include "context.hpp"
 
+#include <thread>
+
 #include "policy/loader.hpp"
 #include "slurm/configured.hpp"
+#include "slurm/policy_file.hpp"
 
 namespace steward {
 namespace {
 
-Result<std::shared_ptr<const Policy>> load_policy(const Common& common, Context& context) {
-  const auto source = read_policy_file(context.policy_path);
+/// The controller takes an edit within about this time.
+constexpr std::chrono::seconds kEditArrivesIn{3};
+constexpr std::chrono::milliseconds kAskEvery{200};
+
+enum class Wanted { kFile, kInForce };
+
+using Text = std::optional<std::string>;
+
+std::string digest_of(const Text& source) { return source ? policy_digest(*source) : ""; }
+
+bool is_fresh(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto written = std::filesystem::last_write_time(path, error);
+  return !error && std::filesystem::file_time_type::clock::now() - written < kEditArrivesIn;
+}
+
+/// Gives the controller time for an edit that was made just now.
+Result<std::optional<ControllerStatus>> settled_status(const std::filesystem::path& path,
+                                                       const Text& source) {
+  for (auto tries = kEditArrivesIn / kAskEvery;; --tries) {
+    auto status = load_controller_status();
+    if (tries == 0 || !status || !*status || !source || !is_fresh(path)) return status;
+    if (status->value().digest == digest_of(source) && status->value().complaint.empty())
+      return status;
+    std::this_thread::sleep_for(kAskEvery);
+  }
+}
+
+Result<Text> text_in_force(const Context& context, const ControllerStatus& controller,
+                           const Result<PolicyFile>& file) {
+  const std::string path = context.policy_path.string();
+  if (controller.digest.empty() || controller.source) {
+    if (!controller.complaint.empty()) {
+      print_error("this is by the last good policy, which stays in force: " + controller.complaint);
+    } else if (file && file->source) {
+      print_error(text("this is by the controller's policy, from which {} differs", path));
+    }
+    return controller.source;
+  }
+  return fail(
+      "cannot tell what is in force: {}, and the controller shows its policy ({}) only if everyone "
+      "may read its file, and that has at most {} KiB; name a copy with --policy",
+      !file          ? file.error().message
+      : file->source ? path + " is not the controller's policy"
+                     : "this host has no steward.yaml",
+      printable(controller.digest), kLargestPublishedPolicy >> 10);
+}
+
+Result<Text> choose_text(const Common& common, const Context& context, Wanted wanted,
+                         const Result<PolicyFile>& file) {
+  const bool is_absent = file && !file->source;
+  if (is_absent && !common.policy.empty())
+    return fail("{}: no such file", printable(common.policy));
+  if (context.controller && common.policy.empty() && (wanted == Wanted::kInForce || is_absent) &&
+      (!file || digest_of(file->source) != context.controller->digest))
+    return text_in_force(context, *context.controller, file);
+  return file.map([](const PolicyFile& found) { return found.source; });
+}
+
+Result<std::shared_ptr<const Policy>> load_policy(const Common& common, Wanted wanted,
+                                                  bool asks_controller, Context& context) {
+  const Result<PolicyFile> file = load_policy_file(context.policy_path);
+  if (asks_controller) {
+    auto status = settled_status(context.policy_path,
+                                 file && common.policy.empty() ? file->source : std::nullopt);
+    if (!status) return failure_of(status);
+    context.controller = std::move(*status);
+  }
+  const Result<Text> source = choose_text(common, context, wanted, file);
   if (!source) return failure_of(source);
-  if (!*source && !common.policy.empty()) return fail("{}: no such file", printable(common.policy));
   if (!*source) return std::make_shared<const Policy>();
-  Result<Policy> policy = parse_policy(**source, context.policy_path.string());
+  const bool is_the_file = file && file->source == *source;
+  Result<Policy> policy = parse_policy(
+      **source, is_the_file ? context.policy_path.string() : "the controller's steward.yaml");
   if (!policy) return failure_of(policy);
   context.digest = policy_digest(**source);
   return std::make_shared<const Policy>(std::move(*policy));
 }
 
-}  // namespace
+Result<void> load_live(Source source, Context& context) {
+  context.hidden = hidden_from_caller();
+  if (!context.hidden.nodes)
+    return load_cluster().map([&](LiveCluster live) { context.live = std::move(live); });
+  const char* cause = "PrivateData shows the controller's nodes and partitions to operators only";
+  if (source == Source::kController) return fail("{}", cause);
+  print_error(text("{}, so this is by slurm.conf", cause));
+  return {};
+}
 
-Result<Context> load_context(const Common& common, Source source) {
+/// A user is in a partition's group under whichever name AllowGroups has for it.
+void watch_partition_groups(const Cluster& cluster, const Names& watched) {
+  Names groups;
+  for (const Partition& partition : cluster.partitions()) {
+    for (const std::string& group : partition.groups) {
+      if (!std::binary_search(watched.begin(), watched.end(), group)) groups.push_back(group);
+    }
+  }
+  watch_groups(sorted(std::move(groups)));
+}
+
+Result<Context> load(const Common& common, Source source, Wanted wanted) {
   const auto conf = open_configuration(common.conf);
   if (!conf) return failure_of(conf);
   Context context;
   context.policy_path = common.policy.empty() ? conf->parent_path() / "steward.yaml"
                                               : std::filesystem::path(common.policy);
-  const auto policy = load_policy(common, context);
-  if (!policy) return failure_of(policy);
-  context.roster = look_up_roster(policy.value()->named(&Members::users),
-                                  policy.value()->named(&Members::groups));
-
   // Whoever names another slurm.conf wants to hear about that file.
   const bool may_ask =
       source == Source::kController || (source == Source::kEither && common.conf.empty());
-  if (may_ask && !common.offline && controller_answers()) {
-    Result<LiveCluster> live = load_cluster();
-    if (!live) return failure_of(live);
-    context.live = std::move(*live);
+  const bool asks_controller = may_ask && !common.offline && controller_answers();
+  const auto policy = load_policy(common, wanted, asks_controller, context);
+  if (!policy) return failure_of(policy);
+  if (asks_controller) {
+    if (const auto loaded = load_live(source, context); !loaded) return failure_of(loaded);
   } else if (source == Source::kController) {
     return fail("this needs the controller, which {}",
                 common.offline ? "--offline rules out" : "does not answer");
   }
-  context.site = bind_site(*policy, context.live ? context.live->cluster : configured_cluster(),
-                           context.roster);
+  const auto cluster = context.live ? context.live->cluster : configured_cluster();
+  const Names groups = policy.value()->named(&Members::groups);
+  watch_partition_groups(*cluster, groups);
+  context.roster = look_up_roster(policy.value()->named(&Members::users), groups);
+  context.site = bind_site(*policy, cluster, context.roster);
   return context;
 }
 
+}  // namespace
+
+Result<Context> load_context(const Common& common, Source source) {
+  return load(common, source, Wanted::kFile);
+}
+
 Result<Context> load_sound_context(const Common& common, Source source) {
-  Result<Context> context = load_context(common, source);
+  Result<Context> context = load(common, source, Wanted::kInForce);
   if (context && !context->site->findings.errors.empty())
     return fail("{}", context->site->findings.errors.front());
   return context;
+}
+
+Result<void> require_all_jobs(const Context& context) {
+  if (!context.hidden.jobs) return {};
+  return fail(
+      "PrivateData=jobs shows other users' jobs to operators only, so the counts would be wrong");
 }
 
 std::filesystem::path plugin_folder() {

@@ -1,8 +1,11 @@
 #pragma once
 
+// What every command starts from: a policy, a cluster, and what the controller says of both.
+
 #include "output.hpp"
 #include "site/site.hpp"
 #include "slurm/client/client.hpp"
+#include "slurm/client/controller_status.hpp"
 #include "slurm/users/lookup.hpp"
 
 namespace steward {
@@ -20,16 +23,24 @@ enum class Source { kConfiguration, kController, kEither };
 /// The policy, applied to the controller's cluster or else to slurm.conf's.
 struct Context {
   std::filesystem::path policy_path;
-  std::optional<std::string> digest;  ///< Nothing if there is no policy file.
+  std::optional<std::string> digest;  ///< Of the site's policy. Nothing if there is none.
   Roster roster;
   std::optional<LiveCluster> live;
+  /// Nothing if the controller was not asked, or lacks node_features/steward.
+  std::optional<ControllerStatus> controller;
+  Hidden hidden;  ///< With its nodes hidden, the controller answers, but there is no `live`.
   std::shared_ptr<const Site> site;
 };
 
-/// The site may have errors in its findings.
+/// With the policy file's policy, or the controller's on a host that has no such file. The site may
+/// have errors in its findings.
 Result<Context> load_context(const Common& common, Source source);
-/// As `load_context`, but a policy with errors is a failure.
+/// With the policy that the controller has in force, if it is asked and there is no `--policy`. A
+/// policy with errors is a failure.
 Result<Context> load_sound_context(const Common& common, Source source);
+
+/// Fails, with the cause, if the caller sees only his own jobs.
+Result<void> require_all_jobs(const Context& context);
 
 /// The folder of Steward's plugins, which lies beside this program's.
 std::filesystem::path plugin_folder();

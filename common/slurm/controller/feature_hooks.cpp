@@ -1,6 +1,7 @@
 #include "slurm/controller/feature_hooks.hpp"
 
 #include "slurm/status_keys.hpp"
+#include "slurm/status_report.hpp"
 
 namespace steward {
 
@@ -25,16 +26,17 @@ void keep_features_active(const node_record_t& node, update_node_msg_t& update) 
 
 void describe_runtime(config_plugin_params_t& section) {
   const Plugins plugins = Runtime::get().plugins();
-  const std::string digest = Runtime::get().in_force()->digest;
   const auto add = [&](std::string_view name, std::string_view value) {
     auto* pair = static_cast<config_key_pair_t*>(xmalloc(sizeof(config_key_pair_t)));
     *pair = {slurm_copy(name), slurm_copy(value)};
     list_append(section.key_pairs, pair);
   };
-  add(kPolicyKey, digest.empty() ? "none" : std::string_view(digest));
   add(kJobSubmitKey, plugins.job_submit ? kActive : "inactive");
   add(kSelectKey, plugins.select ? kActive : "inactive");
   add(kVersionKey, STEWARD_VERSION);
+  if (const auto report = Runtime::get().report_status.load()) {
+    for (const auto& [name, value] : lines_of(report())) add(name, value);
+  }
 }
 
 }  // namespace steward

@@ -1,14 +1,17 @@
-#include "slurm/controller/policy_watch.hpp"
+// Follows steward.yaml in the controller. A policy goes into force only once it has passed every
+// check; until then the last good one serves, and a copy of it in the state folder outlives a
+// restart. Clients learn how that stands through `ControllerStatus`.
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "slurm/controller/policy_watch.hpp"
 
 #include <future>
 
 #include "admission/review.hpp"
 #include "policy/loader.hpp"
 #include "slurm/configured.hpp"
+#include "slurm/controller/members.hpp"
+#include "slurm/policy_file.hpp"
+#include "slurm/status_report.hpp"
 
 namespace steward {
 namespace {
@@ -19,31 +22,65 @@ using std::chrono::seconds;
 constexpr std::chrono::milliseconds kPeriod{250};
 /// A file must rest this long before it is read, so that an editor has finished with it.
 constexpr seconds kSettleTime{1};
+constexpr seconds kRetryEvery{2};
 constexpr seconds kReviewEvery{2};
 constexpr seconds kRosterWait{2};
 constexpr seconds kRosterEvery{60};
 
-using Stamp = std::array<std::int64_t, 4>;
-
-Stamp stamp_of(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
-          status.st_ctim.tv_nsec};
-}
-
-/// A policy file that has been read, but is not in force.
+/// A policy file that has been parsed, but is not in force.
 struct Draft {
-  std::optional<std::string> source;
+  PolicyFile file;
   PolicyInForce in_force;
   std::weak_ptr<const Cluster> refused_on;
 };
+
+/// The watch's thread writes the status, and any request's thread reads it.
+class StatusBoard {
+ public:
+  static StatusBoard& get() {
+    static auto* const board = new StatusBoard;
+    return *board;
+  }
+
+  template <typename Change>
+  void update(Change change) {
+    const std::lock_guard lock(mutex_);
+    change(status_);
+  }
+
+  static ControllerStatus read() {
+    constexpr std::array kHealth{"ok", "slow", "failing"};
+    ControllerStatus status;
+    get().update([&](const ControllerStatus& current) { status = current; });
+    const Directory& directory = Runtime::get().directory();
+    status.directory = kHealth.at(static_cast<std::size_t>(directory.health()));
+    status.known_users = directory.size();
+    return status;
+  }
+
+ private:
+  std::mutex mutex_;
+  ControllerStatus status_;
+};
+
+/// While the directory is down, the users that a policy names keep the groups that they had.
+void keep_known_users(Roster& fresh, const Roster& last) {
+  for (const auto& [name, user] : last.users) {
+    const auto is_unknown = [&](const std::string& group) {
+      return has(fresh.unknown_groups, group);
+    };
+    const bool lacks_group = fresh.users.contains(name) &&
+                             std::any_of(user.groups.begin(), user.groups.end(), is_unknown);
+    if (lacks_group || std::erase(fresh.unknown_users, name) > 0) fresh.users[name] = user;
+  }
+}
 
 class PolicyWatch {
  public:
   explicit PolicyWatch(Runtime& runtime)
       : runtime_(runtime),
-        path_(fs::path(view(slurm_conf.slurm_conf)).replace_filename("steward.yaml")),
+        conf_(view(slurm_conf.slurm_conf)),
+        path_(conf_.parent_path() / "steward.yaml"),
         last_good_(fs::path(view(slurm_conf.state_save_location)) / "steward.last-good.yaml") {}
 
   bool start() {
@@ -52,7 +89,7 @@ class PolicyWatch {
     const bool routes_jobs =
         has(split_list(view(slurm_conf.job_submit_plugins)), "steward") ||
         has(split_list(view(slurm_conf.job_submit_plugins)), "job_submit/steward");
-    Result<Draft> draft = read(path_);
+    Result<Draft> draft = read();
     const auto problem = draft ? judge(*draft, cluster, routes_jobs) : draft.error().message;
     if (!problem) {
       runtime_.put_in_force(std::make_shared<const PolicyInForce>(draft->in_force));
@@ -69,8 +106,9 @@ class PolicyWatch {
 
  private:
   bool fall_back(const std::string& problem) {
-    if (const Result<Draft> saved = read(last_good_); saved && saved->source) {
+    if (const auto saved = read_last_good()) {
       runtime_.put_in_force(std::make_shared<const PolicyInForce>(saved->in_force));
+      announce(*saved, last_good_);
     } else if (std::getenv("SLURMCTLD_RECONF") == nullptr) {  // NOLINT(concurrency-mt-unsafe)
       // From 23.11 a reconfigure is a new process, which must go on as the old one did.
       log_error(problem +
@@ -82,19 +120,43 @@ class PolicyWatch {
   }
 
   void complain(const std::string& problem) {
-    if (std::exchange(complaint_, problem) != problem)
-      log_error(problem + "; the last good policy stays in force");
+    if (complaint_ == problem) return;
+    log_error(problem + "; the last good policy stays in force");
+    // Any user can read the status, and a complaint may quote the file.
+    const std::string told =
+        is_secret_ ? path_.string() + " was rejected, and the controller's log says why" : problem;
+    StatusBoard::get().update([&](ControllerStatus& status) {
+      status.complaint = told;
+      if (complaint_.empty()) ++status.failed_reloads;
+    });
+    complaint_ = problem;
   }
 
-  Result<Draft> read(const fs::path& path) {
-    Result<std::optional<std::string>> source = read_policy_file(path);
-    if (!source) return failure_of(source);
-    Draft draft{std::move(*source), {}, {}};
-    if (!draft.source) return draft;
-    Result<Policy> policy = parse_policy(*draft.source, path.string());
+  Result<Draft> read() {
+    Result<PolicyFile> file = load_policy_file(path_);
+    if (std::error_code error; file && !file->source && !fs::exists(conf_, error))
+      file = fail("{} is gone along with {}", path_.string(), conf_.filename().string());
+    is_secret_ = file && file->source && !file->is_public;
+    // What hinders a read, such as a folder's mode, can end without a change to the file.
+    next_read_ = file ? Clock::time_point::max() : Clock::now() + kRetryEvery;
+    if (!file) return failure_of(file);
+    return parse(std::move(*file), path_);
+  }
+
+  std::optional<Draft> read_last_good() {
+    Result<PolicyFile> file = load_policy_file(last_good_);
+    if (!file || !file->source) return std::nullopt;
+    Result<Draft> draft = parse(std::move(*file), last_good_);
+    return draft ? std::optional(std::move(*draft)) : std::nullopt;
+  }
+
+  Result<Draft> parse(PolicyFile file, const fs::path& path) {
+    Draft draft{std::move(file), {}, {}};
+    if (!draft.file.source) return draft;
+    Result<Policy> policy = parse_policy(*draft.file.source, path.string());
     if (!policy) return failure_of(policy);
     draft.in_force.policy = std::make_shared<const Policy>(std::move(*policy));
-    draft.in_force.digest = policy_digest(*draft.source);
+    draft.in_force.digest = policy_digest(*draft.file.source);
     draft.in_force.roster =
         fetch_roster(*draft.in_force.policy).value_or(runtime_.in_force()->roster);
     return draft;
@@ -113,6 +175,7 @@ class PolicyWatch {
     start_thread("steward-roster", [task] { (*task)(); });
     if (roster_.wait_for(kRosterWait) != std::future_status::ready) return std::nullopt;
     Roster roster = roster_.get();
+    keep_known_users(roster, runtime_.in_force()->roster);
     for (const auto& user : roster.users) runtime_.directory().peek(user.second.uid.value_or(0));
     next_roster_ = roster.users.empty() && roster.unknown_users.empty()
                        ? Clock::time_point::max()
@@ -128,61 +191,80 @@ class PolicyWatch {
                      draft.in_force.roster, routes_jobs);
   }
 
+  /// The file is in force.
   void record(const Draft& draft) {
     complaint_.clear();
     reported_.clear();
-    next_review_ = {};
-    std::error_code ignored;
-    if (!draft.source) {
-      fs::remove(last_good_, ignored);
-      return log_info(
-          text("there is no {}; filters work, and jobs are left alone", path_.string()));
-    }
-    unsaved_ = draft.source;
-    log_info(text("policy {} is in force{}, from {}", draft.in_force.digest,
-                  draft.in_force.policy->audit ? " as an audit" : "", path_.string()));
+    next_review_ = next_save_ = {};
+    unsaved_ = draft.file;
+    runtime_.directory().expire();  // The policy may know a gid by a new name.
+    announce(draft, path_);
+  }
+
+  static void announce(const Draft& draft, const fs::path& path) {
+    const PolicyFile& file = draft.file;
+    const bool may_publish =
+        file.is_public && file.source.value_or("").size() <= kLargestPublishedPolicy;
+    StatusBoard::get().update([&](ControllerStatus& status) {
+      status.source = may_publish ? file.source : std::nullopt;
+      if (std::exchange(status.digest, draft.in_force.digest) != draft.in_force.digest ||
+          status.since == 0)
+        status.since = std::time(nullptr);
+      status.complaint.clear();
+    });
+    log_info(!file.source
+                 ? text("there is no {}; filters work, and jobs are left alone", path.string())
+                 : text("policy {} is in force{}, from {}", draft.in_force.digest,
+                        draft.in_force.policy->audit ? " as an audit" : "", path.string()));
   }
 
   /// Only a serving controller writes to the state folder: by then it exists, and is its own.
-  void save(const std::string& source) const {
-    const std::string temporary = last_good_.string() + ".new";
-    const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    const bool is_written =
-        file >= 0 &&
-        write(file, source.data(), source.size()) == static_cast<ssize_t>(source.size()) &&
-        fsync(file) == 0;
-    const bool is_saved = is_written && rename(temporary.c_str(), last_good_.c_str()) == 0;
-    if (!is_saved)
-      log_error(
-          text("cannot save {}: {}", last_good_.string(), std::generic_category().message(errno)));
-    if (file >= 0) close(file);
+  void save(const PolicyFile& file) {
+    const Result<void> saved = save_policy_file(last_good_, file);
+    const std::string problem = saved ? "" : saved.error().message;
+    if (problem != save_error_) {
+      saved ? log_info(last_good_.string() + " is up to date again")
+            : log_error(problem + "; it is tried again until that works");
+    }
+    StatusBoard::get().update([&](ControllerStatus& status) { status.save_error = problem; });
+    save_error_ = problem;
+    next_save_ = Clock::now() + kRetryEvery;
+    if (saved) unsaved_.reset();
   }
 
   void tick() {
-    if (!is_serving()) return;
-    follow_groups();
+    if (!is_serving()) {
+      was_serving_ = false;
+      return;
+    }
+    if (!std::exchange(was_serving_, true)) take_over();
     follow_file();
     if (waiting_) try_waiting();
-    if (unsaved_) save(*std::exchange(unsaved_, std::nullopt));
+    if (unsaved_ && Clock::now() >= next_save_) save(*unsaved_);
     if (Clock::now() >= next_roster_) renew_roster();
     if (Clock::now() >= next_review_) report();
   }
 
-  void follow_groups() {
-    const Stamp groups = stamp_of("/etc/group");
-    if (std::exchange(groups_, groups) != groups) runtime_.directory().expire();
-    runtime_.directory().refresh();
+  /// A backup has missed the edits made while it stood by. The copy has the last good one.
+  void take_over() {
+    if (stamp_of(path_) == read_) return;
+    unsaved_.reset();
+    waiting_.reset();
+    const auto saved = read_last_good();
+    if (saved && saved->in_force.digest != runtime_.in_force()->digest &&
+        put_in_force(saved->in_force))
+      announce(*saved, last_good_);
   }
 
   void follow_file() {
-    const Stamp stamp = stamp_of(path_);
+    const FileStamp stamp = stamp_of(path_);
     if (std::exchange(seen_, stamp) != stamp) changed_ = Clock::now();
-    if (stamp == read_ || Clock::now() - changed_ < kSettleTime) return;
-    Result<Draft> draft = read(path_);
+    if ((stamp == read_ && Clock::now() < next_read_) || Clock::now() - changed_ < kSettleTime)
+      return;
+    Result<Draft> draft = read();
     if (stamp_of(path_) != stamp) return;
-    read_ = stamp;
+    if (std::exchange(read_, stamp) != stamp) complaint_.clear();
     waiting_.reset();
-    complaint_.clear();
     if (draft) {
       waiting_ = std::move(*draft);
     } else {
@@ -246,19 +328,28 @@ class PolicyWatch {
   static constexpr std::size_t kMostReported = 20;
 
   Runtime& runtime_;
+  fs::path conf_;
   fs::path path_;
   fs::path last_good_;
   Ticker ticker_;
-  Stamp seen_{};
-  Stamp read_{};
-  Stamp groups_ = stamp_of("/etc/group");
+  bool was_serving_ = false;
+
+  FileStamp seen_{};
+  FileStamp read_{};
   Clock::time_point changed_;
-  Clock::time_point next_review_;
+  Clock::time_point next_read_ = Clock::time_point::max();
+  bool is_secret_ = false;  ///< The file that was read last is not for everyone to read.
+  std::optional<Draft> waiting_;
+  std::string complaint_;
+
+  std::optional<PolicyFile> unsaved_;
+  Clock::time_point next_save_;
+  std::string save_error_;
+
   Clock::time_point next_roster_ = Clock::time_point::max();
   std::future<Roster> roster_;
-  std::optional<Draft> waiting_;
-  std::optional<std::string> unsaved_;
-  std::string complaint_;
+
+  Clock::time_point next_review_;
   std::weak_ptr<const Site> reviewed_;
   Names missing_;
   ByName<bool> reported_;
@@ -268,7 +359,10 @@ class PolicyWatch {
 
 bool start_policy_watch(Runtime& runtime) {
   auto watch = std::make_unique<PolicyWatch>(runtime);
-  return watch->start() && watch.release() != nullptr;  // Its thread keeps it.
+  if (!watch->start() || watch.release() == nullptr) return false;  // Its thread keeps it.
+  runtime.report_status = &StatusBoard::read;
+  start_member_watch(runtime);
+  return true;
 }
 
 }  // namespace steward

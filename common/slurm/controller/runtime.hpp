@@ -8,6 +8,8 @@
 
 namespace steward {
 
+struct ControllerStatus;
+
 /// A policy that has passed every check, with what was looked up for it.
 struct PolicyInForce {
   std::shared_ptr<const Policy> policy = std::make_shared<const Policy>();
@@ -45,6 +47,8 @@ class Runtime {
   std::atomic<void (*)()> on_new_policy = nullptr;
   /// Set by node_features/steward: makes a term known to Slurm. Job and node write locks.
   std::atomic<bool (*)(const std::string&)> add_term = nullptr;
+  /// Set by the policy watch before any plugin has joined. Needs no lock.
+  std::atomic<ControllerStatus (*)()> report_status = nullptr;
 
  private:
   Runtime() = default;

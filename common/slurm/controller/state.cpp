@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "slurm/controller/members.hpp"
+
 #include "slurm/partitions.hpp"
 
 namespace steward {
@@ -32,18 +34,6 @@ void for_each_node(Visit visit) {
     if (node != nullptr && node->name != nullptr && node->config_ptr != nullptr)
       visit(static_cast<NodeIndex>(i), *node);
   }
-}
-
-std::span<const uid_t> allowed_users(const part_record_t& partition) {
-#if STEWARD_SLURM_SINCE(23, 11)
-  return {partition.allow_uids, static_cast<std::size_t>(partition.allow_uids_cnt)};
-#else
-  // The list ends in a zero, which Slurm drops when it appends a user; so mind its size too.
-  const std::span<const uid_t> all(
-      partition.allow_uids,
-      partition.allow_uids == nullptr ? 0 : xsize(partition.allow_uids) / sizeof(uid_t));
-  return {all.begin(), std::find(all.begin(), all.end(), 0U)};
-#endif
 }
 
 }  // namespace

@@ -7,7 +7,6 @@ using std::chrono::milliseconds;
 using std::chrono::minutes;
 using std::chrono::seconds;
 
-constexpr std::size_t kMostWorkers = 4;
 constexpr std::size_t kMostUsers = 200'000;
 constexpr std::size_t kMostQueued = 1000;
 constexpr std::size_t kMostRefreshesAtOnce = 50;
@@ -17,6 +16,7 @@ constexpr minutes kActiveFor{10};
 // After a wait in vain, later ones are short, so that many new users cannot add up to a stall.
 constexpr milliseconds kShortWait{5};
 constexpr seconds kWaryFor{5};
+constexpr seconds kSlowAfter{2};
 
 }  // namespace
 
@@ -32,9 +32,10 @@ Directory::Entry* Directory::touch(Uid uid, Clock::time_point now) {
   if (!entry.in_rotation && rotation_.size() < kMostUsers / 2) {
     rotation_.push_back(uid);
     entry.in_rotation = true;
+    ++activity_;
   }
-  const bool is_due =
-      entry.identity ? now - entry.asked > kOldAfter : now - entry.asked > seconds(1);
+  const bool is_known = entry.identity && has_entry(*entry.identity);
+  const bool is_due = is_known ? now - entry.asked > kOldAfter : now - entry.asked > seconds(1);
   if (is_due || entry.epoch != epoch_) ask(uid, entry, now);
   return &entry;
 }
@@ -87,6 +88,7 @@ void Directory::refresh(Clock::time_point now) {
     entry.in_rotation = now - entry.used < kActiveFor;
     if (entry.in_rotation) rotation_.push_back(uid);
     rotation_.pop_front();
+    if (!entry.in_rotation) set_failed(entry, false);
     const bool is_due = now - entry.asked > kRefreshAfter || entry.epoch != epoch_;
     if (entry.in_rotation && is_due && queue_.size() < kMostRefreshesAtOnce) ask(uid, entry, now);
   }
@@ -98,6 +100,56 @@ void Directory::expire() {
   ++generation_;
 }
 
+std::vector<Directory::ActiveUser> Directory::active_users() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<ActiveUser> users;
+  users.reserve(rotation_.size());
+  for (const Uid uid : rotation_) {
+    const Entry& entry = entries_.at(uid);
+    if (entry.identity) users.push_back({entry.identity, entry.has_failed});
+  }
+  return users;
+}
+
+Directory::Health Directory::health(Clock::time_point now) const {
+  const std::lock_guard lock(mutex_);
+  if (failed_ > 0) return Health::kFailing;
+  const auto is_slow = [&](const auto& began) { return began && now - *began > kSlowAfter; };
+  return std::any_of(under_way_.begin(), under_way_.end(), is_slow) ? Health::kSlow : Health::kOk;
+}
+
+std::size_t Directory::size() const {
+  const std::lock_guard lock(mutex_);
+  return entries_.size();
+}
+
+void Directory::set_failed(Entry& entry, bool has_failed) {
+  if (std::exchange(entry.has_failed, has_failed) == has_failed) return;
+  failed_ = has_failed ? failed_ + 1 : failed_ - 1;
+  ++activity_;
+}
+
+// A directory that is down seldom says so. It knows no such user, or leaves out his groups.
+Directory::ActiveUser Directory::answer_for(Uid uid, const Found& last) const {
+  std::optional<Identity> fresh = lookup_(uid);
+  Names kept;
+  if (fresh && last && has_entry(*fresh)) {
+    Names lost;
+    std::set_difference(last->groups.begin(), last->groups.end(), fresh->groups.begin(),
+                        fresh->groups.end(), std::back_inserter(lost));
+    std::copy_if(lost.begin(), lost.end(), std::back_inserter(kept), is_missing_);
+    // The groups are there now, but the directory may have come back only since the first answer.
+    if (kept.size() < lost.size()) fresh = lookup_(uid);
+  }
+  if (!fresh || (last && has_entry(*last) && !has_entry(*fresh))) return {last, true};
+  if (!kept.empty()) {
+    fresh->groups.insert(fresh->groups.end(), kept.begin(), kept.end());
+    fresh->groups = sorted(std::move(fresh->groups));
+    if (has(kept, last->primary_group)) fresh->primary_group = last->primary_group;
+  }
+  return {std::make_shared<const Identity>(std::move(*fresh)), !kept.empty()};
+}
+
 void Directory::work() {
   std::unique_lock lock(mutex_);
   for (;;) {
@@ -107,19 +159,23 @@ void Directory::work() {
     if (!has_work) break;
     const Uid uid = queue_.front();
     queue_.pop_front();
+    const Found last = entries_.at(uid).identity;
+    auto& began = *std::find(under_way_.begin(), under_way_.end(), std::nullopt);
+    began = Clock::now();
     lock.unlock();
-    Found answer;
+    ActiveUser answer;
     try {
-      if (auto identity = lookup_(uid))
-        answer = std::make_shared<const Identity>(std::move(*identity));
+      answer = answer_for(uid, last);
     } catch (const std::exception&) {
-      answer = nullptr;  // As when the directory fails: the last answer stands.
+      answer = {last, true};  // As when the directory fails: the last answer stands.
     }
     lock.lock();
+    began.reset();
     Entry& entry = entries_.at(uid);
     entry.pending = false;
-    if (answer && (!entry.identity || *entry.identity != *answer)) {
-      entry.identity = std::move(answer);
+    set_failed(entry, answer.is_remembered && entry.in_rotation);
+    if (answer.identity && (!last || *last != *answer.identity)) {
+      entry.identity = std::move(answer.identity);
       ++generation_;
     }
     answered_.notify_all();

@@ -6,11 +6,14 @@
 #include <cerrno>
 #include <limits>
 
+#include "base/thread.hpp"
+
 namespace steward {
 namespace {
 
 constexpr std::size_t kLargestEntry = std::size_t{64} << 20;
 constexpr int kMostGroups = 65'536;
+constexpr std::chrono::hours kRememberGroupsFor{24};
 
 /// One passwd or group entry, with the buffer that its strings live in.
 template <typename Record>
@@ -37,6 +40,70 @@ class Entry {
   int error_ = ERANGE;
 };
 
+std::optional<gid_t> gid_of(const std::string& name) {
+  const Entry<group> entry(getgrnam_r, name.c_str());
+  return entry.found() == nullptr ? std::nullopt : std::optional(entry.found()->gr_gid);
+}
+
+/// The gid that each watched group last had. Its mutex is never held across a look-up.
+class GroupTable {
+ public:
+  static GroupTable& get() {
+    static auto* const table = new GroupTable;  // Detached threads use it until the very end.
+    return *table;
+  }
+
+  /// True if this is news.
+  bool learn(const std::string& name, std::optional<gid_t> gid) {
+    const std::lock_guard lock(mutex_);
+    is_in_use_ = true;
+    if (!gid) return false;
+    const auto [known, is_new] = groups_.try_emplace(name);
+    known->second.seen = Clock::now();
+    return std::exchange(known->second.gid, *gid) != *gid || is_new;
+  }
+
+  void forget_old() {
+    const std::lock_guard lock(mutex_);
+    const Clock::time_point now = Clock::now();
+    std::erase_if(groups_,
+                  [&](const auto& item) { return now - item.second.seen > kRememberGroupsFor; });
+  }
+
+  void add_names(const std::vector<gid_t>& sorted_gids, Names& names) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, known] : groups_) {
+      if (std::binary_search(sorted_gids.begin(), sorted_gids.end(), known.gid))
+        names.push_back(name);
+    }
+  }
+
+  bool knows(const std::string& name) const {
+    const std::lock_guard lock(mutex_);
+    return groups_.contains(name);
+  }
+
+  /// Asks for the group with the highest gid, which is the least likely to be in /etc/group.
+  bool directory_is_down() const {
+    std::unique_lock lock(mutex_);
+    if (groups_.empty()) return is_in_use_;
+    const auto by_gid = [](const auto& a, const auto& b) { return a.second.gid < b.second.gid; };
+    const std::string name = std::max_element(groups_.begin(), groups_.end(), by_gid)->first;
+    lock.unlock();
+    return !gid_of(name);
+  }
+
+ private:
+  struct Known {
+    gid_t gid = 0;
+    Clock::time_point seen;
+  };
+
+  mutable std::mutex mutex_;
+  ByName<Known> groups_;
+  bool is_in_use_ = false;
+};
+
 std::optional<Identity> with_groups(const passwd& user) {
   std::vector<gid_t> gids(64);
   int count = static_cast<int>(gids.size());
@@ -53,6 +120,8 @@ std::optional<Identity> with_groups(const passwd& user) {
     identity.groups.emplace_back(entry.found()->gr_name);
     if (gid == user.pw_gid) identity.primary_group = identity.groups.back();
   }
+  std::sort(gids.begin(), gids.end());
+  GroupTable::get().add_names(gids, identity.groups);
   identity.groups = sorted(std::move(identity.groups));
   return identity;
 }
@@ -62,8 +131,13 @@ std::optional<Identity> with_groups(const passwd& user) {
 std::optional<Identity> look_up_uid(Uid uid) {
   const Entry<passwd> entry(getpwuid_r, uid);
   if (entry.failed()) return std::nullopt;
-  if (entry.found() == nullptr) return Identity{uid, std::to_string(uid), "", {}};
-  return with_groups(*entry.found());
+  if (entry.found() != nullptr) return with_groups(*entry.found());
+  if (GroupTable::get().directory_is_down()) return std::nullopt;
+  return Identity{uid, std::to_string(uid), "", {}};
+}
+
+bool has_entry(const Identity& user) {
+  return !user.groups.empty() || user.name != std::to_string(user.uid.value_or(0));
 }
 
 std::optional<Identity> look_up_user(const std::string& name) {
@@ -85,6 +159,7 @@ std::optional<Names> look_up_group(const std::string& name) {
 
 Roster look_up_roster(const Names& users, const Names& groups) {
   Roster roster;
+  roster.unknown_groups = watch_groups(groups).unknown;
   for (const std::string& name : users) {
     if (auto user = look_up_user(name); user && user->name == name) {
       roster.users.emplace(name, std::move(*user));
@@ -92,11 +167,22 @@ Roster look_up_roster(const Names& users, const Names& groups) {
       roster.unknown_users.push_back(name);
     }
   }
-  for (const std::string& name : groups) {
-    if (Entry<group>(getgrnam_r, name.c_str()).found() == nullptr)
-      roster.unknown_groups.push_back(name);
-  }
   return roster;
+}
+
+WatchedGroups watch_groups(const Names& groups) {
+  WatchedGroups watched;
+  for (const std::string& name : groups) {
+    const std::optional<gid_t> gid = gid_of(name);
+    if (!gid) watched.unknown.push_back(name);
+    if (GroupTable::get().learn(name, gid)) watched.have_changed = true;
+  }
+  GroupTable::get().forget_old();
+  return watched;
+}
+
+bool has_gone_missing(const std::string& group) {
+  return GroupTable::get().knows(group) && !gid_of(group);
 }
 
 }  // namespace steward

@@ -1,0 +1,28 @@
+#pragma once
+
+// The policy file on disk, as both the controller and the CLI meet it.
+
+#include <array>
+#include <filesystem>
+#include <optional>
+
+#include "base/result.hpp"
+
+namespace steward {
+
+/// Changes whenever a file, or what a link leads to, is written, replaced or removed.
+using FileStamp = std::array<std::int64_t, 5>;
+FileStamp stamp_of(const std::filesystem::path& path);
+
+struct PolicyFile {
+  std::optional<std::string> source;  ///< Nothing if there is no such file.
+  bool is_public = false;             ///< Its mode lets everyone read it.
+};
+
+/// A link that leads nowhere is an error, not a site without a policy.
+Result<PolicyFile> load_policy_file(const std::filesystem::path& path);
+
+/// Replaces `path` in one step, or removes it if `file` has no source.
+Result<void> save_policy_file(const std::filesystem::path& path, const PolicyFile& file);
+
+}  // namespace steward
