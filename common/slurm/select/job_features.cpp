@@ -3,7 +3,7 @@
 #include "slurm/controller/feature_hooks.hpp"
 #include "slurm/controller/terms.hpp"
 #include "slurm/select/ranking.hpp"
-#include "slurm/select/sharing.hpp"
+#include "slurm/select/reboot_test.hpp"
 
 namespace steward {
 namespace {
@@ -19,28 +19,15 @@ std::vector<NodeSet> choices_of(const Filter& filter, NodeSet offered) {
   return choices.empty() ? std::vector{offered} : choices;
 }
 
-}  // namespace
-
-bool has_special_features(const job_record_t& job) noexcept {
-  if (job.details == nullptr) return false;
-  const std::string_view features = features_in_use(job);
-  return features.find_first_of("[*") != std::string_view::npos ||
-         (has(features, '=') && xstrcasestr(features.data(), "est") != nullptr);
-}
-
-int test_with_features(const JobTest& test, const std::function<int(const JobTest&)>& next) {
-  if (!has_special_features(*test.job)) return next(test);
-  const SharingAsAsked sharing(*test.job, test.mode);
+int test_with_terms(const JobTest& test, const Catalog& catalog, const NodeSet& offered,
+                    const std::function<int(const JobTest&)>& next) {
   const std::string_view features = features_in_use(*test.job);
-  const auto site = site_for_terms();
-  if (!uses_steward_terms(site->catalog, features)) return next(test);
+  if (!uses_steward_terms(catalog, features)) return next(test);
   // A term that has lost its meaning matches no node, and Slurm sees to that.
-  const Result<Filter> filter = evaluate_filter(site->catalog, features, FilterUse::kJob);
+  const Result<Filter> filter = evaluate_filter(catalog, features, FilterUse::kJob);
   if (!filter) return next(test);
-
-  const NodeSet offered = nodes_of(test.nodes);
   const bool is_ordered = !filter->orders.empty() && test.mode != SELECT_MODE_TEST_ONLY;
-  const Reweighting weights(order_levels(site->catalog, *filter, is_ordered ? offered : NodeSet()));
+  const Reweighting weights(order_levels(catalog, *filter, is_ordered ? offered : NodeSet()));
   const NodeSet required = nodes_of(test.job->details->req_node_bitmap);
   int result = SLURM_ERROR;
   for (const NodeSet& nodes : choices_of(*filter, offered)) {
@@ -52,6 +39,28 @@ int test_with_features(const JobTest& test, const std::function<int(const JobTes
   }
   fill(test.nodes, offered);
   return result;
+}
+
+}  // namespace
+
+bool has_special_features(const job_record_t& job) noexcept {
+  if (job.details == nullptr) return false;
+  const std::string_view features = features_in_use(job);
+  return features.find_first_of("[*") != std::string_view::npos ||
+         (has(features, '=') && xstrcasestr(features.data(), "est") != nullptr);
+}
+
+int test_with_features(const JobTest& test, const std::function<int(const JobTest&)>& next) {
+  if (!has_special_features(*test.job)) return next(test);
+  const auto site = site_for_terms();
+  const NodeSet offered = nodes_of(test.nodes);
+  const bool has_second_try = leaves_out_nodes(test, site->catalog, offered);
+  const SharingAsAsked sharing(*test.job, test.mode);
+  const int result = test_with_terms(test, site->catalog, offered, next);
+  if (result != SLURM_SUCCESS || !has_second_try || test.job->start_time <= std::time(nullptr))
+    return result;
+  test.discard();
+  return ESLURM_NODES_BUSY;
 }
 
 }  // namespace steward

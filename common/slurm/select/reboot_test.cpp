@@ -1,8 +1,11 @@
-#include "slurm/select/sharing.hpp"
+#include "slurm/select/reboot_test.hpp"
 
 #include <array>
 
+#include "lang/filter.hpp"
 #include "slurm/controller/feature_hooks.hpp"
+
+#pragma weak avail_node_bitmap
 
 namespace steward {
 namespace {
@@ -20,11 +23,44 @@ Sharing& remembered(std::uint32_t job) {
   return table[job % table.size()];
 }
 
-}  // namespace
-
 bool may_be_taken_for_reboot(const job_record_t& job) noexcept {
   return job.details != nullptr && features_in_use(job).find_first_of("[*") != std::string::npos &&
          is_only_features_plugin();
+}
+
+/// Those of `nodes` that Slurm is sure to offer the job, apart from backfill's own plans.
+NodeSet usable_by(job_record_t& job, NodeSet nodes) {
+  nodes &= nodes_of(job.part_ptr->node_bitmap) & nodes_of(avail_node_bitmap);
+  nodes -= nodes_of(job.details->exc_node_bitmap);
+  if (job.resv_ptr != nullptr) nodes &= nodes_of(job.resv_ptr->node_bitmap);
+  for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& other) {
+    if (&other != job.resv_ptr) nodes -= nodes_of(other.node_bitmap);
+  });
+  if (nodes.empty()) return nodes;
+  // Without the features, of which backfill has put one part in place.
+  const std::unique_ptr<bitstr_t, void (*)(bitstr_t*)> bitmap(
+      bit_alloc(node_record_count), [](bitstr_t* old) { FREE_NULL_BITMAP(old); });
+  fill(bitmap.get(), nodes);
+  SlurmList in_use = std::exchange(job.details->feature_list_use, nullptr);
+  const int result = job_req_node_filter(&job, bitmap.get(), true);
+  job.details->feature_list_use = in_use;
+  return result == SLURM_SUCCESS ? nodes_of(bitmap.get()) : NodeSet();
+}
+
+}  // namespace
+
+bool leaves_out_nodes(const JobTest& test, const Catalog& catalog, const NodeSet& offered) {
+  job_record_t& job = *test.job;
+  if (test.mode != SELECT_MODE_WILL_RUN || !may_be_taken_for_reboot(job) ||
+      job.details->whole_node != 0 || job.details->features_use == nullptr ||
+      job.part_ptr == nullptr)
+    return false;
+  const Result<Filter> filter = evaluate_filter(catalog, features_in_use(job), FilterUse::kJob);
+  if (!filter) return false;
+  NodeSet with_all = filter->nodes;
+  for (const auto& part : filter->counts) with_all &= part.first;
+  for (const NodeSet& alternative : filter->alternatives) with_all &= alternative;
+  return with_all.includes(offered) && !usable_by(job, filter->nodes - with_all).empty();
 }
 
 SharingAsAsked::SharingAsAsked(job_record_t& job, std::uint16_t mode) noexcept {
