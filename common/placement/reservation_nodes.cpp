@@ -90,11 +90,13 @@ bool follows_its_filter(const ReservationState& reservation, UnixTime now) {
 
 std::optional<NodeSet> mended_nodes(const Catalog& catalog, const Filter& filter,
                                     const ReservationState& reservation, std::size_t count,
-                                    const NodeSet& partition, const Availability& availability) {
+                                    const NodeSet& partition, const NodeSet& preferred,
+                                    const Availability& availability) {
   // Slurm replaces a node that is down by itself, but refuses any update while one is busy.
-  return pick_nodes(catalog, filter, count,
-                    {reservation.nodes - availability.binding.busy, partition & availability.free,
-                     partition & availability.allowed});
+  return pick_nodes(
+      catalog, filter, count,
+      {reservation.nodes - availability.binding.busy, partition & preferred & availability.free,
+       partition & availability.free, partition & availability.allowed});
 }
 
 NodeSet nodes_in_use(const ReservationState& reservation, const std::vector<RunningJob>& jobs) {
@@ -121,6 +123,13 @@ std::optional<std::string> jobs_left_outside(const NodeTable& table,
   return text("{} {} {} running on {}, which the reservation would lose; try again when {} ended",
               is_one ? "job" : "jobs", printable(join(ids)), is_one ? "is" : "are",
               printable(table.hostlist(lost)), is_one ? "it has" : "they have");
+}
+
+std::string describe_stranded(const Names& jobs) {
+  return text(
+      "pending {} {} cannot run on the new nodes; change the partition, node count or node list "
+      "with scontrol update job",
+      jobs.size() == 1 ? "job" : "jobs", printable(join(jobs)));
 }
 
 }  // namespace steward

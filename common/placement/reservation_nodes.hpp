@@ -64,10 +64,12 @@ std::optional<NodeSet> pick_nodes(const Catalog& catalog, const Filter& filter, 
 /// of whole nodes, is not STATIC_ALLOC, and has not begun.
 bool follows_its_filter(const ReservationState& reservation, UnixTime now);
 
-/// `count` nodes for it: those of its own that still serve, and the rest from `partition`.
+/// `count` nodes for it: those of its own that still serve, and the rest from `partition`, where
+/// those in `preferred` come first.
 std::optional<NodeSet> mended_nodes(const Catalog& catalog, const Filter& filter,
                                     const ReservationState& reservation, std::size_t count,
-                                    const NodeSet& partition, const Availability& availability);
+                                    const NodeSet& partition, const NodeSet& preferred,
+                                    const Availability& availability);
 
 /// The reservation's nodes on which its own jobs run.
 NodeSet nodes_in_use(const ReservationState& reservation, const std::vector<RunningJob>& jobs);
@@ -77,5 +79,8 @@ std::optional<std::string> jobs_left_outside(const NodeTable& table,
                                              const ReservationState& reservation,
                                              const std::vector<RunningJob>& jobs,
                                              const NodeSet& new_nodes);
+
+/// The warning for pending jobs that cannot run on a reservation's new nodes.
+std::string describe_stranded(const Names& jobs);
 
 }  // namespace steward

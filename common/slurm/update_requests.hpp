@@ -14,7 +14,8 @@ namespace steward {
 /// The name of the reservation to change follows.
 inline constexpr std::string_view kUpdateRequestPrefix = "steward-update.";
 
-/// A warning may follow the first, and the cause follows the second. Neither can start a filter.
+/// After the first come the ids of pending jobs that cannot run on the new nodes, and after the
+/// second the cause. Neither can start a filter.
 inline constexpr std::string_view kUpdateDone = "&done ";
 inline constexpr std::string_view kUpdateRefused = "&refused ";
 

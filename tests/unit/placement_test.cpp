@@ -89,7 +89,7 @@ TEST_F(ReservationNodes, AreMendedAroundWhatTheFlagsDoNotLift) {
       {{1, {2}, kMidweek + 1, ""}, {2, {0}, kMidweek, ""}, {3, {4}, kMidweek + 1, "a"}},
       nodes("n2")};
   const auto mended = [&](const char* partition) {
-    return names(mended_nodes(site().catalog, filter("weight>=40"), own, 2, nodes(partition),
+    return names(mended_nodes(site().catalog, filter("weight>=40"), own, 2, nodes(partition), {},
                               availability_for(own, use, site().nodes().all())));
   };
   EXPECT_EQ(mended("ALL"), "n[1,5]");

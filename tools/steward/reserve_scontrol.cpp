@@ -68,6 +68,24 @@ std::string wait_for_answer(const Site& site, const std::string& request) {
   return {};
 }
 
+/// A routed job has only partitions that held the old nodes, and an update routes it again. Gives
+/// those of `stranded` that this does not help.
+Names route_again(const Site& site, const std::string& reservation, const Names& stranded) {
+  if (stranded.empty() || site.owners.empty() || site.policy->audit) return stranded;
+  const auto jobs = load_jobs(site.nodes());
+  if (!jobs) return stranded;
+  const Names ids = sorted(stranded);
+  Names left;
+  for (const JobInfo& job : *jobs) {
+    const std::string id = std::to_string(job.id);
+    if (!job.is_pending || !std::ranges::binary_search(ids, id)) continue;
+    const bool is_routed = job.job.partitions.empty() && job.job.required.empty();
+    if (!is_routed || !execute({"scontrol", "update", "JobId=" + id, "Reservation=" + reservation}))
+      left.push_back(id);
+  }
+  return left;
+}
+
 }  // namespace
 
 Result<Names> creation_command(const Site& site, const ReserveRequest& request,
@@ -146,9 +164,11 @@ Result<Reserved> update_reservation(const Site& site, const std::string& name,
   if (answer.starts_with(kUpdateRefused))
     return fail("{}; nothing has changed", answer.substr(kUpdateRefused.size()));
   Reserved updated{name, plan.nodes, {}};
-  if (answer.size() > kUpdateDone.size())
-    updated.warnings.push_back(answer.substr(kUpdateDone.size()));
-  if (!answer.empty()) return updated;
+  if (!answer.empty()) {
+    const Names stranded = route_again(site, name, split_list(answer.substr(kUpdateDone.size())));
+    if (!stranded.empty()) updated.warnings.push_back(describe_stranded(stranded));
+    return updated;
+  }
   const Result<ReservationState> target = load_reservation(site, name);
   if (target && target->nodes == plan.nodes &&
       words_of(target->features) == words_of(plan.features))

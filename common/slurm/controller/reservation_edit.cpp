@@ -60,16 +60,23 @@ int revalidate(std::string name) {
 #endif
 }
 
-bool can_run_on(const job_record_t& job, const NodeSet& nodes) {
-  if (!nodes.includes(nodes_of(job.details->req_node_bitmap))) return false;
-  const auto has_enough = [&](const part_record_t& partition) {
-    return (nodes & nodes_of(partition.node_bitmap)).size() >= job.details->min_nodes;
-  };
-  bool can_run = job.part_ptr == nullptr || has_enough(*job.part_ptr);
-  for_each_in<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
-    can_run = can_run || has_enough(partition);
+template <typename Visit>
+void for_each_pending_job(const slurmctld_resv_t& reservation, Visit visit) {
+  if ((reservation.flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)) != 0) return;
+  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+    if (IS_JOB_PENDING((&job)) && job.details != nullptr && job.part_ptr != nullptr &&
+        view(job.resv_name) == view(reservation.name) && (job.bit_flags & JOB_MAGNETIC) == 0)
+      visit(job);
   });
-  return can_run;
+}
+
+/// The nodes of each of the job's partitions.
+std::vector<NodeSet> partitions_of(const job_record_t& job) {
+  std::vector<NodeSet> partitions{nodes_of(job.part_ptr->node_bitmap)};
+  for_each_in<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
+    partitions.push_back(nodes_of(partition.node_bitmap));
+  });
+  return partitions;
 }
 
 }  // namespace
@@ -127,21 +134,27 @@ void delete_reservation(const std::string& name) {
   delete_resv(&request);
 }
 
-std::string describe_stranded_jobs(const slurmctld_resv_t& reservation) {
-  if ((reservation.flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES)) != 0) return {};
+NodeSet open_to_pending_jobs(const slurmctld_resv_t& reservation, NodeSet nodes) {
+  for_each_pending_job(reservation, [&](const job_record_t& job) {
+    NodeSet open;
+    for (const NodeSet& partition : partitions_of(job)) open |= partition;
+    nodes &= open;
+  });
+  return nodes;
+}
+
+Names stranded_jobs(const slurmctld_resv_t& reservation) {
   const NodeSet nodes = nodes_of(reservation.node_bitmap);
   Names ids;
-  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
-    const bool waits_for_it = IS_JOB_PENDING((&job)) && job.details != nullptr &&
-                              view(job.resv_name) == view(reservation.name) &&
-                              (job.bit_flags & JOB_MAGNETIC) == 0;
-    if (waits_for_it && !can_run_on(job, nodes)) ids.push_back(std::to_string(job.job_id));
+  for_each_pending_job(reservation, [&](const job_record_t& job) {
+    const auto has_enough = [&](const NodeSet& partition) {
+      return (nodes & partition).size() >= job.details->min_nodes;
+    };
+    if (!nodes.includes(nodes_of(job.details->req_node_bitmap)) ||
+        std::ranges::none_of(partitions_of(job), has_enough))
+      ids.push_back(std::to_string(job.job_id));
   });
-  if (ids.empty()) return {};
-  return text(
-      "pending {} {} cannot run on the new nodes; change the partition, node count or node list "
-      "with scontrol update job",
-      ids.size() == 1 ? "job" : "jobs", printable(join(ids)));
+  return ids;
 }
 
 }  // namespace steward

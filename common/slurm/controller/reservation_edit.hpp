@@ -22,7 +22,9 @@ Result<void> set_nodes(slurmctld_resv_t& reservation, const NodeSet& nodes);
 void set_features(slurmctld_resv_t& reservation, std::string_view features);
 void delete_reservation(const std::string& name);
 
-/// Names the reservation's pending jobs that cannot run on its nodes as they are now, if any.
-std::string describe_stranded_jobs(const slurmctld_resv_t& reservation);
+/// Those of `nodes` that are in a partition of each job that waits for the reservation.
+NodeSet open_to_pending_jobs(const slurmctld_resv_t& reservation, NodeSet nodes);
+/// The ids of its pending jobs that cannot run on its nodes as they are now.
+Names stranded_jobs(const slurmctld_resv_t& reservation);
 
 }  // namespace steward

@@ -81,8 +81,8 @@ Result<void> check_update(const Site& site, const ReservationState& target,
   return {};
 }
 
-/// Gives a warning, or an empty text.
-Result<std::string> apply_update(const Site& site, const slurmctld_resv_t& record) {
+/// Gives the pending jobs that are stranded by it.
+Result<Names> apply_update(const Site& site, const slurmctld_resv_t& record) {
   const UnixTime now = std::time(nullptr);
   const ReservationState request = state_of(record, now);
   std::string name = request.name.substr(kUpdateRequestPrefix.size());
@@ -101,14 +101,14 @@ Result<std::string> apply_update(const Site& site, const slurmctld_resv_t& recor
   log_info(text("{}: has {}; it had Features={} and {}", subject_of(*target),
                 names_of(site, request.nodes), printable(before.features),
                 names_of(site, before.nodes)));
-  return describe_stranded_jobs(*target);
+  return stranded_jobs(*target);
 }
 
 void answer_update(const Site& site, slurmctld_resv_t& request) {
-  const Result<std::string> warning = apply_update(site, request);
-  if (!warning) log_info(text("{} is refused: {}", subject_of(request), warning.error().message));
-  set_features(request, warning ? text("{}{}", kUpdateDone, *warning)
-                                : text("{}{}", kUpdateRefused, warning.error().message));
+  const Result<Names> stranded = apply_update(site, request);
+  if (!stranded) log_info(text("{} is refused: {}", subject_of(request), stranded.error().message));
+  set_features(request, stranded ? text("{}{}", kUpdateDone, join(*stranded))
+                                 : text("{}{}", kUpdateRefused, stranded.error().message));
 }
 
 void take_in(const Site& site, slurmctld_resv_t& reservation) {
@@ -208,19 +208,19 @@ void ReservationWatch::mend(const Site& site, slurmctld_resv_t& reservation, con
   const ReservationState state = state_of(reservation, std::time(nullptr));
   const NodeSet partition = nodes_of(reservation.part_ptr->node_bitmap);
   const Availability availability = availability_for(state, use, site.nodes().all());
-  const auto nodes =
-      mended_nodes(site.catalog, filter, state, reservation.node_cnt, partition, availability);
+  const auto nodes = mended_nodes(site.catalog, filter, state, reservation.node_cnt, partition,
+                                  open_to_pending_jobs(reservation, partition), availability);
   const Result<void> swapped =
       nodes ? set_nodes(reservation, *nodes)
             : fail("asked {}; {} (partition {})", reservation.node_cnt,
                    describe_availability(filter.nodes & partition, availability.binding),
                    printable(view(reservation.part_ptr->name)));
   if (nodes && swapped) {
-    const std::string stranded = describe_stranded_jobs(reservation);
-    return log_info(text("{}: swapped {}, which no longer served, for {}{}{}",
+    const Names stranded = stranded_jobs(reservation);
+    return log_info(text("{}: swapped {}, which no longer served, for {}{}",
                          subject_of(reservation), names_of(site, state.nodes - *nodes),
-                         names_of(site, *nodes - state.nodes), stranded.empty() ? "" : "; ",
-                         stranded));
+                         names_of(site, *nodes - state.nodes),
+                         stranded.empty() ? "" : "; " + describe_stranded(stranded)));
   }
   // The numbers change with every job, and are no reason to log again.
   const std::string& complaint = complaints[state.name] =
