@@ -8,12 +8,12 @@
 namespace steward {
 namespace {
 
-constexpr std::size_t kMostAdmissions = 10'000;
 constexpr slurmctld_lock_t kCatchUp{READ_LOCK, WRITE_LOCK, READ_LOCK, WRITE_LOCK, NO_LOCK};
 
 int refuse(const Refused& refused, char** message) {
   if (message != nullptr) assign(*message, refused.reason);
-  return error_code(refused.cause);
+  // The clients retry EAGAIN by themselves, and by then Slurm's list has the new member.
+  return refused.id == "new_member" ? EAGAIN : error_code(refused.cause);
 }
 
 std::string describe(const Admission& admission) {
@@ -110,13 +110,6 @@ Admission Router::decide(const Site& site, Request& request, const std::string& 
     admission = admit_without_policy(site, request);
   }
   request.job.user = admission.job.user = nullptr;
-  if (admission.refusal && !admission.refusal->lagging.empty()) {
-    const std::lock_guard lock(mutex_);
-    for (const std::string& partition : admission.refusal->lagging) {
-      if (admissions_.size() < kMostAdmissions) admissions_.emplace(partition, *request.job.uid);
-    }
-    ticker_.wake();
-  }
   return admission;
 }
 
@@ -195,12 +188,10 @@ int Router::modify(job_desc_msg_t& message, const job_record_t& record, Uid subm
 void Router::catch_up() {
   {
     const std::lock_guard lock(mutex_);
-    if (admissions_.empty() && rerouted_.empty()) return;
+    if (rerouted_.empty()) return;
   }
   while_serving(kCatchUp, [this] {
     const std::lock_guard lock(mutex_);
-    for (const auto& [partition, uid] : admissions_) admit_to_partition(partition, uid);
-    admissions_.clear();
     // Slurm takes our new list for the user's own choice, and clears its mark.
     for (const auto& [id, reroute] : rerouted_) {
       job_record_t* job = find_job_record(id);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "admission/admit.hpp"
 #include "slurm/controller/runtime.hpp"
 
@@ -32,7 +30,6 @@ class Router {
 
   // What only a thread with write locks can do, after the hook has returned.
   std::mutex mutex_;
-  std::set<std::pair<std::string, Uid>> admissions_;
   std::unordered_map<JobId, Reroute> rerouted_;
   Ticker ticker_;
 };

@@ -128,22 +128,6 @@ std::vector<Partition> live_partitions(const NodeTable& nodes) {
   return partitions;
 }
 
-void admit_to_partition(const std::string& partition, Uid uid) {
-  part_record_t* record = find_part_record(const_cast<char*>(partition.c_str()));
-  if (record == nullptr || record->allow_groups == nullptr || has(allowed_users(*record), uid))
-    return;
-  std::vector<uid_t> users(allowed_users(*record).begin(), allowed_users(*record).end());
-  users.push_back(uid);
-  std::sort(users.begin(), users.end());
-  xfree(record->allow_uids);
-  record->allow_uids = static_cast<uid_t*>(xcalloc(users.size() + 1, sizeof(uid_t)));
-  std::copy(users.begin(), users.end(), record->allow_uids);
-#if STEWARD_SLURM_SINCE(23, 11)
-  record->allow_uids_cnt = static_cast<int>(users.size());
-#endif
-  last_part_update = std::time(nullptr);
-}
-
 // From the `orig_` fields: the scheduler rewrites the others for each partition that it tries.
 ResourceRequest resources_of(const job_record_t& job) {
   const JobDetails& details = *job.details;

@@ -100,9 +100,6 @@ Obstacles live_obstacles(UnixTime start, UnixTime end);
 std::uint64_t partition_fingerprint();
 std::vector<Partition> live_partitions(const NodeTable& nodes);
 
-/// Adds a user whom the directory has in the partition's groups. Partition write lock.
-void admit_to_partition(const std::string& partition, Uid uid);
-
 // Job read lock.
 ResourceRequest resources_of(const job_record_t& job);
 
