@@ -1,12 +1,50 @@
+// Whether a partition has the nodes for a job, if they were all idle.
+
 #include "admission/fit.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "admission/guaranteed.hpp"
 #include "lang/filter.hpp"
 #include "site/only_for.hpp"
 
 namespace steward {
+namespace {
+
+double amount(const Column* column, NodeIndex node) {
+  return column != nullptr && node < column->size() ? (*column)[node] : 0;
+}
+
+/// Whether the job asks for anything that not every node of a cluster has.
+bool asks_for_equipment(const ResourceRequest& resources) {
+  return !resources.gres_per_node.empty() || !resources.gres_per_job.empty() ||
+         !resources.gres_per_task.empty() || resources.tmp_disk != 0 ||
+         resources.sockets_per_node != 0 || resources.cores_per_socket != 0 ||
+         resources.threads_per_core > 1 || total_gpus(resources) != 0;
+}
+
+bool has_equipment(const NodeTable& table, NodeIndex node, const ResourceRequest& resources) {
+  const auto has_enough = [&](const Equipment& gres) {
+    return amount(table.gres(gres.name), node) >= static_cast<double>(gres.count);
+  };
+  const auto has_some = [&](const Equipment& gres) {
+    return amount(table.gres(gres.name), node) > 0;
+  };
+  const auto suffices = [&](const Column& column, std::uint64_t count) {
+    return column[node] == 0 || column[node] >= static_cast<double>(count);
+  };
+  return std::all_of(resources.gres_per_node.begin(), resources.gres_per_node.end(), has_enough) &&
+         std::all_of(resources.gres_per_task.begin(), resources.gres_per_task.end(), has_enough) &&
+         std::all_of(resources.gres_per_job.begin(), resources.gres_per_job.end(), has_some) &&
+         table.column(builtin_named("tmpdisk"))[node] >= static_cast<double>(resources.tmp_disk) &&
+         suffices(table.column(builtin_named("sockets")), resources.sockets_per_node) &&
+         suffices(table.cores_per_socket(), resources.cores_per_socket) &&
+         suffices(table.threads_per_core(), resources.threads_per_core);
+}
+
+}  // namespace
 
 Fit::Fit(const Site& site, const Job& job, Minutes length)
     : site_(&site),
@@ -23,7 +61,7 @@ Result<Fit> Fit::of(const Site& site, const Job& job, Minutes length) {
     return fit;  // Real features are for Slurm to judge.
   }
   fit.counts_ = std::move(filter->counts);
-  if (fit.counts_.empty()) fit.featured_ = std::move(filter->nodes);
+  fit.featured_ = fit.counts_.empty() ? std::move(filter->nodes) : std::move(filter->beside_counts);
   if (const auto spec = spec_in_features(job.features)) {
     Result<SpecNodes> placement = SpecNodes::of(site.catalog, *spec);
     if (!placement) return failure_of(placement);
@@ -32,13 +70,25 @@ Result<Fit> Fit::of(const Site& site, const Job& job, Minutes length) {
   return fit;
 }
 
+NodeNeed Fit::need_in(const Partition& partition) const {
+  NodeNeed need = need_of_every_node(job_->resources, partition.memory);
+  // Slurm gives a job more CPUs rather than more memory for each.
+  if (partition.max_memory_per_cpu != 0 && need.memory != 0)
+    need.cpus = std::max(need.cpus, (need.memory - 1) / partition.max_memory_per_cpu + 1);
+  // Where memory is not counted, Slurm only compares the number that the user gave with the node's.
+  if (!site_->cluster->settings().counts_memory)
+    need.memory = std::max(job_->resources.memory_per_node, need.memory_per_cpu);
+  return need;
+}
+
 /// Most jobs fit any node, and cost no pass over the nodes.
 bool Fit::is_surely_fine(const Partition& partition) const {
   if (!job_->features.empty() || job_->reservation || !job_->required.empty() ||
-      !job_->excluded.empty() || !site_->restricted.empty()) {
+      !job_->excluded.empty() || !site_->restricted.empty() || partition.max_cpus_per_node != 0 ||
+      asks_for_equipment(job_->resources)) {
     return false;
   }
-  const NodeNeed need = need_of_every_node(job_->resources, partition.memory);
+  const NodeNeed need = need_in(partition);
   if (static_cast<double>(need.memory) > site_->least[kMemory] ||
       static_cast<double>(need.cpus) > site_->least[kCpus] ||
       static_cast<double>(need.gpus) > site_->least[kGpus]) {
@@ -51,12 +101,15 @@ bool Fit::is_surely_fine(const Partition& partition) const {
 }
 
 NodeSet Fit::equipped(const NodeSet& nodes, const Partition& partition) const {
-  const NodeNeed need = need_of_every_node(job_->resources, partition.memory);
+  const NodeNeed need = need_in(partition);
+  if (partition.max_cpus_per_node != 0 && need.cpus > partition.max_cpus_per_node) return {};
   const NodeTable& table = site_->nodes();
+  const bool is_plain = !asks_for_equipment(job_->resources);
   return (nodes & table.all()).where([&](NodeIndex node) {
     return table.column(kMemory)[node] >= static_cast<double>(need.memory) &&
            table.column(kCpus)[node] >= static_cast<double>(need.cpus) &&
-           table.column(kGpus)[node] >= static_cast<double>(need.gpus);
+           table.column(kGpus)[node] >= static_cast<double>(need.gpus) &&
+           (is_plain || has_equipment(table, node, job_->resources));
   });
 }
 
@@ -89,10 +142,40 @@ NodeSet Fit::sift(const Partition& partition, Trace* trace) const {
   return nodes;
 }
 
-bool Fit::is_enough(const NodeSet& nodes) const {
-  if (nodes.size() < node_count_ || !nodes.includes(job_->required) ||
-      site_->nodes().total(kCpus, nodes) < static_cast<double>(total_cpus(job_->resources)) ||
-      site_->nodes().total(kGpus, nodes) < static_cast<double>(job_->resources.gpus)) {
+bool Fit::is_enough(const NodeSet& nodes, const Partition& partition) const {
+  if (nodes.size() < node_count_ || !nodes.includes(job_->required)) return false;
+  const NodeTable& table = site_->nodes();
+  const ResourceRequest& resources = job_->resources;
+  // What the nodes give together: the best of them, if the job may have only so many.
+  const auto reaches = [&](std::uint64_t wanted, auto of_node) {
+    if (wanted == 0) return true;
+    std::vector<double> amounts;
+    nodes.for_each([&](NodeIndex node) { amounts.push_back(of_node(node)); });
+    const std::size_t count = resources.max_nodes == 0
+                                  ? amounts.size()
+                                  : std::min<std::size_t>(amounts.size(), resources.max_nodes);
+    const auto end = amounts.begin() + static_cast<std::ptrdiff_t>(count);
+    std::nth_element(amounts.begin(), end, amounts.end(), std::greater<>());
+    return std::accumulate(amounts.begin(), end, 0.0) >= static_cast<double>(wanted);
+  };
+  const double cap = partition.max_cpus_per_node == 0
+                         ? HUGE_VAL
+                         : static_cast<double>(partition.max_cpus_per_node);
+  const double task =
+      resources.overcommit
+          ? 1
+          : static_cast<double>(std::max<std::uint64_t>(resources.cpus_per_task, 1));
+  const auto usable_cpus = [&](NodeIndex node) {
+    const double cpus = std::min(cap, table.column(kCpus)[node]);
+    return resources.tasks > 1 ? std::floor(cpus / task) * task
+                               : cpus;  // A task stays on one node.
+  };
+  const auto has_total = [&](const Equipment& gres) {
+    return reaches(gres.count, [&](NodeIndex node) { return amount(table.gres(gres.name), node); });
+  };
+  if (!reaches(total_cpus(resources), usable_cpus) ||
+      !reaches(total_gpus(resources), [&](NodeIndex node) { return table.column(kGpus)[node]; }) ||
+      !std::all_of(resources.gres_per_job.begin(), resources.gres_per_job.end(), has_total)) {
     return false;
   }
   const auto is_there = [&](const auto& part) {
@@ -107,7 +190,8 @@ NodeSet Fit::attainable_of(const NodeSet& nodes) const {
 }
 
 bool Fit::test(const Partition& partition, Misfit* why) const {
-  if (is_surely_fine(partition) || is_enough(attainable_of(sift(partition, nullptr)))) return true;
+  if (is_surely_fine(partition) || is_enough(attainable_of(sift(partition, nullptr)), partition))
+    return true;
   if (why != nullptr) *why = explain(partition);
   return false;
 }
@@ -126,13 +210,18 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
   if (placement_) {
     if (const auto parts = placement_->assign(table, nodes); !parts) return parts.error().message;
   }
+  std::string wishes = job_->features.empty() ? "" : text(" and '{}'", printable(job_->features));
+  for (const auto* list : {&job_->resources.gres_per_node, &job_->resources.gres_per_job,
+                           &job_->resources.gres_per_task}) {
+    for (const Equipment& gres : *list)
+      wishes += text(" and {}:{}", printable(gres.name), gres.count);
+  }
   return text(
       "the job needs {} and {}, with {} on each{}; of the {} that it may use ({}), {} such, with "
       "{}; ask for less, or a shorter --time",
       counted(node_count_, "node"), counted(total_cpus(job_->resources), "CPU"),
-      describe(need_of_every_node(job_->resources, partition.memory)),
-      job_->features.empty() ? "" : text(" and '{}'", printable(job_->features)),
-      counted(partition.node_count, "node"), printable(table.hostlist(partition.nodes)),
+      describe(need_in(partition)), wishes, counted(partition.node_count, "node"),
+      printable(table.hostlist(partition.nodes)),
       nodes.size() == 1 ? "1 is" : text("{} are", nodes.size()),
       counted(static_cast<std::size_t>(table.total(kCpus, nodes)), "CPU"));
 }
@@ -141,8 +230,8 @@ Misfit Fit::explain(const Partition& partition) const {
   Trace trace;
   const NodeSet allowed = sift(partition, &trace);
   const NodeSet& unrestricted = *trace.after("resources");
-  if (!is_enough(unrestricted)) return {too_few(partition, unrestricted), !placement_};
-  if (!is_enough(allowed)) {
+  if (!is_enough(unrestricted, partition)) return {too_few(partition, unrestricted), !placement_};
+  if (!is_enough(allowed, partition)) {
     const NodeSet lost = unrestricted - allowed;
     const Flavor& flavor = *std::find_if(
         site_->flavors.begin(), site_->flavors.end(),

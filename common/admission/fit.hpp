@@ -27,7 +27,8 @@ class Fit {
   [[nodiscard]] bool is_surely_fine(const Partition& partition) const;
   [[nodiscard]] NodeSet equipped(const NodeSet& nodes, const Partition& partition) const;
   [[nodiscard]] NodeSet off_limits_in(const Partition& partition) const;
-  [[nodiscard]] bool is_enough(const NodeSet& nodes) const;
+  [[nodiscard]] bool is_enough(const NodeSet& nodes, const Partition& partition) const;
+  [[nodiscard]] NodeNeed need_in(const Partition& partition) const;
   [[nodiscard]] NodeSet attainable_of(const NodeSet& nodes) const;
   [[nodiscard]] Misfit explain(const Partition& partition) const;
   [[nodiscard]] std::string too_few(const Partition& partition, const NodeSet& nodes) const;

@@ -98,6 +98,27 @@ Result<Minutes> parse_time(std::string_view time) {
   return Minutes(static_cast<std::int64_t>(round_up(*minutes)));
 }
 
+Result<std::chrono::seconds> parse_seconds(std::string_view time) {
+  time = trim(time);
+  if (const auto bare = parse_whole(time)) {
+    if (*bare == 0) return std::chrono::seconds(0);
+    return fail("'{0}' could be seconds or minutes; write {0}s or {0}m", *bare);
+  }
+  std::optional<double> minutes = 0;
+  if (const auto fields = split(time, ':'); fields.size() == 2 || fields.size() == 3) {
+    for (const std::string_view field : fields) {
+      const auto value = parse_whole(field);
+      minutes = minutes && value ? std::optional(*minutes * 60 + static_cast<double>(*value) / 60)
+                                 : std::nullopt;
+    }
+  } else {
+    minutes = time_with_units(time);
+  }
+  if (!minutes || *minutes > kLongestTime)
+    return fail("'{}' is not a time; write 90s, 5m or 0:05:00", printable(time));
+  return std::chrono::seconds(static_cast<std::int64_t>(round_up(*minutes * 60)));
+}
+
 std::string format_time(Minutes time) {
   if (time >= kUnlimited) return "UNLIMITED";
   return text("{}:{:02}:00", time.count() / 60, time.count() % 60);

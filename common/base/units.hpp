@@ -17,6 +17,9 @@ inline constexpr Minutes kUnlimited{0xffffffff};
 
 /// Slurm's forms (`4:00:00`, `2-0`, `UNLIMITED`) or amounts with units (`100h`, `1h 30m`).
 Result<Minutes> parse_time(std::string_view time);
+/// A short span, to the second: `90s`, `5m`, `0:01:30` or `0`. A bare number is refused, since
+/// slurm.conf would read it as seconds and the rest of the policy as minutes.
+Result<std::chrono::seconds> parse_seconds(std::string_view time);
 /// `150:00:00`: hours are not folded into days, so that two limits compare at a glance.
 std::string format_time(Minutes time);
 

@@ -29,6 +29,9 @@ inline constexpr std::array<std::string_view, 10> kInheritedSettings{
     "DefCpuPerGPU",  "MaxMemPer",           "MaxCPUsPerNode", "TRESBillingWeights",
     "QOS",           "SelectTypeParameters"};
 
+/// The name of the setting that a key of slurm.conf spells: itself, but for the memory pairs.
+std::string_view setting_name(std::string_view key);
+
 struct Setting {
   std::string key;  ///< Empty if it is not set.
   std::string value;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/partition.hpp"
 #include "policy/entry.hpp"
 
 namespace steward {
@@ -10,6 +11,10 @@ struct JobClass {
   Minutes max_time{};
   bool runs_on_any = false;
   std::string qos;
+  /// Set for a class that is never chosen by time, and whose jobs give way to all others.
+  std::optional<PreemptMode> preempt = {};
+  std::optional<std::chrono::seconds> grace = {};
+  std::string partition = {};  ///< With `preempt`: the site's own partition, if one is adopted.
 };
 
 }  // namespace steward

@@ -17,8 +17,11 @@ void read_mode(const Field& field, const Section& /*section*/, Policy& policy) {
 /// watch runs.
 const std::vector<Section>& sections() {
   static const auto* const all = new std::vector<Section>{
-      {"mode", {}, read_mode}, owners_section(),     classes_section(), guarantees_section(),
-      flavors_section(),       attributes_section(), expect_section(),
+      {"mode", {}, read_mode},     owners_section(),
+      classes_section(),           default_time_section(),
+      partition_options_section(), ignore_partitions_section(),
+      guarantees_section(),        flavors_section(),
+      attributes_section(),        expect_section(),
   };
   return *all;
 }

@@ -14,9 +14,11 @@ OwnerEntry read_owner(const Field& entry) {
   owner.members = read_members(entry);
   if (const auto partition = entry.find("partition")) owner.partition = partition->word();
   if (const auto max_time = entry.find("max_time")) owner.max_time = max_time->time();
-  owner.nodes = read_selector(entry, owner.partition.empty());
-  if (owner.members.empty() && owner.partition.empty())
+  owner.nodes = read_selector(entry, false);
+  if (owner.members.empty() && owner.partition.empty() && !owner.nodes.empty())
     entry.refuse("groups or accounts is missing");
+  if (owner.max_time && !owner.has_nodes())
+    entry.refuse("max_time is for an owner's own nodes, and this one has none");
   if (same_word(owner.name, "DEFAULT")) entry.refuse("Slurm allows no partition of this name");
   return owner;
 }

@@ -16,6 +16,9 @@ struct OwnerEntry {
   std::optional<OwnerIndex> parent;
   std::optional<Minutes> max_time;
   std::string partition;  ///< The site's own partition, if one is adopted.
+
+  /// Without nodes, an owner is only a parent, or a member of one.
+  [[nodiscard]] bool has_nodes() const { return !nodes.empty() || !partition.empty(); }
 };
 
 }  // namespace steward

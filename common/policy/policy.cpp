@@ -12,8 +12,10 @@ const JobClass* Policy::class_for(Minutes time) const {
 }
 
 const JobClass* Policy::class_named(std::string_view name) const {
-  for (const JobClass& job_class : classes) {
-    if (same_word(name, job_class.name)) return &job_class;
+  for (const auto* kind : {&classes, &preempt_classes}) {
+    for (const JobClass& job_class : *kind) {
+      if (same_word(name, job_class.name)) return &job_class;
+    }
   }
   return nullptr;
 }

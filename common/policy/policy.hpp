@@ -9,6 +9,7 @@
 #include "policy/flavors.hpp"
 #include "policy/guarantees.hpp"
 #include "policy/owners.hpp"
+#include "policy/partition_options.hpp"
 #include "policy/plugins.hpp"
 
 namespace steward {
@@ -18,7 +19,11 @@ struct RuleSet;
 struct Policy {
   bool audit = false;
   std::vector<OwnerEntry> owners;
-  std::vector<JobClass> classes;  ///< Shortest first.
+  std::vector<JobClass> classes;  ///< Those without `preempt`, shortest first.
+  std::vector<JobClass> preempt_classes;
+  std::optional<Minutes> default_time;
+  std::vector<PartitionOptions> partition_options;  ///< A later match wins.
+  Names ignored_partitions;
   std::vector<GuaranteeEntry> guarantees;
   std::vector<FlavorEntry> flavors;
   std::vector<AttributeEntry> attributes;
@@ -29,6 +34,7 @@ struct Policy {
 
   /// The shortest class that holds `time`, or null.
   [[nodiscard]] const JobClass* class_for(Minutes time) const;
+  /// Of either kind.
   [[nodiscard]] const JobClass* class_named(std::string_view name) const;
   /// How long anyone may run anywhere. Nothing if no class runs on any node.
   [[nodiscard]] std::optional<Minutes> guest_limit() const;

@@ -26,6 +26,9 @@ Selector read_selector(const Field& entry, bool is_required);
 
 Section owners_section();
 Section classes_section();
+Section default_time_section();
+Section partition_options_section();
+Section ignore_partitions_section();
 Section guarantees_section();
 Section flavors_section();
 Section attributes_section();

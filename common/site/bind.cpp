@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "site/bind_owner_terms.hpp"
 #include "site/binding.hpp"
 #include "site/layout.hpp"
 #include "site/site.hpp"
@@ -20,6 +21,7 @@ class Binder : public Binding {
           [&](NodeIndex n) { site_.least[i] = std::min(site_.least[i], column[n]); });
     }
     for (const AttributeEntry& attribute : policy_.attributes) bind_attribute(attribute);
+    bind_owner_terms(*this);
     for (const FlavorEntry& flavor : policy_.flavors) bind_flavor(flavor);
     for (const OwnerEntry& owner : policy_.owners) bind_owner(owner);
     lay_out_partitions(site_);
@@ -90,6 +92,7 @@ class Binder : public Binding {
     }
     owner.nodes -= site_.owned;
     site_.owned |= owner.nodes;
+    site_.catalog.add_owner(entry.name, owner.nodes);
     warn_of_strangers(entry.place, entry.members);
     const OwnerIndex index = site_.owners.size();
     for (const std::string& group : owner.members.groups)

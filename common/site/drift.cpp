@@ -1,26 +1,96 @@
+// How a cluster's partitions differ from those that the policy needs.
+
 #include "site/drift.hpp"
+#include "site/conf_lines.hpp"
+#include "site/layout.hpp"
 
 #include <algorithm>
 
 namespace steward {
 namespace {
 
-std::string gate_text(const Names& names) { return names.empty() ? "ALL" : printable(join(names)); }
+std::string list_text(const Names& names) { return names.empty() ? "ALL" : printable(join(names)); }
 
-/// An adopted partition keeps the site's tier, as long as the order of lanes holds.
-unsigned least_tier(const Site& site, const ManagedPartition& lane) {
-  unsigned tier = site.shared == nullptr ? 0 : site.shared->partition().tier + 1;
-  const auto parent = site.owners[lane.owner].entry->parent;
-  if (!parent) return tier;
-  for (const auto& door : site.owners[*parent].affiliates) {
-    if (door) tier = std::max(tier, site.managed[*door].partition().tier + 1);
-  }
-  return tier;
+/// Guests must not come before an owner on its own nodes, and nobody after a preemptible job.
+void compare_adopted_tier(const Site& site, const ManagedPartition& managed, Findings& findings) {
+  if (!managed.is_owners() || site.shared == nullptr ||
+      managed.actual->tier > site.shared->partition().tier)
+    return;
+  const bool could_be_lower = site.shared->wanted.tier < managed.actual->tier;
+  (could_be_lower ? findings.errors : findings.warnings)
+      .push_back(text("partition {} has PriorityTier={}, but the policy needs {} or more, or "
+                      "guests may start before its owner",
+                      managed.wanted.name, managed.actual->tier,
+                      site.shared->partition().tier + 1));
 }
 
-void compare(const Site& site, const ManagedPartition& lane, Names& errors) {
-  const Partition& wanted = lane.wanted;
-  const Partition& actual = *lane.actual;
+void compare_settings(const Site& site, const ManagedPartition& managed, Names& warnings) {
+  const Inheritance inheritance = inheritance_of(site, managed);
+  warnings.insert(warnings.end(), inheritance.disputes.begin(), inheritance.disputes.end());
+  if (managed.actual == nullptr) return;
+  const std::vector<Setting> options = options_for(*site.policy, managed.wanted.name);
+  for (const Setting& setting : inheritance.settings) {
+    // An option may have a spelling that Slurm does not give back, so only an inherited value is
+    // compared.
+    const auto* const name =
+        std::find(kInheritedSettings.begin(), kInheritedSettings.end(), setting_name(setting.key));
+    if (name == kInheritedSettings.end() || has(options, setting)) continue;
+    if (managed.actual->settings.at(name - kInheritedSettings.begin()) != setting) {
+      warnings.push_back(
+          text("partition {} lacks {}={}, which the site's partitions over its nodes have; run "
+               "'steward config'",
+               managed.wanted.name, setting.key, printable(setting.value)));
+    }
+  }
+}
+
+/// A class with `preempt` promises that its jobs give way to the owners'.
+void require_giving_way(const Site& site, const ManagedPartition& preemptible, Findings& findings) {
+  if (site.cluster->settings().preemption != ClusterSettings::Preemption::kByPartition) return;
+  const Partition& victim = preemptible.partition();
+  for (const Partition& other : site.cluster->partitions()) {
+    const ManagedPartition* managed = site.managed_named(other.name);
+    const bool matters =
+        &other == site.pool || (managed != nullptr && managed->job_class == nullptr);
+    if (matters && other.tier <= victim.tier && other.nodes.intersects(victim.nodes)) {
+      return findings.errors.push_back(
+          text("partition {} has PriorityTier={}, so the jobs of {} (PriorityTier={}) cannot "
+               "preempt class {}; raise the one or lower the other",
+               victim.name, victim.tier, other.name, other.tier, preemptible.job_class->name));
+    }
+  }
+}
+
+void find_overlaps(const Site& site, Names& warnings) {
+  const Minutes guests = site.policy->guest_limit().value_or(Minutes(0));
+  for (const Partition& partition : site.cluster->partitions()) {
+    const bool is_open =
+        partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
+    if (is_open && site.managed_named(partition.name) == nullptr &&
+        partition.nodes.intersects(site.owned) &&
+        !has(site.policy->ignored_partitions, partition.name)) {
+      warnings.push_back(
+          text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes "
+               "{}; if that is meant, add it to ignore_partitions",
+               partition.name, format_time(partition.max_time),
+               printable(site.nodes().hostlist(partition.nodes & site.owned))));
+    }
+  }
+}
+
+void find_idle_options(const Site& site, Names& warnings) {
+  for (const PartitionOptions& options : site.policy->partition_options) {
+    const auto is_matched = [&](const ManagedPartition& m) {
+      return !m.is_adopted && options.matches(m.wanted.name);
+    };
+    if (std::none_of(site.managed.begin(), site.managed.end(), is_matched))
+      warnings.push_back(options.place + ": no generated partition matches");
+  }
+}
+
+void compare(const Site& site, const ManagedPartition& managed, Names& errors) {
+  const Partition& wanted = managed.wanted;
+  const Partition& actual = *managed.actual;
   const auto differs = [&](const char* key, const std::string& is, const std::string& should) {
     errors.push_back(
         text("partition {} has {}={}, but the policy needs {}", wanted.name, key, is, should));
@@ -30,18 +100,29 @@ void compare(const Site& site, const ManagedPartition& lane, Names& errors) {
             printable(site.nodes().hostlist(wanted.nodes)));
   }
   if (actual.groups != wanted.groups)
-    differs("AllowGroups", gate_text(actual.groups), gate_text(wanted.groups));
+    differs("AllowGroups", list_text(actual.groups), list_text(wanted.groups));
   if (actual.accounts != wanted.accounts) {
-    differs("AllowAccounts", gate_text(actual.accounts), gate_text(wanted.accounts));
+    differs("AllowAccounts", list_text(actual.accounts), list_text(wanted.accounts));
   }
   if (actual.max_time != wanted.max_time) {
     differs("MaxTime", format_time(actual.max_time), format_time(wanted.max_time));
   }
-  if (lane.is_adopted ? actual.tier < least_tier(site, lane) : actual.tier != wanted.tier) {
-    differs(
-        "PriorityTier", std::to_string(actual.tier),
-        lane.is_adopted ? text("{} or more", least_tier(site, lane)) : std::to_string(wanted.tier));
+  if (actual.tier != wanted.tier)
+    differs("PriorityTier", std::to_string(actual.tier), std::to_string(wanted.tier));
+  // Whether an adopted owner's partition can be preempted is the site's affair.
+  if (managed.is_adopted && managed.job_class == nullptr) return;
+  if (site.cluster->settings().preemption != ClusterSettings::Preemption::kByPartition) {
+    if (!managed.is_adopted && !wanted.allowed_qos.empty() &&
+        actual.allowed_qos != wanted.allowed_qos)
+      differs("AllowQos", list_text(actual.allowed_qos), list_text(wanted.allowed_qos));
+    return;
   }
+  if (actual.preempt_mode != wanted.preempt_mode)
+    differs("PreemptMode", std::string(name_of(actual.preempt_mode)),
+            std::string(name_of(wanted.preempt_mode)));
+  if (managed.job_class != nullptr && managed.job_class->grace && actual.grace != wanted.grace)
+    differs("GraceTime", std::to_string(actual.grace.count()),
+            std::to_string(wanted.grace.count()));
 }
 
 }  // namespace
@@ -49,14 +130,13 @@ void compare(const Site& site, const ManagedPartition& lane, Names& errors) {
 std::optional<std::string> missing_partitions(const Site& site) {
   Names missing;
   const ManagedPartition* first = nullptr;
-  for (const ManagedPartition& lane : site.managed) {
-    if (lane.actual != nullptr) continue;
-    missing.push_back(lane.wanted.name);
-    if (first == nullptr) first = &lane;
+  for (const ManagedPartition& managed : site.managed) {
+    if (managed.actual != nullptr) continue;
+    missing.push_back(managed.wanted.name);
+    if (first == nullptr) first = &managed;
   }
   if (first == nullptr) return std::nullopt;
-  const Place& place = first == site.shared ? site.policy->classes.front().place
-                                            : site.owners[first->owner].entry->place;
+  const Place& place = place_of(site, *first);
   return text(
       "{}: the cluster lacks {} {}; include the output of 'steward config' in slurm.conf and "
       "reconfigure",
@@ -65,21 +145,15 @@ std::optional<std::string> missing_partitions(const Site& site) {
 
 Findings partition_drift(const Site& site) {
   Findings findings;
-  for (const ManagedPartition& lane : site.managed) {
-    if (lane.actual != nullptr) compare(site, lane, findings.errors);
+  for (const ManagedPartition& managed : site.managed) {
+    if (managed.actual != nullptr) compare(site, managed, findings.errors);
+    if (managed.actual != nullptr && managed.is_adopted)
+      compare_adopted_tier(site, managed, findings);
+    if (!managed.is_adopted) compare_settings(site, managed, findings.warnings);
+    if (managed.job_class != nullptr) require_giving_way(site, managed, findings);
   }
-  const Minutes guests = site.policy->guest_limit().value_or(Minutes(0));
-  for (const Partition& partition : site.cluster->partitions()) {
-    const bool is_open =
-        partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
-    if (is_open && site.managed_named(partition.name) == nullptr &&
-        partition.nodes.intersects(site.owned)) {
-      findings.warnings.push_back(
-          text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes {}",
-               partition.name, format_time(partition.max_time),
-               printable(site.nodes().hostlist(partition.nodes & site.owned))));
-    }
-  }
+  find_overlaps(site, findings.warnings);
+  find_idle_options(site, findings.warnings);
   return findings;
 }
 

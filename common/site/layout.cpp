@@ -1,14 +1,13 @@
+// Which partitions a policy needs, with their nodes, members and limits. tiers.cpp orders them.
+
 #include "site/layout.hpp"
 
 #include <algorithm>
 
+#include "site/tiers.hpp"
+
 namespace steward {
 namespace {
-
-// Slurm tries a job's partitions from the highest tier down: own, parents, spanning, shared.
-constexpr unsigned kSharedTier = 1;
-constexpr unsigned kSpanTier = 2;
-constexpr unsigned kRootTier = 3;
 
 void admit(Members& to, const Members& more) {
   to.groups.insert(to.groups.end(), more.groups.begin(), more.groups.end());
@@ -21,124 +20,202 @@ class Layout {
   explicit Layout(Site& site) : site_(site), policy_(*site.policy), below_(site.owners.size()) {}
 
   void run() {
-    if (site_.owners.empty()) return;
     for (const Owner& owner : site_.owners) {
       for (auto up = owner.entry->parent; up; up = policy_.owners[*up].parent)
         admit(below_[*up], owner.members);
     }
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) add_owner(owner);
-    add_shared();
+    for (const JobClass& job_class : policy_.preempt_classes) add_preemptible(job_class);
+    find_site_default();
+    const std::size_t count = site_.managed.size();
+    if (!site_.owners.empty()) add_shared();
+    if (site_.managed.size() > count) site_.shared = &site_.managed.back();
+    cover_all_with_preemptible();
+    place_tiers(site_);
+    for (ManagedPartition& managed : site_.managed) apply_options(managed);
   }
 
  private:
-  std::size_t add(ManagedPartition lane) {
-    const std::string& name = lane.wanted.name;
+  std::size_t add(ManagedPartition managed) {
+    const std::string& name = managed.wanted.name;
     if (!site_.managed_by_name.emplace(name, site_.managed.size()).second) {
-      const OwnerIndex owner = site_.managed_named(name)->owner;
       site_.findings.errors.push_back(
-          text("{}: the partition name {} is needed twice; rename an owner",
-               policy_.owners[owner].place, printable(name)));
+          text("{}: the partition name {} is needed twice; rename an owner or a class",
+               place_of(site_, *site_.managed_named(name)), printable(name)));
     }
-    if (!policy_.classes.empty()) {
-      lane.wanted.default_time = std::min(policy_.classes.front().max_time, lane.wanted.max_time);
+    if (!policy_.classes.empty() && managed.job_class == nullptr) {
+      managed.wanted.default_time =
+          std::min(policy_.classes.front().max_time, managed.wanted.max_time);
     }
-    measure(lane.wanted, site_.nodes());
-    lane.actual = site_.cluster->find_partition(name);
-    site_.managed.push_back(std::move(lane));
+    measure(managed.wanted, site_.nodes());
+    managed.actual = site_.cluster->find_partition(name);
+    site_.managed.push_back(std::move(managed));
     return site_.managed.size() - 1;
   }
 
-  /// One lane for the members by group and one for those by account, as far as there are any.
-  MemberPartitions add_door(ManagedPartition lane, const Members& members,
-                            const std::string& stem) {
-    MemberPartitions door;
+  /// One managed for the members by group and one for those by account, as far as there are any.
+  MemberPartitions add_for(ManagedPartition managed, const Members& members,
+                           const std::string& stem) {
+    MemberPartitions partitions;
     if (members.everyone) {
-      door[kByGroup] = door[kByAccount] = add(lane);
-      return door;
+      partitions[kByGroup] = partitions[kByAccount] = add(managed);
+      return partitions;
     }
     if (!members.groups.empty()) {
-      lane.wanted.groups = sorted(members.groups);
-      door[kByGroup] = add(lane);
-      lane.wanted.groups.clear();
-      lane.wanted.name = stem + "-accounts";
-      lane.is_adopted = false;
+      managed.wanted.groups = sorted(members.groups);
+      partitions[kByGroup] = add(managed);
+      managed.wanted.groups.clear();
+      managed.wanted.name = stem + "-accounts";
+      managed.is_adopted = false;
     }
     if (!members.accounts.empty()) {
-      lane.wanted.accounts = sorted(members.accounts);
-      door[kByAccount] = add(lane);
+      managed.wanted.accounts = sorted(members.accounts);
+      partitions[kByAccount] = add(managed);
     }
-    return door;
+    return partitions;
+  }
+
+  /// The owner's own partitions, and those for the members of the owners below it.
+  void add_own(ManagedPartition managed, Owner& owner) {
+    const OwnerIndex index = managed.owner;
+    const std::string& name = owner.entry->name;
+    const bool is_shared_with_affiliates =
+        !managed.is_adopted && owner.max_time == policy_.affiliate_limit();
+    Members members = owner.members;
+    if (is_shared_with_affiliates) admit(members, below_[index]);
+    owner.own = owner.affiliates = add_for(managed, members, name);
+
+    managed.is_adopted = false;
+    managed.wanted.max_time = policy_.affiliate_limit();
+    if (!is_shared_with_affiliates) {
+      managed.role = ManagedPartition::Role::kAffiliates;
+      managed.wanted.name = name + "-affiliates";
+      owner.affiliates = add_for(managed, below_[index], managed.wanted.name);
+    }
+  }
+
+  [[nodiscard]] std::size_t owners_with_nodes(OwnerIndex index) const {
+    std::size_t count = 0;
+    for (std::optional up = index; up; up = policy_.owners[*up].parent)
+      count += policy_.owners[*up].has_nodes() ? 1 : 0;
+    return count;
   }
 
   void add_owner(OwnerIndex index) {
     Owner& owner = site_.owners[index];
     const std::string& name = owner.entry->name;
-    ManagedPartition lane;
-    lane.owner = index;
-    lane.is_adopted = !owner.entry->partition.empty();
-    lane.wanted.name = lane.is_adopted ? owner.entry->partition : name;
-    lane.wanted.nodes = owner.nodes;
-    lane.wanted.max_time = owner.max_time;
-    lane.wanted.tier = kRootTier + owner.depth;
-    const bool shares_door = !lane.is_adopted && owner.max_time == policy_.affiliate_limit();
-    Members members = owner.members;
-    if (shares_door) admit(members, below_[index]);
-    owner.own = owner.affiliates = add_door(lane, members, name);
-
-    lane.is_adopted = false;
-    lane.wanted.max_time = policy_.affiliate_limit();
-    if (!shares_door) {
-      lane.role = ManagedPartition::Role::kAffiliates;
-      lane.wanted.name = name + "-affiliates";
-      owner.affiliates = add_door(lane, below_[index], lane.wanted.name);
-    }
-    if (owner.entry->parent) {
-      lane.role = ManagedPartition::Role::kSpan;
-      lane.wanted.name = name + "-span";
-      lane.wanted.nodes = site_.affiliated_nodes({{index, kByGroup}});
-      lane.wanted.max_time = std::min(lane.wanted.max_time, owner.max_time);
-      lane.wanted.tier = kSpanTier;
-      owner.span = add_door(lane, owner.members, lane.wanted.name);
+    ManagedPartition managed;
+    managed.owner = index;
+    managed.is_adopted = !owner.entry->partition.empty();
+    managed.wanted.name = managed.is_adopted ? owner.entry->partition : name;
+    managed.wanted.nodes = owner.nodes;
+    managed.wanted.max_time = owner.max_time;
+    if (owner.entry->has_nodes()) add_own(managed, owner);
+    managed.is_adopted = false;
+    if (owners_with_nodes(index) > 1) {
+      managed.role = ManagedPartition::Role::kSpan;
+      managed.wanted.name = name + "-span";
+      managed.wanted.nodes = site_.affiliated_nodes({{index, kByGroup}});
+      managed.wanted.max_time = std::min(policy_.affiliate_limit(), owner.max_time);
+      owner.span = add_for(managed, owner.members, managed.wanted.name);
     }
   }
 
-  void add_shared() {
-    const auto is_foreign = [&](const Partition& partition) {
-      return site_.managed_named(partition.name) == nullptr && partition.name != kSharedPartition;
+  void add_preemptible(const JobClass& job_class) {
+    ManagedPartition managed;
+    managed.role = ManagedPartition::Role::kPreemptible;
+    managed.job_class = &job_class;
+    managed.is_adopted = !job_class.partition.empty();
+    managed.wanted.name = managed.is_adopted ? job_class.partition : job_class.name;
+    managed.wanted.max_time = job_class.max_time;
+    const Partition* actual = site_.cluster->find_partition(managed.wanted.name);
+    const auto error = [&](const std::string& what) {
+      site_.findings.errors.push_back(text("{}: {}", job_class.place, what));
     };
-    const std::vector<Partition>& all = site_.cluster->partitions();
-    const Partition* site_default = site_.cluster->default_partition();
-    const ManagedPartition* default_lane =
-        site_default == nullptr ? nullptr : site_.managed_named(site_default->name);
-    const bool has_default =
-        site_default != nullptr &&
-        (is_foreign(*site_default) || (default_lane != nullptr && default_lane->is_adopted));
-    if (has_default && !site_default->nodes.intersects(site_.owned)) site_.pool = site_default;
+    if (managed.is_adopted && actual == nullptr)
+      error(text("there is no partition {} to adopt", printable(job_class.partition)));
+    if (managed.is_adopted && actual != nullptr) {
+      managed.wanted.nodes = actual->nodes;
+      managed.wanted.groups = actual->groups;
+      managed.wanted.accounts = actual->accounts;
+    }
+    using Preemption = ClusterSettings::Preemption;
+    const Preemption preemption = site_.cluster->settings().preemption;
+    if (preemption == Preemption::kNone)
+      error("preempt needs PreemptType=preempt/partition_prio or preempt/qos in slurm.conf");
+    if (preemption == Preemption::kByQos && job_class.qos.empty())
+      error("under preempt/qos, a class with preempt needs a qos");
+    if (preemption == Preemption::kByQos) {
+      managed.wanted.allowed_qos = {job_class.qos};  // With another QOS, a job there would be safe.
+    } else {
+      managed.wanted.preempt_mode = job_class.preempt.value_or(PreemptMode::kOff);
+      managed.wanted.grace = job_class.grace.value_or(std::chrono::seconds(0));
+    }
+    add(std::move(managed));
+  }
 
+  void find_site_default() {
+    const Partition* partition = site_.cluster->default_partition();
+    if (partition == nullptr || !site_.is_sites_own(*partition)) return;
+    site_.site_default = partition;
+    const ManagedPartition* managed = site_.managed_named(partition->name);
+    if (!site_.owners.empty() && !partition->nodes.intersects(site_.owned) && managed == nullptr)
+      site_.pool = partition;
+  }
+
+  void add_shared() {
+    const bool needs_default = site_.site_default == nullptr;
     const auto limit = policy_.guest_limit();
     if (!limit) {
-      // Slurm wants a default for jobs that reach it unrouted; the gate still holds.
-      const auto first = std::find_if(site_.managed.begin(), site_.managed.end(),
-                                      [](const ManagedPartition& l) { return !l.is_adopted; });
-      if (first != site_.managed.end()) first->wanted.is_default = !has_default;
+      // Slurm wants a default for jobs that reach it unrouted; its AllowGroups still holds.
+      const auto first =
+          std::find_if(site_.managed.begin(), site_.managed.end(),
+                       [](const ManagedPartition& m) { return !m.is_adopted && m.is_owners(); });
+      if (first != site_.managed.end()) first->wanted.is_default = needs_default;
       return;
     }
-    ManagedPartition lane;
-    lane.role = ManagedPartition::Role::kShared;
-    lane.wanted.name = kSharedPartition;
-    // A site with open partitions of its own has decided there what its other nodes are for.
-    const auto is_open = [&](const Partition& p) {
-      return is_foreign(p) && p.groups.empty() && p.accounts.empty();
-    };
-    const auto is_adopted = [](const ManagedPartition& other) { return other.is_adopted; };
-    const bool has_own = std::any_of(all.begin(), all.end(), is_open) ||
-                         std::any_of(site_.managed.begin(), site_.managed.end(), is_adopted);
-    lane.wanted.nodes = has_own ? site_.owned : site_.nodes().all();
-    lane.wanted.max_time = *limit;
-    lane.wanted.tier = kSharedTier;
-    lane.wanted.is_default = !has_default;
-    const std::size_t index = add(std::move(lane));
-    site_.shared = &site_.managed[index];
+    ManagedPartition managed;
+    managed.role = ManagedPartition::Role::kShared;
+    managed.wanted.name = kSharedPartition;
+    managed.wanted.nodes = unowned_are_free() ? site_.nodes().all() : site_.owned;
+    managed.wanted.max_time = *limit;
+    managed.wanted.is_default = needs_default;
+    add(std::move(managed));
+  }
+
+  /// A site with open partitions of its own has decided there what its other nodes are for.
+  [[nodiscard]] bool unowned_are_free() const {
+    const std::vector<Partition>& all = site_.cluster->partitions();
+    return std::none_of(all.begin(), all.end(), [&](const Partition& p) {
+      return site_.is_sites_own(p) &&
+             (site_.managed_named(p.name) != nullptr || (p.groups.empty() && p.accounts.empty()));
+    });
+  }
+
+  void cover_all_with_preemptible() {
+    for (ManagedPartition& managed : site_.managed) {
+      if (managed.job_class == nullptr || managed.is_adopted) continue;
+      managed.wanted.nodes = unowned_are_free() ? site_.nodes().all() : site_.owned;
+      const Partition* pool = site_.owners.empty() ? site_.site_default : site_.pool;
+      if (pool != nullptr) managed.wanted.nodes |= pool->nodes;
+      measure(managed.wanted, site_.nodes());
+    }
+  }
+
+  /// The options that override what Steward would choose.
+  void apply_options(ManagedPartition& managed) const {
+    if (managed.is_adopted) return;
+    for (const Setting& option : options_for(policy_, managed.wanted.name)) {
+      if (option.value.empty()) continue;
+      if (option.key == "PriorityTier") managed.wanted.tier = parse_whole(option.value).value_or(0);
+      if (option.key == "DefaultTime")
+        managed.wanted.default_time = parse_time(option.value).value_or(kUnlimited);
+      for (const PreemptMode mode : {PreemptMode::kOff, PreemptMode::kCancel, PreemptMode::kRequeue,
+                                     PreemptMode::kSuspend}) {
+        if (option.key == "PreemptMode" && same_word(option.value, name_of(mode)))
+          managed.wanted.preempt_mode = mode;
+      }
+    }
   }
 
   Site& site_;
@@ -148,30 +225,26 @@ class Layout {
 
 }  // namespace
 
-// slurm.conf takes `#` for a comment and `\` for an escape, inside quotes too.
-std::string conf_value(const std::string& value) {
-  std::string escaped;
-  for (const char c : value) {
-    if (c == '#' || c == '\\') escaped += '\\';
-    escaped += c;
-  }
-  const bool is_plain =
-      !value.empty() && std::none_of(value.begin(), value.end(),
-                                     [](unsigned char c) { return c <= ' ' || c >= 0x80; });
-  return is_plain ? escaped : '"' + escaped + '"';
-}
-
 void lay_out_partitions(Site& site) { Layout(site).run(); }
 
-std::string partition_line(const NodeTable& nodes, const Partition& partition) {
-  std::string line = text("PartitionName={} Nodes={}", partition.name,
-                          conf_value(nodes.hostlist(partition.nodes)));
-  if (!partition.groups.empty()) line += " AllowGroups=" + conf_value(join(partition.groups));
-  if (!partition.accounts.empty()) line += " AllowAccounts=" + conf_value(join(partition.accounts));
-  line += " MaxTime=" + format_time(partition.max_time);
-  if (partition.default_time) line += " DefaultTime=" + format_time(*partition.default_time);
-  return line +
-         text(" PriorityTier={}{}", partition.tier, partition.is_default ? " Default=YES" : "");
+const Place& place_of(const Site& site, const ManagedPartition& managed) {
+  if (managed.job_class != nullptr) return managed.job_class->place;
+  return managed.is_owners() ? site.policy->owners[managed.owner].place
+                             : site.policy->classes.front().place;
+}
+
+std::vector<Setting> options_for(const Policy& policy, const std::string& partition) {
+  std::vector<Setting> all;
+  for (const PartitionOptions& options : policy.partition_options) {
+    if (!options.matches(partition)) continue;
+    for (const Setting& setting : options.settings) {
+      std::erase_if(all, [&](const Setting& earlier) {
+        return setting_name(earlier.key) == setting_name(setting.key);
+      });
+      all.push_back(setting);
+    }
+  }
+  return all;
 }
 
 }  // namespace steward

@@ -4,15 +4,13 @@
 
 namespace steward {
 
-inline constexpr std::string_view kSharedPartition = "steward-any";
-
-/// Adds the lanes through which Slurm itself enforces the site's ownership.
+/// Adds the partitions through which Slurm itself enforces the site's ownership.
 void lay_out_partitions(Site& site);
 
-/// A value as slurm.conf must have it, whatever its characters.
-std::string conf_value(const std::string& value);
+/// The entry of the policy that asks for the partition.
+const Place& place_of(const Site& site, const ManagedPartition& managed);
 
-/// The slurm.conf line.
-std::string partition_line(const NodeTable& nodes, const Partition& partition);
+/// What `partition_options` says of a generated partition, each setting once.
+std::vector<Setting> options_for(const Policy& policy, const std::string& partition);
 
 }  // namespace steward

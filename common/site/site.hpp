@@ -1,5 +1,7 @@
 #pragma once
 
+// A policy bound to a cluster: whose nodes are whose, and the partitions that enforce it.
+
 #include <memory>
 
 #include "guarantee/guarantee.hpp"
@@ -8,6 +10,8 @@
 #include "policy/policy.hpp"
 
 namespace steward {
+
+inline constexpr std::string_view kSharedPartition = "steward-any";
 
 struct Findings {
   Names errors;
@@ -21,18 +25,22 @@ enum MemberKind : std::size_t { kByGroup, kByAccount };
 
 /// A partition that the policy needs.
 struct ManagedPartition {
-  enum class Role { kOwn, kAffiliates, kSpan, kShared };
+  enum class Role { kOwn, kAffiliates, kSpan, kShared, kPreemptible };
   Role role = Role::kOwn;
-  OwnerIndex owner = 0;  ///< Means nothing for the shared lane.
+  OwnerIndex owner = 0;                 ///< For the first three roles.
+  const JobClass* job_class = nullptr;  ///< For the last.
   Partition wanted;
   bool is_adopted = false;
   const Partition* actual = nullptr;  ///< The cluster's, if it has one of this name.
 
+  [[nodiscard]] bool is_owners() const {
+    return role == Role::kOwn || role == Role::kAffiliates || role == Role::kSpan;
+  }
   /// What a job meets there: the cluster's partition or, until that exists, the wanted one.
   [[nodiscard]] const Partition& partition() const { return actual != nullptr ? *actual : wanted; }
 };
 
-/// The lane to take, for each gate.
+/// For each kind of member, an index into the managed partitions.
 using MemberPartitions = std::array<std::optional<std::size_t>, 2>;
 
 struct Owner {
@@ -53,7 +61,7 @@ struct Flavor {
 
 struct Membership {
   OwnerIndex owner = 0;
-  MemberKind gate = kByGroup;
+  MemberKind kind = kByGroup;
 };
 
 /// A policy applied to one snapshot of a cluster. It never changes once it is bound.
@@ -68,13 +76,15 @@ struct Site {
   std::vector<ManagedPartition> managed;
   ByName<std::size_t> managed_by_name;
   const ManagedPartition* shared = nullptr;
+  const Partition* site_default =
+      nullptr;  ///< The default partition, unless it is a generated one.
   /// The site's own default partition, if it has no owner's node. Routed jobs may use it too.
   const Partition* pool = nullptr;
   std::vector<Flavor> flavors;
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   std::vector<Guarantee> guarantees;
   std::size_t guaranteed_nodes = 0;
-  std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By gate, then by name.
+  std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By kind, then by name.
   std::vector<OwnerIndex> public_owners;
   std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.
   Findings findings;
@@ -82,8 +92,12 @@ struct Site {
   [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
   [[nodiscard]] const ManagedPartition* managed_named(std::string_view name) const;
   /// The owners that the user belongs to directly: deepest first, then in file order.
-  [[nodiscard]] std::vector<Membership> memberships(const Identity* user,
-                                                    std::string_view account) const;
+  [[nodiscard]] std::vector<Membership> memberships(const Identity* user, std::string_view account,
+                                                    const Names& parent_accounts = {}) const;
+  /// The partition of a class with `preempt`.
+  [[nodiscard]] const ManagedPartition* partition_of(const JobClass& job_class) const;
+  /// Whether the site had this partition before the policy: it is adopted, or none of the policy's.
+  [[nodiscard]] bool is_sites_own(const Partition& partition) const;
   /// The nodes of these owners and of all their parents.
   [[nodiscard]] NodeSet affiliated_nodes(const std::vector<Membership>& memberships) const;
 };

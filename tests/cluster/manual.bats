@@ -40,9 +40,9 @@ is_quiet() {
 @test "the manual's examples of guarantees" { run_examples guarantees; }
 @test "the manual's examples of flavors" { run_examples flavors; }
 
-@test "the demo tells its four stories" {
+@test "the demo tells its stories" {
   run -0 "$CHECKOUT/tools/sandbox/tour"
-  for text in 'n[4-5]' 'members of chemistry may run' 'held for guarantees' 'is only for jobs with' Done.; do
+  for text in 'n[4-5]' 'Reservation updated: a' 'takes it: bigmem' 'members of chemistry may run' 'held for guarantees' 'is only for jobs with' Done.; do
     contains "$output" "$text"
   done
 }

@@ -101,7 +101,7 @@ LUA
     'PartitionName=lab1 Nodes=p[1-2] AllowGroups=physics PriorityTier=2 MaxTime=30-0 DefaultTime=7-0'
   policy <<<'{version: 1, owners: {physics: {partition: lab1}}, classes: {short: {max_time: 2h, runs_on: any}}}'
   start
-  same "$(grep ^Partition "$CLUSTER/steward.conf")" 'PartitionName=steward-any Nodes=p[1-2] MaxTime=2:00:00 DefaultTime=2:00:00 PriorityTier=1'
+  same "$(grep ^Partition "$CLUSTER/steward.conf")" 'PartitionName=steward-any Nodes=p[1-2] MaxTime=2:00:00 DefaultTime=2:00:00 PriorityTier=1 PreemptMode=OFF'
   steward check
   prints general,lab1 listed phys -t 20-0
   prints general listed guest -t 20-0

@@ -80,7 +80,13 @@ fills() {
   prints science listed chem -p science -t 60
   prints chemistry,science listed chem -p science,chemistry -t 60
   refused 'class short allows 4:00:00, not 5:00:00' job chem -p short -t 5:00:00
-  refused 'p[1-2] belong to physics, where guests may run 4:00:00, not 12:00:00' job chem -p chemistry,physics -t 12:00:00
+  refused 'p[1-2] belong to physics, where guests may run 4:00:00, not 12:00:00' job chem -p physics -t 12:00:00
+  # As in Slurm, one partition that suits is enough, unless all must.
+  if [[ ${ENFORCE-} == ALL ]]; then
+    refused 'p[1-2] belong to physics' job chem -p chemistry,physics -t 12:00:00
+  else
+    prints chemistry listed chem -p chemistry,physics -t 12:00:00
+  fi
   refused 'partition science lets phys run 100:00:00, not 150:00:00' job phys -p science -t 150:00:00
   refused 'neither a partition nor a class' job chem -p lang
 }
@@ -131,7 +137,7 @@ fills() {
   prints physics,science partitions_of "$id"
   refused_in_log 'may run 200:00:00 at most' as phys scontrol update job="$id" TimeLimit=201:00:00
   refused_in_log 'c[1-2] belong to chemistry' as phys scontrol update job="$id" Partition=chemistry
-  refused_in_log 'lets phys run 4:00:00' as phys scontrol update job="$id" Partition=steward-any
+  refused_in_log 'lets phys run 4:00:00' as phys scontrol update job="$id" Partition=steward-any,steward-any
   logged "the update of JobId=$id is refused"
   prints physics,science partitions_of "$id"
   prints 10:00:00 field "$id" %l
@@ -157,7 +163,7 @@ fills() {
   end_all
 
   prints chemistry,science listed chem -t 10:00:00 --time-min=10
-  refused 'lets chem run 4:00:00' job chem -p steward-any -t 10:00:00 --time-min=10
+  refused 'lets phys run 100:00:00' job phys -p science -t 150:00:00 --time-min=10
   prints p2 lands chem -w p2 -t 60
   refused 'p2 is not among the nodes that this job may use' job chem -w p2 -t 10:00:00
   prints c1 as chem srun -t 10:00:00 printenv SLURMD_NODENAME

@@ -1,5 +1,5 @@
 #include "admission/review.hpp"
-#include "site/layout.hpp"
+#include "site/conf_lines.hpp"
 #include "tests/unit/clusters.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
@@ -15,8 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const auto site = site_of(nodes, source);
   if (objection(*site, {}, true)) return 0;
   partition_drift(*site);
-  for (const ManagedPartition& lane : site->managed) {
-    if (has(partition_line(*nodes, lane.wanted), '\n')) std::abort();
+  for (const ManagedPartition& managed : site->managed) {
+    if (has(partition_line(*site, managed), '\n')) std::abort();
   }
   return 0;
 }

@@ -45,7 +45,7 @@ inline std::shared_ptr<const Site> site_of(const std::shared_ptr<const NodeTable
   const auto bare =
       bind_site(policy, std::make_shared<Cluster>(table, std::vector<Partition>()), roster);
   std::vector<Partition> partitions;
-  for (const ManagedPartition& lane : bare->managed) partitions.push_back(lane.wanted);
+  for (const ManagedPartition& managed : bare->managed) partitions.push_back(managed.wanted);
   if (partitions.empty()) {
     partitions.push_back(partition_on(*table, "main", table->hostlist(table->all())));
     partitions.back().is_default = true;

@@ -1,6 +1,6 @@
 #include "admission/review.hpp"
 #include "admission/route.hpp"
-#include "site/layout.hpp"
+#include "site/conf_lines.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {
@@ -17,8 +17,8 @@ std::string replaced(std::string_view source, std::string_view from, std::string
 Names lines_of(std::string_view yaml) {
   const auto site = site_of(faculty_nodes(), yaml);
   Names lines;
-  for (const ManagedPartition& lane : site->managed)
-    lines.push_back(partition_line(site->nodes(), lane.wanted));
+  for (const ManagedPartition& managed : site->managed)
+    lines.push_back(partition_line(*site, managed));
   return lines;
 }
 
@@ -32,17 +32,17 @@ TEST(Layout, LetsSlurmEnforceOwnership) {
   EXPECT_THAT(lines_of(kFaculty),
               testing::ElementsAre(
                   "PartitionName=science Nodes=s[1-2] AllowGroups=chemistry,physics,science "
-                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=3",
+                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=3 PreemptMode=OFF",
                   "PartitionName=physics Nodes=p[1-2] AllowGroups=physics MaxTime=200:00:00 "
-                  "DefaultTime=4:00:00 PriorityTier=4",
+                  "DefaultTime=4:00:00 PriorityTier=4 PreemptMode=OFF",
                   "PartitionName=physics-span Nodes=p[1-2],s[1-2] AllowGroups=physics "
-                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2",
+                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2 PreemptMode=OFF",
                   "PartitionName=chemistry Nodes=c[1-2] AllowGroups=chemistry MaxTime=100:00:00 "
-                  "DefaultTime=4:00:00 PriorityTier=4",
+                  "DefaultTime=4:00:00 PriorityTier=4 PreemptMode=OFF",
                   "PartitionName=chemistry-span Nodes=c[1-2],s[1-2] AllowGroups=chemistry "
-                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2",
+                  "MaxTime=100:00:00 DefaultTime=4:00:00 PriorityTier=2 PreemptMode=OFF",
                   "PartitionName=steward-any Nodes=c[1-2],p[1-2],s[1-2] MaxTime=4:00:00 "
-                  "DefaultTime=4:00:00 PriorityTier=1 Default=YES"));
+                  "DefaultTime=4:00:00 PriorityTier=1 PreemptMode=OFF Default=YES"));
 }
 
 TEST(Policy, ReadsAsUsersSaveAndTypeIt) {

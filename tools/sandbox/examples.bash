@@ -42,3 +42,38 @@ flavors_cluster() {
   add_user ada
   cp "$EXAMPLES/flavors.yaml" "$CLUSTER/steward.yaml"
 }
+
+# A condo as it is before Steward: a pool, three labs, GPUs, a big node, and preemption by partition.
+# It has slurmdbd running, with a tree of accounts.
+condo_site() {
+  add_nodes 'gen[1-2]' Weight=50
+  add_nodes 'ast[1-2]' Weight=10
+  add_nodes bio1 Weight=20
+  add_nodes gpu1 Weight=200 Gres=gpu:a100:2
+  add_nodes mem1 Weight=100 RealMemory=1024000
+  echo 'NodeName=gpu1 Name=gpu Type=a100 File=/dev/null,/dev/zero' >"$CLUSTER/gres.conf"
+  conf GresTypes=gpu PreemptType=preempt/partition_prio PreemptMode=REQUEUE \
+    'PartitionName=general Nodes=gen[1-2] Default=YES DefaultTime=1:00:00 MaxTime=2-0 PriorityTier=10 PreemptMode=OFF TRESBillingWeights=CPU=1,Mem=0.25G' \
+    'PartitionName=bigmem Nodes=mem1 MaxTime=2-0 PriorityTier=10 PreemptMode=OFF' \
+    'PartitionName=debug Nodes=gen1 MaxTime=30 PriorityTier=20 PreemptMode=OFF' \
+    'PartitionName=astro Nodes=ast[1-2] AllowGroups=astro DefaultTime=1-0 MaxTime=14-0 PriorityTier=10 PreemptMode=OFF' \
+    'PartitionName=bio Nodes=bio1 AllowAccounts=bio MaxTime=14-0 PriorityTier=10 PreemptMode=OFF' \
+    'PartitionName=vision Nodes=gpu1 AllowGroups=vision MaxTime=7-0 PriorityTier=10 PreemptMode=OFF'
+  add_user anna astro
+  add_user bea
+  add_user vic vision
+  add_user gus
+  start_accounting
+  conf AccountingStorageEnforce=associations,qos,limits AccountingStorageTRES=gres/gpu
+  sacctmgr -iQ add account sciences,public
+  sacctmgr -iQ add account astro,bio parent=sciences
+  sacctmgr -iQ add account bio_grant parent=bio
+  sacctmgr -iQ add user anna account=astro
+  sacctmgr -iQ add user bea account=bio,bio_grant defaultaccount=bio
+  sacctmgr -iQ add user vic,gus account=public
+} >/dev/null
+
+condo_cluster() {
+  condo_site
+  cp "$EXAMPLES/condo.yaml" "$CLUSTER/steward.yaml"
+}

@@ -1,7 +1,15 @@
+// `steward check`: is the policy sound, is it in force, and what does it change?
+
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "admission/review.hpp"
+#include "admission/side_effects.hpp"
 #include "checks.hpp"
 #include "commands.hpp"
 #include "lang/filter.hpp"
+#include "slurm/client/accounts.hpp"
 #include "slurm/configured.hpp"
 
 namespace steward {
@@ -10,6 +18,14 @@ namespace {
 struct CheckOptions {
   bool strict = false;
   bool terms = false;
+  bool nagios = false;
+};
+
+struct Outcome {
+  Findings findings;
+  Names side_effects;
+  std::optional<Removal> removal;  ///< If the controller has generated partitions.
+  std::string summary;
 };
 
 void add_from(Findings& all, const std::string& source, const Findings& more) {
@@ -18,9 +34,9 @@ void add_from(Findings& all, const std::string& source, const Findings& more) {
     all.warnings.push_back(text("{}: {}", source, line));
 }
 
-Findings check_partitions(const Site& site) {
+Findings check_partitions(const Site& site, bool expects_generated) {
   Findings findings = partition_drift(site);
-  if (const auto missing = missing_partitions(site))
+  if (const auto missing = expects_generated ? missing_partitions(site) : std::nullopt)
     findings.errors.insert(findings.errors.begin(), *missing);
   if (site.policy->audit) {
     findings.warnings.insert(findings.warnings.end(), findings.errors.begin(),
@@ -47,12 +63,20 @@ bool wrapper_comes_first(const Settings& settings) {
   return false;
 }
 
-Findings check_configuration(const Site& site) {
+/// Files alone may be checked before steward.conf is written. It will bring the plugins and
+/// partitions.
+Findings check_configuration(const Site& site, bool is_files_only) {
   const Settings settings = configured_settings();
+  const bool is_to_come = is_files_only && lacks_steward_conf();
   Findings findings = missing_plugins(
-      *site.policy, {has(settings.node_features_plugins, "steward"),
-                     has(settings.job_submit_plugins, "steward"), wrapper_comes_first(settings)});
-  findings.add(check_partitions(site));
+      *site.policy,
+      {is_to_come || has(settings.node_features_plugins, "steward"),
+       is_to_come || has(settings.job_submit_plugins, "steward"),
+       is_to_come ? settings.select_type == "select/cons_tres" : wrapper_comes_first(settings)});
+  if (lacks_steward_conf() && !is_files_only)
+    findings.errors.emplace_back(
+        "it includes a steward.conf that does not exist; run 'steward config -o'");
+  findings.add(check_partitions(site, !is_to_come));
   if ((!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty()) &&
       !settings.enforces_accounts) {
     findings.errors.emplace_back(
@@ -62,11 +86,11 @@ Findings check_configuration(const Site& site) {
   return findings;
 }
 
-Findings check_controller(const Context& context) {
+Findings check_controller(const Context& context, const Records& records, Outcome& outcome) {
   const Site& site = *context.site;
   Result<ControllerReport> report = ask_controller();
   if (!report) return {{report.error().message}, {}};
-  Findings findings;
+  Findings findings = review_qos(site, records);
   if (!report->knows_select) {
     report->plugins.select = report->slurm_version == built_for_slurm() &&
                              wrapper_comes_first(configured_settings()) &&
@@ -81,36 +105,69 @@ Findings check_controller(const Context& context) {
                                    printable(report->slurm_version), built_for_slurm()));
   }
   findings.add(missing_plugins(*site.policy, report->plugins));
-  findings.add(check_partitions(site));
-  if (report->policy_digest && report->policy_digest != context.digest.value_or("none")) {
-    findings.warnings.push_back(
-        text("its policy is {}, not this file's ({}); if the file is not new, its log says why",
-             *report->policy_digest, context.digest.value_or("none")));
+  findings.add(check_partitions(site, true));
+  const auto exists = [](const ManagedPartition& m) {
+    return !m.is_adopted && m.actual != nullptr;
+  };
+  if (std::any_of(site.managed.begin(), site.managed.end(), exists)) {
+    const Result<Removal> removal = check_removal(context, report->plugins);
+    if (removal) outcome.removal = *removal;
+    if (!removal) findings.errors.push_back(removal.error().message);
   }
   check_reservations(site, *context.live, findings);
   return findings;
 }
 
-Findings check_all(const Common& common, const Context& context) {
-  Findings findings = review(*context.site, context.roster);
-  if (!context.site->findings.errors.empty()) return findings;
+/// `steward config` puts Steward first, so until it is listed all others count as chained.
+Names plugins_after_steward() {
+  Names plugins = configured_settings().job_submit_plugins;
+  const auto ours = std::find(plugins.begin(), plugins.end(), "steward");
+  if (ours != plugins.end()) plugins.erase(plugins.begin(), ours + 1);
+  return plugins;
+}
+
+std::string summary_of(const Context& context) {
+  const Policy& policy = *context.site->policy;
+  if (!context.digest)
+    return text("there is no {}; filters work, and jobs are left alone",
+                context.policy_path.string());
+  return text("{}, {}, {}, {}", counted(policy.owners.size(), "owner"),
+              counted(policy.guarantees.size(), "guarantee"),
+              counted(policy.flavors.size(), "flavor"),
+              counted(policy.expectations.size(), "expectation"));
+}
+
+Outcome check_all(const Common& common, const CheckOptions& options, const Context& context) {
+  Outcome outcome{review(*context.site, context.roster), {}, {}, summary_of(context)};
+  Findings& findings = outcome.findings;
+  if (!context.site->findings.errors.empty()) return outcome;
   check_holders(context, findings);
+  check_members(context, findings);
+  const bool is_files_only = common.offline || !common.conf.empty();
   const auto configured =
       context.live ? bind_site(context.site->policy, configured_cluster(), context.roster)
                    : context.site;
-  add_from(findings, "slurm.conf", check_configuration(*configured));
+  add_from(findings, "slurm.conf", check_configuration(*configured, is_files_only));
+  // No association is needed, only the QOSs.
+  const auto records =
+      context.live ? load_records(*context.live, "root") : std::make_unique<Records>();
   if (context.live) {
-    add_from(findings, "controller", check_controller(context));
-  } else if (!common.offline && common.conf.empty()) {
-    findings.warnings.emplace_back("the controller does not answer; only the files were checked");
+    add_from(findings, "controller", check_controller(context, *records, outcome));
+  } else if (!is_files_only && !context.hidden.nodes) {
+    (options.nagios ? findings.errors : findings.warnings)
+        .emplace_back("the controller does not answer; only the files were checked");
   }
-  return findings;
+  check_in_force(common, context, findings);
+  for (SideEffect& effect : side_effects(*context.site, *records, plugins_after_steward()))
+    outcome.side_effects.push_back(std::move(effect.text));
+  return outcome;
 }
 
 /// What would be left without its nodes if the plugins were removed.
 Result<int> list_terms(const Common& common) {
   const Result<Context> context = load_context(common, Source::kController);
   if (!context) return failure_of(context);
+  if (const auto seen = require_all_jobs(*context); !seen) return failure_of(seen);
   const auto jobs = load_jobs(context->site->nodes());
   if (!jobs) return failure_of(jobs);
   Json rows = Json::array();
@@ -130,27 +187,69 @@ Result<int> list_terms(const Common& common) {
   return EXIT_SUCCESS;
 }
 
+/// Slurm's parser ends the process on a bad slurm.conf, which must not read as a warning.
+int check_for_nagios(const Common& common, const CheckOptions& options) {
+  enum Status { kOk, kWarning, kCritical, kUnknown };
+  static bool has_answered = false;
+  std::atexit([] {
+    if (has_answered) return;
+    std::puts("STEWARD UNKNOWN: cannot read slurm.conf");
+    std::fflush(stdout);
+    _exit(kUnknown);
+  });
+  const auto answer = [](Status status, const std::string& line, std::size_t more) {
+    has_answered = true;
+    std::string plain = printable(line, 500);
+    std::replace(plain.begin(), plain.end(), '|', '/');  // A bar starts performance data.
+    print_line(text("STEWARD {}: {}{}",
+                    std::array{"OK", "WARNING", "CRITICAL", "UNKNOWN"}.at(status), plain,
+                    more > 0 ? text(" (and {} more)", more) : ""));
+    return status;
+  };
+  const Result<Context> context = load_context(common, Source::kEither);
+  if (!context)
+    return answer(has_configuration() ? kCritical : kUnknown, context.error().message, 0);
+  const Outcome outcome = check_all(common, options, *context);
+  const auto& [errors, warnings] = outcome.findings;
+  if (!errors.empty())
+    return answer(kCritical, errors.front(), errors.size() + warnings.size() - 1);
+  if (!warnings.empty())
+    return answer(options.strict ? kCritical : kWarning, warnings.front(), warnings.size() - 1);
+  return answer(kOk, outcome.summary, 0);
+}
+
 Result<int> run_check(const Common& common, const CheckOptions& options) {
   if (options.terms) return list_terms(common);
+  if (options.nagios) return check_for_nagios(common, options);
   const Result<Context> context = load_context(common, Source::kEither);
-  const Findings findings =
-      context ? check_all(common, *context) : Findings{{context.error().message}, {}};
-  const bool is_well = findings.errors.empty() && (!options.strict || findings.warnings.empty());
+  const Outcome outcome =
+      context ? check_all(common, options, *context) : Outcome{{{context.error().message}, {}}};
+  const auto& [errors, warnings] = outcome.findings;
+  const std::optional<Removal>& removal = outcome.removal;
+  const bool is_well = errors.empty() && (!options.strict || warnings.empty());
   if (common.style.json) {
-    print_json({{"ok", is_well}, {"errors", findings.errors}, {"warnings", findings.warnings}});
-  } else {
-    for (const std::string& line : findings.errors) print_error("error: " + line);
-    for (const std::string& line : findings.warnings) print_error("warning: " + line);
+    print_json(
+        {{"ok", is_well},
+         {"errors", errors},
+         {"warnings", warnings},
+         {"side_effects", outcome.side_effects},
+         {"generated_partitions", removal ? Json{{"safe_to_drop", removal->obstacles.empty()},
+                                                 {"obstacles", removal->obstacles},
+                                                 {"jobs", removal->jobs}}
+                                          : Json()}});
+    return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
   }
-  if (is_well && !common.style.json) {
-    const Policy& policy = *context->site->policy;
-    print_line(!context->digest ? text("ok: there is no {}; filters work, and jobs are left alone",
-                                       context->policy_path.string())
-                                : text("ok: {}, {}, {}, {}", counted(policy.owners.size(), "owner"),
-                                       counted(policy.guarantees.size(), "guarantee"),
-                                       counted(policy.flavors.size(), "flavor"),
-                                       counted(policy.expectations.size(), "expectation")));
-  }
+  for (const std::string& line : outcome.side_effects)
+    print_error(
+        text("side effect{}: {}", context->site->policy->audit ? ", once enforced" : "", line));
+  if (removal)
+    print_error(removal->obstacles.empty()
+                    ? "note: it is safe to drop the generated partitions"
+                    : "note: it is not safe to drop the generated partitions yet: " +
+                          join(removal->obstacles, "; "));
+  for (const std::string& line : errors) print_error("error: " + line);
+  for (const std::string& line : warnings) print_error("warning: " + line);
+  if (is_well) print_line("ok: " + outcome.summary);
   return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -161,6 +260,8 @@ Command check_command() {
   return {"check",
           "Check the policy against slurm.conf and the controller",
           {{"--strict", &options.strict, "Fail on warnings too"},
+           {"--nagios", &options.nagios,
+            "Print one line, and exit with 0, 1, 2 or 3 as a Nagios plugin does"},
            {"--terms", &options.terms, "List the jobs and reservations that use filter terms"}},
           [](const Common& common) { return run_check(common, options); }};
 }

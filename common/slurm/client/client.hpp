@@ -15,6 +15,9 @@ namespace steward {
 /// Parses slurm.conf: the given one, or else the one that Slurm's clients would use.
 /// Slurm's parser ends the process on a bad file, with its own message.
 Result<std::filesystem::path> open_configuration(const std::string& path);
+bool has_configuration();
+/// Whether slurm.conf includes a steward.conf that has not been written yet.
+bool lacks_steward_conf();
 bool controller_answers();
 /// The Slurm release that Steward was built for.
 std::string_view built_for_slurm();
@@ -31,9 +34,7 @@ Settings configured_settings();
 struct ControllerReport {
   std::string slurm_version;
   Plugins plugins;
-  /// Only node_features/steward can tell these.
-  std::optional<std::string> policy_digest;
-  bool knows_select = false;
+  bool knows_select = false;  ///< Only node_features/steward can tell.
 };
 Result<ControllerReport> ask_controller();
 

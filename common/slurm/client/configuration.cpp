@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "slurm/client/client.hpp"
+#include "slurm/client/includes.hpp"
 #include "slurm/glue.hpp"
 #include "slurm/status_keys.hpp"
 
@@ -13,6 +14,8 @@ Names plugins_in(const char* list) {
   return names;
 }
 
+bool is_ungenerated = false;
+
 void connect() {
   [[maybe_unused]] static const bool once = [] {
     slurm_init(slurm_conf.slurm_conf);
@@ -23,6 +26,8 @@ void connect() {
 }  // namespace
 
 Result<std::filesystem::path> open_configuration(const std::string& path) {
+  static std::filesystem::path opened;
+  if (!opened.empty()) return opened;
   // NOLINTBEGIN(concurrency-mt-unsafe): the CLI has one thread
   if (!path.empty()) setenv("SLURM_CONF", path.c_str(), 1);  // For scontrol too.
   const char* named = std::getenv("SLURM_CONF");
@@ -33,10 +38,20 @@ Result<std::filesystem::path> open_configuration(const std::string& path) {
   log_options_t options{};
   options.stderr_level = LOG_LEVEL_ERROR;
   log_init(const_cast<char*>("steward"), options, SYSLOG_FACILITY_USER, nullptr);
-  if (slurm_conf_init(named) != SLURM_SUCCESS)
+  const std::filesystem::path given = named != nullptr ? named : default_slurm_config_file;
+  const Result<ReadableConf> readable = with_includes_found(given);
+  if (!readable) return failure_of(readable);
+  is_ungenerated = readable->lacks_steward_conf;
+  const bool is_copy = readable->path != given;
+  if (is_copy) setenv("SLURM_CONF", readable->path.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
+  if (slurm_conf_init(is_copy ? readable->path.c_str() : named) != SLURM_SUCCESS)
     return fail("cannot read slurm.conf; set SLURM_CONF, or pass -f");
-  return view(slurm_conf.slurm_conf);
+  return opened = is_copy ? given : view(slurm_conf.slurm_conf);
 }
+
+bool has_configuration() { return slurm_conf.slurm_conf != nullptr; }
+
+bool lacks_steward_conf() { return is_ungenerated; }
 
 bool controller_answers() {
   connect();
@@ -71,7 +86,6 @@ Result<ControllerReport> ask_controller() {
   for_each_in<config_plugin_params_t>(
       static_cast<SlurmList>(conf->node_features_conf), [&](const config_plugin_params_t& section) {
         for_each_in<config_key_pair_t>(section.key_pairs, [&](const config_key_pair_t& pair) {
-          if (view(pair.name) == kPolicyKey) report.policy_digest = view(pair.value);
           if (view(pair.name) != kSelectKey) return;
           report.knows_select = true;
           report.plugins.select = view(pair.value) == kActive;

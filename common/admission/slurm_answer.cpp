@@ -1,0 +1,142 @@
+// What Slurm itself makes of a job with a given list of partitions.
+
+#include "admission/gates.hpp"
+
+#include "admission/fit.hpp"
+#include "site/tiers.hpp"
+
+namespace steward {
+namespace {
+
+using Enforce = ClusterSettings::Enforce;
+
+/// Slurm sends the jobs of a partition that takes none on to its alternate.
+const Partition* after_alternates(const Cluster& cluster, const Partition* partition) {
+  for (std::size_t hops = 0; hops < cluster.partitions().size() && !partition->takes_jobs; ++hops) {
+    const Partition* next = cluster.find_partition(partition->alternate);
+    if (next == nullptr) break;
+    partition = next;
+  }
+  return partition;
+}
+
+/// Whether the gate refuses a job for one partition, even with EnforcePartLimits=NO.
+bool always_refuses(const Site& site, const Job& job, std::string_view gate) {
+  const ClusterSettings& settings = site.cluster->settings();
+  if (gate == "root_only") return job.submitter != 0U && job.submitter != settings.slurm_user;
+  return gate == "reservation" || gate == "no_root" || gate == "submit_host" ||
+         (gate == "groups" && settings.always_checks_groups);
+}
+
+/// Slurm tests these for the first partition of a list alone, whatever EnforcePartLimits says.
+bool is_of_first(std::string_view gate) {
+  return gate == "association" || gate == "association_qos" || gate == "no_time";
+}
+
+Refused refusal_of(const Closed& closed) {
+  return {closed.gate == "max_time" ? Refused::Cause::kTime : Refused::Cause::kAccess,
+          std::string(closed.gate), closed.reason};
+}
+
+std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& gates,
+                                const std::vector<const Partition*>& list) {
+  const Enforce enforce = site.cluster->settings().partition_limits;
+  std::optional<Closed> first;
+  bool has_open = false;
+  for (const Partition* partition : list) {
+    if (list.size() > 1 && gates.has_association_for(*partition))
+      return Refused{
+          Refused::Cause::kAccess, "association",
+          text("the user has an association for partition {}, so Slurm allows it in no list",
+               partition->name)};
+    const std::optional<Closed> closed = gates.closed(*partition, job.time_limit);
+    if (!closed || closed->gate == "limits") {  // Beyond a limit, a job waits.
+      has_open = true;
+      continue;
+    }
+    const bool is_hard =
+        always_refuses(site, job, closed->gate) && (list.size() == 1 || enforce != Enforce::kNo);
+    if (is_hard || enforce == Enforce::kAll ||
+        (partition == list.front() && is_of_first(closed->gate)))
+      return refusal_of(*closed);
+    if (!first) first = closed;
+  }
+  return first && !has_open && enforce != Enforce::kNo ? std::optional(refusal_of(*first))
+                                                       : std::nullopt;
+}
+
+std::optional<Refused> by_nodes(const Site& site, const Job& job,
+                                const std::vector<const Partition*>& list) {
+  const Enforce enforce = site.cluster->settings().partition_limits;
+  const Result<Fit> fit = Fit::of(site, job, kUnlimited);
+  if (!fit) return std::nullopt;
+  std::optional<Refused> refused;
+  bool has_hope = false;
+  for (const Partition* partition : list) {
+    Misfit misfit;
+    // Unless limits are enforced, Slurm lets a job wait for a partition to grow.
+    const bool is_too_small = job.resources.min_nodes > partition->node_count ||
+                              total_cpus(job.resources) > partition->cpu_count ||
+                              !partition->nodes.includes(job.required);
+    if (fit->test(*partition, &misfit) || !misfit.is_stock ||
+        (is_too_small && enforce == Enforce::kNo)) {
+      has_hope = true;
+    } else if (!refused) {
+      refused = Refused{Refused::Cause::kNodes, "size", misfit.reason};
+    }
+  }
+  return has_hope && enforce != Enforce::kAll ? std::nullopt : refused;
+}
+
+}  // namespace
+
+std::optional<Refused> slurm_would_refuse(const Site& site, const Job& job,
+                                          const std::vector<const Partition*>& partitions,
+                                          const Records& records) {
+  for (const std::string& name : job.partitions) {
+    if (site.cluster->find_partition(name) == nullptr && site.managed_named(name) == nullptr &&
+        site.policy->class_named(name) == nullptr)
+      return Refused{Refused::Cause::kAccess, "unknown_partition",
+                     text("there is no partition {}", printable(name))};
+  }
+  std::vector<const Partition*> list;
+  for (const Partition* partition : partitions) {
+    const Partition* open = after_alternates(*site.cluster, partition);
+    if (open->takes_jobs) add_once(list, open);
+  }
+  if (list.empty()) {
+    return Refused{Refused::Cause::kAccess, "state",
+                   partitions.empty()
+                       ? "there is no default partition; name one with --partition"
+                       : text("partition {} takes no jobs at present", partitions.front()->name)};
+  }
+  std::stable_sort(list.begin(), list.end(),
+                   [](const Partition* a, const Partition* b) { return a->tier > b->tier; });
+  const Gates gates(site, job, records, job.qos);
+  if (auto refused = gates.account_refusal()) return refused;
+  if (auto refused = by_gates(site, job, gates, list)) return refused;
+  return by_nodes(site, job, list);
+}
+
+Names preemptible_in(const Site& site, const Job& job,
+                     const std::vector<const Partition*>& partitions, const Records& records) {
+  bool by_qos = false;
+  if (site.cluster->settings().preemption == ClusterSettings::Preemption::kByQos) {
+    const Gates gates(site, job, records, job.qos);
+    for (const Qos& other : records.all_qos()) {
+      for (const Qos& own : gates.qos()) by_qos = by_qos || has(other.preempts, own.name);
+    }
+  }
+  Names names;
+  const std::vector<Partition>& all = site.cluster->partitions();
+  for (const Partition* partition : partitions) {
+    const ManagedPartition* managed = site.managed_named(partition->name);
+    if (by_qos || (managed != nullptr && managed->job_class != nullptr) ||
+        std::any_of(all.begin(), all.end(),
+                    [&](const Partition& other) { return can_preempt(other, *partition); }))
+      names.push_back(partition->name);
+  }
+  return names;
+}
+
+}  // namespace steward

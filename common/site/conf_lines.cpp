@@ -1,0 +1,104 @@
+#include "site/conf_lines.hpp"
+
+#include "site/layout.hpp"
+
+namespace steward {
+namespace {
+
+/// A preemptible partition is often cheaper, or limited, on purpose; so it has no say.
+std::vector<const Partition*> sites_own_over(const Site& site, const NodeSet& nodes) {
+  std::vector<const Partition*> found;
+  for (const Partition& partition : site.cluster->partitions()) {
+    if (!site.is_sites_own(partition) || has(site.policy->ignored_partitions, partition.name))
+      continue;
+    const ManagedPartition* managed = site.managed_named(partition.name);
+    if ((managed == nullptr || managed->job_class == nullptr) && partition.nodes.intersects(nodes))
+      found.push_back(&partition);
+  }
+  return found;
+}
+
+std::string describe(const Partition& partition, std::size_t setting) {
+  const Setting& value = partition.settings.at(setting);
+  return text("{} has {}", partition.name,
+              value.key.empty() ? "none" : text("{}={}", value.key, printable(value.value)));
+}
+
+}  // namespace
+
+Inheritance inheritance_of(const Site& site, const ManagedPartition& managed) {
+  const std::vector<Setting> options = options_for(*site.policy, managed.wanted.name);
+  const std::vector<const Partition*> sources = sites_own_over(site, managed.wanted.nodes);
+  Inheritance inheritance;
+  for (std::size_t i = 0; i < kInheritedSettings.size() && !sources.empty(); ++i) {
+    const auto decides = [&](const Setting& option) {
+      return setting_name(option.key) == kInheritedSettings[i];
+    };
+    if (std::any_of(options.begin(), options.end(), decides)) continue;
+    const Setting& first = sources.front()->settings[i];
+    const auto other = std::find_if(sources.begin(), sources.end(),
+                                    [&](const Partition* p) { return p->settings[i] != first; });
+    if (other != sources.end()) {
+      inheritance.disputes.push_back(
+          text("partition {} gets no {}, since the site's partitions over its nodes differ: {}, "
+               "and {}; decide in partition_options",
+               managed.wanted.name, first.key.empty() ? (*other)->settings[i].key : first.key,
+               describe(*sources.front(), i), describe(**other, i)));
+    } else if (!first.key.empty()) {
+      inheritance.settings.push_back(first);
+    }
+  }
+  for (const Setting& option : options) {
+    if (!option.value.empty()) inheritance.settings.push_back(option);
+  }
+  return inheritance;
+}
+
+// slurm.conf takes `#` for a comment and `\` for an escape, inside quotes too.
+std::string conf_value(const std::string& value) {
+  std::string escaped;
+  for (const char c : value) {
+    if (c == '#' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  const bool is_plain =
+      !value.empty() && std::none_of(value.begin(), value.end(),
+                                     [](unsigned char c) { return c <= ' ' || c >= 0x80; });
+  return is_plain ? escaped : '"' + escaped + '"';
+}
+
+std::string partition_line(const Site& site, const ManagedPartition& managed) {
+  const Partition& wanted = managed.wanted;
+  std::vector<Setting> settings{{"PartitionName", wanted.name},
+                                {"Nodes", site.nodes().hostlist(wanted.nodes)}};
+  const auto add_if = [&](bool is_set, const char* key, std::string value) {
+    if (is_set) settings.push_back({key, std::move(value)});
+  };
+  add_if(!wanted.groups.empty(), "AllowGroups", join(wanted.groups));
+  add_if(!wanted.accounts.empty(), "AllowAccounts", join(wanted.accounts));
+  add_if(!wanted.allowed_qos.empty(), "AllowQos", join(wanted.allowed_qos));
+  settings.push_back({"MaxTime", format_time(wanted.max_time)});
+  add_if(wanted.default_time.has_value(), "DefaultTime",
+         format_time(wanted.default_time.value_or(kUnlimited)));
+  settings.push_back({"PriorityTier", std::to_string(wanted.tier)});
+  // Also where nothing preempts yet, so that turning preemption on later harms no job.
+  settings.push_back({"PreemptMode", std::string(name_of(wanted.preempt_mode))});
+  add_if(wanted.grace.count() > 0, "GraceTime", std::to_string(wanted.grace.count()));
+  add_if(wanted.is_default, "Default", "YES");
+  Inheritance inheritance = inheritance_of(site, managed);
+  for (Setting& more : inheritance.settings) {
+    const auto known = std::find_if(settings.begin(), settings.end(),
+                                    [&](const Setting& s) { return s.key == more.key; });
+    if (known == settings.end()) {
+      settings.push_back(std::move(more));
+    } else if (more.key != "PreemptMode") {
+      *known = std::move(more);
+    }
+  }
+  Names words;
+  for (const Setting& setting : settings)
+    words.push_back(setting.key + "=" + conf_value(setting.value));
+  return join(words, " ");
+}
+
+}  // namespace steward

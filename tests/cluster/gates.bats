@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# A routed list holds no partition that Slurm would refuse, or strand the job in. twin.bats asks the
+# same of random sites, beside a stock controller.
+
+setup() {
+  load helpers
+  new_cluster
+}
+
+start() { use_steward && cluster_start; }
+
+lab_and_pool() {
+  add_nodes 'p[1-2]' Gres=gpu:a100:1 TmpDisk=1000
+  add_nodes 'g[1-2]' Gres=gpu:v100:1
+  printf '%s\n' 'NodeName=p[1-2] Name=gpu Type=a100 File=/dev/null' 'NodeName=g[1-2] Name=gpu Type=v100 File=/dev/null' >"$CLUSTER/gres.conf"
+  add_user phys physics
+  conf GresTypes=gpu EnforcePartLimits=ALL 'PartitionName=general Nodes=g[1-2] Default=YES'
+  echo '{version: 1, owners: {physics: {groups: physics, nodes: "p[1-2]"}}}' | policy
+}
+
+@test "each of a partition's own gates keeps it out of the list" {
+  lab_and_pool
+  start
+  # closes SETTING UNDO OPTION...
+  closes() {
+    prints general,physics listed phys "${@:3}"
+    scontrol update partition=general "$1"
+    prints physics listed phys "${@:3}"
+    scontrol update partition=general "$2"
+  }
+  closes MaxNodes=1 MaxNodes=UNLIMITED -N2
+  closes MaxNodes=1 MaxNodes=UNLIMITED -N1-2
+  closes MaxNodes=1 MaxNodes=UNLIMITED -n8
+  closes MinNodes=2 MinNodes=0 -N1
+  closes MinNodes=2 MinNodes=0
+  closes MaxCPUsPerNode=2 MaxCPUsPerNode=UNLIMITED -c3
+  closes MaxMemPerNode=500 MaxMemPerNode=0 --mem=600
+  closes MaxMemPerCPU=500 MaxMemPerCPU=0 --mem=3000
+  closes RootOnly=YES RootOnly=NO
+  closes ReqResv=YES ReqResv=NO
+  closes AllocNodes=elsewhere AllocNodes=ALL
+  closes AllowGroups=root AllowGroups=ALL
+  closes State=DRAIN State=UP
+  prints physics listed phys --gres=gpu:a100:1
+  prints general listed phys --gpus=v100:2
+  prints physics listed phys --tmp=500
+  scontrol update partition=general MaxNodes=1
+  prints '[["general","max_nodes"]]' eval "steward explain --json -u phys -N2 | jq -c '[.closed[] | [.partition, .gate]]'"
+}
+
+@test "associations, QOS lists and flags, and a partition's QOS are Slurm's" {
+  lab_and_pool
+  add_user solo physics
+  add_user brief physics
+  start_accounting
+  conf AccountingStorageEnforce=associations,qos,limits
+  sacctmgr -iQ add qos fast,other
+  sacctmgr -iQ add qos small maxtres=cpu=2 maxwall=60
+  sacctmgr -iQ add qos verylong flags=PartitionTimeLimit
+  sacctmgr -iQ add account lab
+  sacctmgr -iQ add user phys,solo account=lab qos=normal,fast,other,verylong
+  sacctmgr -iQ add user solo account=lab partition=physics qos=normal,fast
+  sacctmgr -iQ add user brief account=lab qos=normal,fast maxwall=20
+  policy <<'YAML'
+version: 1
+owners: {physics: {groups: physics, nodes: "p[1-2]"}}
+classes:
+  short: {max_time: 4h, runs_on: affiliated, qos: fast}
+  long: {max_time: 100h, runs_on: affiliated}
+YAML
+  start
+  prints p1 lands solo -t 60
+  prints 20:00 field "$(job brief -H)" %l
+  prints p1 lands phys -p physics -t 20-0 -q verylong
+  refused 'qos fast is for class short' job phys -t 50:00:00 -q fast,
+  ((SLURM_RELEASE < 2411)) || refused 'qos fast is for class short' job phys -t 50:00:00 -q normal,fast
+  scontrol update partition=general DenyQos=other
+  prints physics listed phys -t 60 -q other
+  scontrol update partition=general QOS=small
+  prints general,physics listed phys -t 60 -n2
+  prints physics listed phys -t 60 -n3
+  prints physics listed phys -t 61
+  scontrol update partition=general DenyAccounts=lab
+  prints physics listed phys -t 60
+}
+
+@test "several reservations, a CPU count and a named class survive routing and updates" {
+  owners_cluster
+  start
+  scontrol create reservation=r1 users=chem start=now duration=5-0 Nodes=c1 PartitionName=steward-any
+  scontrol create reservation=r2 users=chem start=now duration=5-0 Nodes=p1 PartitionName=steward-any
+  prints c1 lands chem -t 50:00:00 --reservation=r1,r2
+  scontrol delete reservation=r1
+  scontrol delete reservation=r2
+
+  id=$(job chem -H -t 50:00:00)
+  as chem scontrol update job="$id" NumCPUs=12
+  prints chemistry-span partitions_of "$id"
+  as chem scontrol release "$id"
+  runs "$id"
+
+  id=$(job chem -H -p long -t 60)
+  restart_controller
+  as chem scontrol update job="$id" MinMemoryNode=200
+  prints chemistry,science partitions_of "$id"
+}
+
+@test "memory that is not counted, and GPUs that follow from the tasks, are as on stock" {
+  add_nodes s1
+  add_nodes gpu Gres=gpu:a100:2 Weight=10
+  echo 'NodeName=gpu Name=gpu Type=a100 File=/dev/null,/dev/zero' >"$CLUSTER/gres.conf"
+  add_user ada lab
+  conf GresTypes=gpu SelectTypeParameters=CR_Core
+  echo '{version: 1, owners: {lab: {groups: lab, nodes: "s1,gpu"}}, flavors: {accel: {nodes: gpu, only_for: "gpus>=1"}}}' | policy
+  start
+  prints s1 lands ada -c2 --mem-per-cpu=3000
+  prints gpu lands ada -n2 --ntasks-per-gpu=2
+}
