@@ -1,5 +1,7 @@
 #include "placement/ordering.hpp"
 
+#include <cmath>
+
 namespace steward {
 namespace {
 
@@ -21,14 +23,37 @@ std::vector<NodeSet> by_distance(const Site& site, const std::vector<Membership>
   return rings;
 }
 
+/// What a `NodeOrder` of one column gives, in one pass that mostly compares a single number: a
+/// reservation takes a few of many thousand nodes.
+std::vector<NodeIndex> first_by(const Order& term, const NodeSet& nodes, std::size_t count) {
+  std::vector<std::pair<double, NodeIndex>> best;  // A heap, with the worst on top.
+  nodes.for_each([&](NodeIndex node) {
+    const double value = term.highest_first ? -(*term.column)[node] : (*term.column)[node];
+    const double key = std::isnan(value) ? HUGE_VAL : value;
+    if (best.size() == count) {
+      if (count == 0 || key >= best.front().first) return;
+      std::ranges::pop_heap(best);
+      best.pop_back();
+    }
+    best.emplace_back(key, node);
+    std::ranges::push_heap(best);
+  });
+  std::ranges::sort_heap(best);
+  std::vector<NodeIndex> first(best.size());
+  std::ranges::transform(best, first.begin(), [](const auto& entry) { return entry.second; });
+  return first;
+}
+
 }  // namespace
 
 std::vector<NodeIndex> in_order(const Catalog& catalog, const Filter& filter, const NodeSet& nodes,
                                 std::size_t count) {
+  const NodeSet known = nodes & catalog.nodes().all();
+  if (filter.orders.empty()) return first_by({&catalog.nodes().column(kWeight)}, known, count);
+  if (filter.orders.size() == 1) return first_by(filter.orders.front(), known, count);
   NodeOrder order;
   for (const Order& term : filter.orders) order.by("order term", *term.column, term.highest_first);
-  if (filter.orders.empty()) order.by("weight", catalog.nodes().column(kWeight));
-  return order.first(nodes & catalog.nodes().all(), count);
+  return order.first(known, count);
 }
 
 NodeOrder job_order(const Site& site, const JobPreferences& job) {
