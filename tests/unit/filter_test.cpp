@@ -73,6 +73,54 @@ TEST(Filter, RefusesWithAColumn) {
               HasSubstr("reservations and jobs only"));
 }
 
+TEST(Filter, TakesATermBesideCountsForJobsOnly) {
+  const auto all = site();
+  const auto evaluate = [&](const char* source, FilterUse use) {
+    return evaluate_filter(all->catalog, source, use);
+  };
+  const Filter filter = evaluate("weight>=60&[ib*1&eth*1]&weight<80", FilterUse::kJob).value();
+  EXPECT_EQ(all->nodes().hostlist(filter.beside_counts.value_or(NodeSet())), "n[2-3]");
+  EXPECT_EQ(all->nodes().hostlist(filter.counts.at(0).first), "n3");
+  EXPECT_FALSE(evaluate("weight>=60&[ib*1&eth*1]", FilterUse::kReservation));
+  EXPECT_FALSE(evaluate("weight>=60|[ib*1&eth*1]", FilterUse::kJob));
+  EXPECT_FALSE(evaluate("weight>=60&ib*1", FilterUse::kJob));
+  EXPECT_EQ(evaluate("ib&[heavy|(eth&gpus>0)]", FilterUse::kJob)->alternatives.size(), 2U);
+  EXPECT_TRUE(evaluate("ib|[heavy|eth]", FilterUse::kJob)->alternatives.empty());
+}
+
+std::string matching(const Site& site, const char* filter) {
+  return shown(site.nodes(),
+               evaluate_filter(site.catalog, filter, FilterUse::kJob).map([](const Filter& found) {
+                 return found.nodes;
+               }));
+}
+
+TEST(Filter, KnowsOwnersAndFlavorsThatUseEachOther) {
+  const auto all = site_of(weighted_nodes(), R"(version: 1
+flavors:
+  unsold: {match: owner=none}
+  heavy:  {match: "weight>=50 & owner!=Physics"}
+owners:
+  vision:  {groups: [vision], match: heavy}
+  Physics: {groups: [physics], nodes: "n[1-2]"}
+)");
+  EXPECT_THAT(all->findings.errors, testing::IsEmpty());
+  EXPECT_EQ(matching(*all, "OWNER = physics"), "n[1-2]");
+  EXPECT_EQ(matching(*all, "owner==vision"), "n[3-4]");
+  EXPECT_EQ(matching(*all, "owner!=none"), "n[1-4]");
+  EXPECT_EQ(matching(*all, "unsold"), "n[5-8]");
+  EXPECT_THAT(matching(*all, "owner=vison"), HasSubstr("did you mean vision?"));
+}
+
+TEST(Filter, RefusesACircleAndLetsAnAttributeCalledOwnerWin) {
+  const auto circle = site_of(weighted_nodes(), R"({version: 1, flavors: {f: {match: owner=lab}},
+                                                    owners: {lab: {groups: [g], match: f}}})");
+  EXPECT_THAT(circle->findings.errors,
+              testing::ElementsAre(HasSubstr("the nodes of f, lab are defined in a circle")));
+  const auto numbered = site_of(weighted_nodes(), "{version: 1, attributes: {owner: {n3: 7}}}");
+  EXPECT_EQ(matching(*numbered, "owner=7"), "n3");
+}
+
 TEST(Filter, OrdersWithTiesByNodeAndMissingValuesLast) {
   const auto all = site();
   const auto first = [&](const char* source, std::size_t count) {
