@@ -40,6 +40,7 @@ watch_has_looked() {
   refused 'asked 2; 1 match (partition main)' update a MinWeight=80
   refused 'did you mean weight?' update a 'wieght>4'
   refused 'change the rest with scontrol' update a MinWeight=10 Duration=5
+  refused 'change the rest with scontrol' update a Features=
   refused 'there is no reservation b' update b MinWeight=10
   refused 'cannot ask for the update' as ada steward reserve --update ReservationName=a MinWeight=10
   same "$(shown)" "$before"

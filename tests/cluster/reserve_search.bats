@@ -17,7 +17,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
     'PartitionName=heavy Nodes=h[1-2]' 'PartitionName=extra Nodes=x1'
   start
   run ! picks NodeCnt=1 Features=MinWeight=50
-  logged 'filter term MinWeight=50: 3 match, as of now; 0 are in main'
+  logged 'filter term MinWeight=50: 3 match, as of now; the default partition main has 0 of them'
   refused 'asked 1; 0 match (partition main); PartitionName=heavy has enough' \
     steward_reserve PartitionName=main NodeCnt=1 MinWeight=50
   refused 'no other partition has enough; a new reservation with Nodes=ALL' steward_reserve NodeCnt=3 MinWeight=50
@@ -51,6 +51,7 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   refused 'for *3, 2 match' steward_reserve 'Features=[ib*1&MaxWeight=20*3]'
   refused 'asked 9; 8 match' steward_reserve NodeCnt=9
   refused 'asked 5; 4 match' steward_reserve NodeCnt=5 ib
+  refused 'asked 5; 4 match' steward_reserve TRES=node=5 ib
   prints 'No reservations in the system' scontrol show reservation
   same "$(steward_reserve --json reservation=two "$counted" | jq -r .nodes)" 'n[1,8]'
   scontrol delete reservation=two

@@ -148,7 +148,7 @@ Result<void> choose_by_count(const Site& site, Search& search, const ReserveRequ
                 plan.count.value_or(0), counted(plan.filter.counted_nodes, "node"));
   }
   const Partition* first = named != nullptr ? named : site.cluster->default_partition();
-  if (!plan.count && request.cores == 0) {  // Licenses, or TRES that only Slurm can count.
+  if (!plan.count && request.cores == 0) {  // Such as licenses alone.
     search.look_in(first);
     return {};
   }

@@ -70,8 +70,36 @@ void read_passed(const std::string& key, const std::string& value, ReserveReques
   if (is_key(key, "duration", 1)) duration = parse_time(value).value_or(Minutes(1));
   if (is_key(key, "flags", 2)) read_flags(value, request.wanted);
   const bool counts_cores = key.starts_with("core") || key.starts_with("cpu");
-  if (counts_cores) request.cores = parse_whole(value).value_or(1);
-  if (counts_cores || key.starts_with("tres")) request.wanted.has_whole_nodes = false;
+  const bool has_node_tres =
+      key.starts_with("tres") && (lower(value).find("cpu") != std::string::npos ||
+                                  lower(value).find("gres") != std::string::npos);
+  if (counts_cores || has_node_tres) {
+    request.cores = parse_whole(value).value_or(1);
+    request.wanted.has_whole_nodes = false;
+  }
+}
+
+/// `TRES=node=5` is another spelling of `NodeCnt=5`.
+Names with_node_count_apart(const Names& arguments) {
+  constexpr std::string_view kTres = "tres=";
+  constexpr std::string_view kNode = "node=";
+  Names apart;
+  for (const std::string& argument : arguments) {
+    if (!lower(argument).starts_with(kTres)) {
+      apart.push_back(argument);
+      continue;
+    }
+    Names rest;
+    for (const std::string& item : split_list(argument.substr(kTres.size()))) {
+      if (lower(item).starts_with(kNode)) {
+        apart.push_back("NodeCnt=" + item.substr(kNode.size()));
+      } else {
+        rest.push_back(item);
+      }
+    }
+    if (!rest.empty()) apart.push_back("TRES=" + join(rest));
+  }
+  return apart;
 }
 
 }  // namespace
@@ -83,7 +111,7 @@ Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names
   std::optional<Minutes> duration;
   bool wants_all = false;
   Names terms;
-  for (const std::string& argument : arguments) {
+  for (const std::string& argument : with_node_count_apart(arguments)) {
     const std::size_t equals = std::min(argument.find('='), argument.size());
     const std::string key = lower(trim(argument.substr(0, equals)));
     const std::string value(
@@ -95,6 +123,7 @@ Result<ReserveRequest> parse_reserve_request(const Catalog& catalog, const Names
     } else if (is_key(key, "features", 2)) {
       if (!request.filter.empty()) return fail("give Features once; join terms with &");
       request.filter = value;
+      if (value.empty()) request.other_keys.push_back(key);  // scontrol clears them so.
     } else if (is_key(key, "nodecnt", 5) || is_key(key, "nodecount", 5)) {
       if (const auto read = read_count(value, request, wants_all); !read) return failure_of(read);
     } else if (is_key(key, "nodes", 1)) {

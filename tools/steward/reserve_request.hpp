@@ -16,7 +16,7 @@ struct ReserveRequest {
   // Read from `passed`, to tell which nodes are free.
   std::string name;
   std::string partition;
-  std::uint64_t cores = 0;
+  std::uint64_t cores = 0;  ///< At least; 1 where only Slurm can count them.
   ReservationState wanted;  ///< Its times and flags.
   Names other_keys;         ///< Those of `passed` but the name and the partition.
 };

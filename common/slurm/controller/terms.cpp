@@ -247,8 +247,8 @@ void Terms::report(const Site& site, std::string_view word) {
   const NodeSet searched =
       default_part_loc == nullptr ? nodes : nodes & nodes_of(default_part_loc->node_bitmap);
   if (searched != nodes) {
-    message += text("; {} are in {}, the only partition searched unless one is named",
-                    searched.size(), printable(view(default_part_loc->name)));
+    message += text("; the default partition {} has {} of them",
+                    printable(view(default_part_loc->name)), searched.size());
   }
   log_seldom(message);
 }
