@@ -16,12 +16,13 @@ inline Repeats repeats_of(std::uint64_t flags) {
 }
 
 template <typename Record>
-ReservationState reservation_state_of(const Record& record, NodeSet nodes, bool has_whole_nodes) {
+ReservationState reservation_state_of(const Record& record, const NodeSet& nodes,
+                                      bool has_whole_nodes) {
   const auto flagged = [&](std::uint64_t flag) { return (record.flags & flag) != 0; };
   return {.name = std::string(view(record.name)),
           .features = std::string(view(record.features)),
           .partition = std::string(view(record.partition)),
-          .nodes = std::move(nodes),
+          .nodes = nodes,
           .period = {record.start_time, record.end_time, repeats_of(record.flags)},
           .has_whole_nodes = has_whole_nodes,
           .is_listed = flagged(RESERVE_FLAG_SPEC_NODES),

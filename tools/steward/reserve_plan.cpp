@@ -153,7 +153,7 @@ Result<void> choose_by_count(const Site& site, Search& search, const ReserveRequ
     return {};
   }
   if (first != nullptr) return search.pick(first, named == nullptr);
-  const Result<void> picked = search.pick(search.find_other(), false);
+  Result<void> picked = search.pick(search.find_other(), false);
   plan.why_there = "there is no default partition";
   if (picked && plan.partition.empty())
     return fail("no partition has enough nodes; add Nodes=ALL to pick from the whole cluster");
@@ -188,7 +188,7 @@ Result<void> choose_again(const Site& site, Search& search, const ReserveRequest
   const Size size = size_of(site, target, own);
   const std::size_t sum = plan.filter.counted_nodes;
   if (!plan.count && (!request.nodes.empty() || (size.is_all_matching && sum == 0))) {
-    const Result<void> taken = search.take_all(partition);
+    Result<void> taken = search.take_all(partition);
     if (!taken || search.is_allowed(plan.nodes)) return taken;
     return fail("asked all; {}", plan.describe());
   }

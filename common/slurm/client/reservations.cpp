@@ -17,7 +17,7 @@ Result<std::vector<ReservationState>> load_reservation_states(const NodeTable& t
     NodeSet nodes;
     if (!view(info.node_list).empty())
       nodes = table.search(info.node_list).value_or(NodeTable::Found()).nodes;
-    states.push_back(reservation_state_of(info, std::move(nodes), info.core_spec_cnt == 0));
+    states.push_back(reservation_state_of(info, nodes, info.core_spec_cnt == 0));
   }
   return states;
 }
