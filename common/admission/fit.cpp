@@ -185,12 +185,14 @@ bool Fit::is_enough(const NodeSet& nodes, const Partition& partition) const {
          (!placement_ || placement_->assign(site_->nodes(), nodes));
 }
 
-NodeSet Fit::attainable_of(const NodeSet& nodes) const {
-  return left_by_guarantees(*site_, *job_, length_, nodes, placement_ || !counts_.empty());
+NodeSet Fit::attainable_of(const Partition& partition, const NodeSet& nodes) const {
+  return left_by_guarantees(*site_, *job_, length_, partition, nodes,
+                            placement_ || !counts_.empty());
 }
 
 bool Fit::test(const Partition& partition, Misfit* why) const {
-  if (is_surely_fine(partition) || is_enough(attainable_of(sift(partition, nullptr)), partition))
+  if (is_surely_fine(partition) ||
+      is_enough(attainable_of(partition, sift(partition, nullptr)), partition))
     return true;
   if (why != nullptr) *why = explain(partition);
   return false;
@@ -243,7 +245,7 @@ Misfit Fit::explain(const Partition& partition) const {
              printable(flavor.entry->only_for_text),
              describe(need_per_node(job_->resources, partition.memory)))};
   }
-  return {why_guaranteed_to_others(*site_, *job_, length_, allowed)};
+  return {why_guaranteed_to_others(*site_, *job_, length_, partition, allowed)};
 }
 
 }  // namespace steward

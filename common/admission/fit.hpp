@@ -29,7 +29,7 @@ class Fit {
   [[nodiscard]] NodeSet off_limits_in(const Partition& partition) const;
   [[nodiscard]] bool is_enough(const NodeSet& nodes, const Partition& partition) const;
   [[nodiscard]] NodeNeed need_in(const Partition& partition) const;
-  [[nodiscard]] NodeSet attainable_of(const NodeSet& nodes) const;
+  [[nodiscard]] NodeSet attainable_of(const Partition& partition, const NodeSet& nodes) const;
   [[nodiscard]] Misfit explain(const Partition& partition) const;
   [[nodiscard]] std::string too_few(const Partition& partition, const NodeSet& nodes) const;
 

@@ -9,16 +9,19 @@
 namespace steward {
 
 /// No job can be denied more nodes than this.
-inline std::size_t most_nodes_guaranteed(const Site& site) { return site.guaranteed_nodes; }
+inline std::size_t most_nodes_guaranteed(const Site& site) { return site.guarantees.most_nodes(); }
+
+/// It is narrowed.
+Claim claim_of(const Site& site, const Job& job, Minutes length, std::string_view partition);
 
 /// The guarantees keep some of `nodes`, but which is open; so this leaves the job the ones that it
 /// needs most. A job with `has_parts` needs nodes of several kinds, and is left all if it has
-/// enough.
-NodeSet left_by_guarantees(const Site& site, const Job& job, Minutes length, const NodeSet& nodes,
-                           bool has_parts);
+/// enough. If shares leave it too few CPUs or GPUs, or too little memory, it is left none.
+NodeSet left_by_guarantees(const Site& site, const Job& job, Minutes length,
+                           const Partition& partition, const NodeSet& nodes, bool has_parts);
 
 /// The refusal for a job that `nodes` would suit, if it were not for the guarantees.
 std::string why_guaranteed_to_others(const Site& site, const Job& job, Minutes length,
-                                     const NodeSet& nodes);
+                                     const Partition& partition, const NodeSet& nodes);
 
 }  // namespace steward

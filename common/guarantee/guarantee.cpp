@@ -1,23 +1,107 @@
 #include "guarantee/guarantee.hpp"
 
-#include "model/matching.hpp"
+#include <map>
+#include <numeric>
 
 namespace steward {
+namespace {
 
-NodeSet attainable(const std::vector<Guarantee>& guarantees, const Claim& claim,
-                   const NodeSet& candidates) {
-  std::vector<Matching::Demand> demands;
-  NodeSet pools;
-  for (Holder holder = 0; holder < guarantees.size(); ++holder) {
-    const Guarantee& guarantee = guarantees[holder];
-    if (holder == claim.holder || guarantee.lends_to(claim.length)) continue;
-    demands.push_back({&guarantee.pool, guarantee.count});
-    pools |= guarantee.pool;
+/// Each tier is one batch of the matching, so sites with more weights have neighbours merged.
+constexpr std::size_t kMostTiers = 16;
+
+}  // namespace
+
+Guarantees::Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capacity,
+                       const std::vector<double>& weights)
+    : guarantees_(std::move(guarantees)), capacity_(std::move(capacity)), order_(size()) {
+  has_shares_ = std::any_of(guarantees_.begin(), guarantees_.end(),
+                            [](const Guarantee& guarantee) { return guarantee.is_share(); });
+  share_pools();
+  sort_by_weight(weights);
+  std::iota(order_.begin(), order_.end(), 0);
+  const auto key = [&](GuaranteeIndex i) {
+    return std::tuple(pool_of(i).size, pool_index_[i], guarantees_[i].lending, i);
+  };
+  std::sort(order_.begin(), order_.end(), [&](auto a, auto b) { return key(a) < key(b); });
+  for (GuaranteeIndex i = 0; i < size(); ++i) {
+    most_nodes_ += guarantees_[i].amount.nodes;
+    for (const Tres::Kind kind : kShareKinds)
+      most_nodes_ += divide_up(guarantees_[i].amount.*kind, pool_of(i).smallest.*kind);
   }
-  Matching others(demands, Matching::From::kBack);
-  others.offer(pools - candidates);
-  others.offer(candidates);
-  return candidates - others.taken();
+}
+
+void Guarantees::share_pools() {
+  std::map<std::vector<NodeSet::Word>, std::size_t> known;
+  std::vector<bool> is_measured;
+  for (const Guarantee& guarantee : guarantees_) {
+    NodeSet open = guarantee.pool - guarantee.closed;
+    const auto [entry, is_new] =
+        known.try_emplace({open.words().begin(), open.words().end()}, pools_.size());
+    pool_index_.push_back(entry->second);
+    if (is_new) {
+      pooled_ |= open;
+      const std::size_t count = open.size();
+      pools_.push_back({std::move(open), count, {}, {}});
+      is_measured.push_back(false);
+    }
+    if (!guarantee.is_share() || is_measured[entry->second]) continue;
+    is_measured[entry->second] = true;
+    Pool& pool = pools_[entry->second];
+    pool.open.for_each([&](NodeIndex node) {
+      const Tres has = capacity(node);
+      pool.largest = most(pool.largest, has);
+      for (const Tres::Kind kind : kShareKinds) {
+        if (has.*kind != 0 && (pool.smallest.*kind == 0 || has.*kind < pool.smallest.*kind))
+          pool.smallest.*kind = has.*kind;
+      }
+    });
+  }
+}
+
+void Guarantees::sort_by_weight(const std::vector<double>& weights) {
+  const auto weight = [&](NodeIndex node) { return node < weights.size() ? weights[node] : 0; };
+  std::map<double, std::size_t, std::greater<>> tier_of;
+  pooled_.for_each([&](NodeIndex node) { tier_of.try_emplace(weight(node)); });
+  tiers_.resize(std::min(tier_of.size(), kMostTiers));
+  std::size_t place = 0;
+  for (auto& entry : tier_of) entry.second = place++ * tiers_.size() / tier_of.size();
+  pooled_.for_each([&](NodeIndex node) { tiers_[tier_of[weight(node)]].insert(node); });
+}
+
+Claim Guarantees::narrow(Claim claim) const {
+  std::vector<GuaranteeIndex> kept;
+  for (const GuaranteeIndex match : claim.guarantees) {
+    if (match >= size() || guarantees_[match].lending.can_preempt(claim)) continue;
+    const Guarantee& next = guarantees_[match];
+    const auto rivals = [&](GuaranteeIndex better) {
+      return (!next.holder || guarantees_[better].holder != next.holder) &&
+             guarantees_[better].pool.intersects(next.pool);
+    };
+    if (std::none_of(kept.begin(), kept.end(), rivals)) kept.push_back(match);
+  }
+  claim.guarantees = std::move(kept);
+  return claim;
+}
+
+Tres unit_of(Tres::Kind kind, const Tres& capacity, Mebibytes memory_per_cpu) {
+  if (kind == &Tres::memory) return {.memory = 1};
+  if (kind == &Tres::cpus) {
+    const Mebibytes share = capacity.memory / std::max<std::uint64_t>(capacity.cpus, 1);
+    return {.cpus = 1, .memory = std::min(memory_per_cpu, share)};
+  }
+  const std::uint64_t gpus = std::max<std::uint64_t>(capacity.gpus, 1);
+  return {.cpus = capacity.cpus / gpus, .gpus = 1, .memory = capacity.memory / gpus};
+}
+
+bool fits_share(const Guarantee& share, const Tres& left, const Tres& size, const Tres& capacity) {
+  Tres allowed = left;
+  // What goes with the GPUs is for jobs that use them.
+  if (size.gpus > 0) allowed = most(allowed, unit_of(&Tres::gpus, capacity, 0) * left.gpus);
+  if (share.amount.cpus == 0 && share.amount.gpus == 0)
+    allowed.cpus = divide_up(left.memory * capacity.cpus, capacity.memory);
+  if (share.amount.memory == 0) allowed.memory = size.memory;
+  allowed.nodes = size.nodes;
+  return allowed.covers(size);
 }
 
 }  // namespace steward

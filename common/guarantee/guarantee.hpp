@@ -4,26 +4,110 @@
 #include <vector>
 
 #include "model/node_set.hpp"
-#include "policy/policy.hpp"
+#include "model/tres.hpp"
+#include "policy/guarantees.hpp"
+
+// The guarantees of a policy, bound to a cluster's nodes, and what a job is to them.
 
 namespace steward {
 
-struct Guarantee {
-  std::size_t count = 0;
-  NodeSet pool;  ///< The nodes that it may be kept on.
-  std::optional<Minutes> lend_up_to;
-
-  [[nodiscard]] bool lends_to(Minutes length) const { return lend_up_to && length <= *lend_up_to; }
-};
-
-/// Who wants nodes, and for how long at most.
+/// What the guarantees need to know of a job, apart from its size.
 struct Claim {
-  Holder holder = kNoHolder;
-  Minutes length = kUnlimited;
+  std::vector<GuaranteeIndex> guarantees;  ///< Those that the job counts for, the best match first.
+  Minutes length = kUnlimited;             ///< The longest that it can run.
+  BorrowerKinds kinds = 0;                 ///< The `lend_to` names that it answers to.
+
+  friend auto operator<=>(const Claim& a, const Claim& b) {
+    return std::tie(a.guarantees, a.length, a.kinds) <=> std::tie(b.guarantees, b.length, b.kinds);
+  }
+  friend bool operator==(const Claim&, const Claim&) = default;
+  [[nodiscard]] bool counts_for(GuaranteeIndex guarantee) const {
+    return std::find(guarantees.begin(), guarantees.end(), guarantee) != guarantees.end();
+  }
 };
 
-/// The most of `candidates` that a job could have on an empty, healthy cluster.
-NodeSet attainable(const std::vector<Guarantee>& guarantees, const Claim& claim,
-                   const NodeSet& candidates);
+/// Who may borrow what a guarantee holds.
+struct Lending {
+  Minutes up_to{};       ///< Jobs of at most this time, which the holder waits for.
+  BorrowerKinds to = 0;  ///< Jobs of these kinds, which the holder preempts.
+
+  friend auto operator<=>(const Lending&, const Lending&) = default;
+  [[nodiscard]] bool is_offered() const { return up_to > Minutes(0) || to != 0; }
+  [[nodiscard]] bool can_preempt(const Claim& claim) const { return (to & claim.kinds) != 0; }
+  [[nodiscard]] bool admits(const Claim& claim) const {
+    return can_preempt(claim) || (up_to > Minutes(0) && claim.length <= up_to);
+  }
+};
+
+struct Guarantee {
+  Tres amount;   ///< Either whole nodes, or a share: any of CPUs, GPUs and memory.
+  NodeSet pool;  ///< The nodes that it may be kept on.
+  Lending lending = {};
+  /// A CPU without memory is of no use, so each one that is kept has this much kept with it.
+  Mebibytes memory_per_cpu = 0;
+  /// Guarantees with the same members have the same number. It is otherwise arbitrary.
+  std::optional<std::size_t> holder = {};
+  NodeSet closed = {};  ///< The nodes of the pool on which no partition starts the holder's jobs.
+
+  [[nodiscard]] bool is_share() const { return amount.nodes == 0; }
+};
+
+/// All guarantees, with what is worked out once for them. It never changes.
+class Guarantees {
+ public:
+  /// The guarantees that can be kept on the same nodes have one of these between them.
+  struct Pool {
+    NodeSet open;
+    std::size_t size = 0;
+    Tres smallest;  ///< Of each kind, the least that a node has which has any.
+    Tres largest;
+  };
+
+  Guarantees() = default;
+  /// `capacity` and `weights` go by node index.
+  Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capacity,
+             const std::vector<double>& weights);
+
+  [[nodiscard]] bool empty() const { return guarantees_.empty(); }
+  [[nodiscard]] std::size_t size() const { return guarantees_.size(); }
+  [[nodiscard]] const Guarantee& operator[](GuaranteeIndex i) const { return guarantees_[i]; }
+  [[nodiscard]] const Pool& pool_of(GuaranteeIndex i) const { return pools_[pool_index_[i]]; }
+  /// Those with the smallest pools first. Those with equal pools and lending are neighbours.
+  [[nodiscard]] const std::vector<GuaranteeIndex>& narrowest_first() const { return order_; }
+  [[nodiscard]] bool has_shares() const { return has_shares_; }
+  /// No layout of all guarantees on an empty cluster touches more nodes than this.
+  [[nodiscard]] std::size_t most_nodes() const { return most_nodes_; }
+
+  [[nodiscard]] Tres capacity(NodeIndex node) const {
+    return node < capacity_.size() ? capacity_[node] : Tres();
+  }
+  [[nodiscard]] const NodeSet& pooled_nodes() const { return pooled_; }
+  /// The pooled nodes in a few tiers of weight. Slurm takes heavy nodes last, so they come first.
+  [[nodiscard]] const std::vector<NodeSet>& heaviest_first() const { return tiers_; }
+
+  /// Of the guarantees that a job matches, keeps those that it counts for. It counts for none that
+  /// could preempt it, and where the pools of two holders overlap, only for the better match.
+  [[nodiscard]] Claim narrow(Claim claim) const;
+
+ private:
+  void share_pools();
+  void sort_by_weight(const std::vector<double>& weights);
+
+  std::vector<Guarantee> guarantees_;
+  std::vector<Tres> capacity_;
+  std::vector<Pool> pools_;
+  std::vector<std::size_t> pool_index_;
+  std::vector<GuaranteeIndex> order_;
+  std::vector<NodeSet> tiers_;
+  NodeSet pooled_;
+  std::size_t most_nodes_ = 0;
+  bool has_shares_ = false;
+};
+
+/// What is kept with one GPU, CPU or MiB on a node of this capacity, so that it can be used.
+Tres unit_of(Tres::Kind kind, const Tres& capacity, Mebibytes memory_per_cpu);
+
+/// Whether a job of this size fits what is left of a share, on nodes of this capacity.
+bool fits_share(const Guarantee& share, const Tres& left, const Tres& size, const Tres& capacity);
 
 }  // namespace steward

@@ -1,49 +1,142 @@
 #include "guarantee/ledger.hpp"
 
-#include <algorithm>
-
 namespace steward {
+namespace {
 
-void Ledger::add(JobId job, Allocation tenancy) {
-  remove(job);
-  const Allocation& stored = jobs_.emplace(job, std::move(tenancy)).first->second;
-  for (const NodeIndex node : stored.nodes) {
-    if (node >= nodes_.size()) nodes_.resize(node + 1);
-    nodes_[node].tenants.push_back(&stored);
-    recount(node);
+const Guarantees& no_guarantees() {
+  static const auto* const none = new Guarantees;
+  return *none;
+}
+
+const NodeTenants& no_use() {
+  static const auto* const none = new NodeTenants;
+  return *none;
+}
+
+}  // namespace
+
+bool NodeTenants::has_only_borrowers(const Lending& lending) const {
+  if (lending.up_to > Minutes(0) && longest <= lending.up_to) return true;
+  return (kinds & lending.to) != 0 &&
+         std::all_of(tenants.begin(), tenants.end(),
+                     [&](const Tenant& tenant) { return lending.admits(tenant.job->claim); });
+}
+
+Tres NodeTenants::free_without_borrowers(const Tres& capacity, const Lending& lending) const {
+  if (shortest > lending.up_to && (kinds & lending.to) == 0) return free(capacity);
+  Tres left = capacity;
+  for (const Tenant& tenant : tenants) {
+    if (lending.admits(tenant.job->claim)) continue;
+    if (tenant.job->takes_whole_nodes()) return {};
+    left -= tenant.amount;
   }
+  return left;
+}
+
+NodeUsage NodeUsage::what_if() const {
+  NodeUsage copy(*guarantees_);
+  copy.base_ = this;
+  copy.busy_ = busy_;
+  return copy;
+}
+
+const NodeTenants& NodeUsage::at(NodeIndex node) const {
+  if (!busy_.contains(node)) return no_use();
+  const NodeUsage* usage = this;
+  while (usage->base_ != nullptr && !usage->changed_.contains(node)) usage = usage->base_;
+  return usage->base_ == nullptr ? usage->nodes_[node] : usage->changes_.at(node);
+}
+
+NodeTenants& NodeUsage::edit(NodeIndex node) {
+  if (base_ == nullptr && node >= nodes_.size()) nodes_.resize(node + 1);
+  NodeTenants& use = base_ == nullptr ? nodes_[node] : changes_[node];
+  if (!busy_.contains(node)) {
+    use.tenants.clear();
+  } else if (base_ != nullptr && !changed_.contains(node)) {
+    use.tenants = at(node).tenants;
+  }
+  if (base_ != nullptr) changed_.insert(node);
+  return use;
+}
+
+void NodeUsage::add(const Allocation& job) {
+  for (std::size_t place = 0; place < job.nodes.size(); ++place) {
+    NodeTenants& use = edit(job.nodes[place]);
+    use.tenants.push_back({&job, job.amount_on(place, *guarantees_)});
+    sum_up(job.nodes[place], use);
+  }
+}
+
+void NodeUsage::remove(const Allocation& job) {
+  for (const NodeIndex node : job.nodes) {
+    if (!busy_.contains(node)) continue;
+    NodeTenants& use = edit(node);
+    std::erase_if(use.tenants,
+                  [&](const NodeTenants::Tenant& tenant) { return tenant.job == &job; });
+    sum_up(node, use);
+  }
+}
+
+void NodeUsage::sum_up(NodeIndex node, NodeTenants& use) {
+  use.counted.clear();
+  use = {
+      .tenants = std::move(use.tenants), .shortest = kUnlimited, .counted = std::move(use.counted)};
+  for (const auto& [job, amount] : use.tenants) {
+    use.used += amount;
+    use.end = std::max(use.end, job->end);
+    use.longest = std::max(use.longest, job->claim.length);
+    use.shortest = std::min(use.shortest, job->claim.length);
+    use.kinds |= job->claim.kinds;
+    use.is_exclusive = use.is_exclusive || job->takes_whole_nodes();
+    for (const GuaranteeIndex index : job->claim.guarantees) {
+      if (!(*guarantees_)[index].pool.contains(node)) continue;
+      auto sum = std::find_if(use.counted.begin(), use.counted.end(),
+                              [&](const auto& entry) { return entry.first == index; });
+      if (sum == use.counted.end()) sum = use.counted.insert(sum, {index, Tres()});
+      sum->second += amount;
+    }
+  }
+  std::erase_if(use.counted, [&](const auto& entry) {
+    const Guarantee& guarantee = (*guarantees_)[entry.first];
+    return !guarantee.is_share() &&
+           std::any_of(use.tenants.begin(), use.tenants.end(),
+                       [&](const NodeTenants::Tenant& tenant) {
+                         return !tenant.job->claim.counts_for(entry.first) &&
+                                !guarantee.lending.admits(tenant.job->claim);
+                       });
+  });
+  use.tenants.empty() ? busy_.erase(node) : busy_.insert(node);
+}
+
+Ledger::Ledger() : usage_(no_guarantees()) {}
+
+void Ledger::bind(const Guarantees& guarantees) {
+  usage_ = NodeUsage(guarantees);
+  for (auto& [job, entry] : jobs_) {
+    entry.allocation.claim = guarantees.narrow(entry.matched);
+    usage_.add(entry.allocation);
+  }
+}
+
+void Ledger::add(JobId job, Allocation allocation) {
+  remove(job);
+  allocation.id = job;
+  Claim matched = allocation.claim;
+  allocation.claim = usage_.guarantees().narrow(matched);
+  usage_.add(jobs_.emplace(job, Entry{std::move(matched), std::move(allocation)})
+                 .first->second.allocation);
 }
 
 void Ledger::remove(JobId job) {
   const auto found = jobs_.find(job);
   if (found == jobs_.end()) return;
-  for (const NodeIndex node : found->second.nodes) {
-    if (node >= nodes_.size()) continue;  // An allocation failed while the job was being added.
-    std::erase(nodes_[node].tenants, &found->second);
-    recount(node);
-  }
+  usage_.remove(found->second.allocation);
   jobs_.erase(found);
 }
 
-const NodeSet& Ledger::alone(Holder holder) const {
-  return holder < alone_.size() ? alone_[holder] : none_;
-}
-
-void Ledger::recount(NodeIndex index) {
-  Node& node = nodes_[index];
-  if (node.sole < alone_.size()) alone_[node.sole].erase(index);
-  node.sole = node.tenants.empty() ? kNoHolder : node.tenants.front()->claim.holder;
-  node.end = 0;
-  node.longest = Minutes(0);
-  for (const Allocation* tenant : node.tenants) {
-    if (tenant->claim.holder != node.sole) node.sole = kNoHolder;
-    node.end = std::max(node.end, tenant->end);
-    node.longest = std::max(node.longest, tenant->claim.length);
-  }
-  node.tenants.empty() ? busy_.erase(index) : busy_.insert(index);
-  if (node.sole == kNoHolder) return;
-  if (node.sole >= alone_.size()) alone_.resize(node.sole + 1);
-  alone_[node.sole].insert(index);
+const Allocation* Ledger::find(JobId job) const {
+  const auto found = jobs_.find(job);
+  return found == jobs_.end() ? nullptr : &found->second.allocation;
 }
 
 }  // namespace steward

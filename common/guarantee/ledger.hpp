@@ -1,49 +1,118 @@
 #pragma once
 
+#include <limits>
 #include <unordered_map>
 
 #include "guarantee/guarantee.hpp"
 #include "model/job.hpp"
 
+// Who is on which node: as it is (`Ledger`), and as it would be if some jobs ended or started
+// (`NodeUsage`). Each change costs as much as the job has nodes.
+
 namespace steward {
 
-/// A running job's stay on its nodes.
+inline constexpr UnixTime kNever = std::numeric_limits<UnixTime>::max();
+
+/// A job's stay on its nodes.
 struct Allocation {
   Claim claim;
   UnixTime end = 0;
   std::vector<NodeIndex> nodes;
+  /// What it has of each of `nodes`, or one amount for all of them. Empty for whole nodes.
+  std::vector<Tres> amounts = {};
+  /// No stranger's job can join it, as with `--exclusive=user`.
+  bool is_exclusive = false;
+  JobId id = 0;  ///< The ledger fills it in.
+
+  [[nodiscard]] bool takes_whole_nodes() const { return is_exclusive || amounts.empty(); }
+  [[nodiscard]] Tres amount_on(std::size_t place, const Guarantees& guarantees) const {
+    return amounts.empty() ? guarantees.capacity(nodes[place])
+                           : amounts[std::min(place, amounts.size() - 1)];
+  }
 };
 
-/// Who is on which node. Each change costs as much as the job has nodes.
-class Ledger {
- public:
-  /// Replaces an earlier entry of the same job.
-  void add(JobId job, Allocation tenancy);
-  void remove(JobId job);
+/// The jobs on one node, and their sums.
+struct NodeTenants {
+  struct Tenant {
+    const Allocation* job;
+    Tres amount;
+  };
+  std::vector<Tenant> tenants;
+  Tres used;
+  UnixTime end = 0;  ///< When the last one ends.
+  Minutes longest{};
+  Minutes shortest{};
+  BorrowerKinds kinds = 0;  ///< Those of any tenant.
+  bool is_exclusive = false;
+  /// What the tenants use here of each guarantee. A whole node is in use when all of them are the
+  /// holder's or its borrowers.
+  std::vector<std::pair<GuaranteeIndex, Tres>> counted;
 
-  [[nodiscard]] const std::unordered_map<JobId, Allocation>& jobs() const { return jobs_; }
+  [[nodiscard]] bool has_only_borrowers(const Lending& lending) const;
+  /// What would be free of `capacity` if the borrowers were gone.
+  [[nodiscard]] Tres free_without_borrowers(const Tres& capacity, const Lending& lending) const;
+  [[nodiscard]] Tres free(const Tres& capacity) const {
+    return is_exclusive ? Tres() : capacity - used;
+  }
+};
+
+/// It keeps pointers to the guarantees, to its allocations, and to the usage that it departs from.
+class NodeUsage {
+ public:
+  explicit NodeUsage(const Guarantees& guarantees) : guarantees_(&guarantees) {}
+  /// A usage to try changes on, which leave this one as it is.
+  [[nodiscard]] NodeUsage what_if() const;
+
+  [[nodiscard]] const Guarantees& guarantees() const { return *guarantees_; }
   [[nodiscard]] const NodeSet& busy() const { return busy_; }
-  /// The nodes on which every job is the holder's.
-  [[nodiscard]] const NodeSet& alone(Holder holder) const;
-  /// When the last job on a busy node ends, and the longest time limit there.
-  [[nodiscard]] UnixTime end(NodeIndex node) const { return nodes_[node].end; }
-  [[nodiscard]] Minutes longest(NodeIndex node) const { return nodes_[node].longest; }
+  [[nodiscard]] const NodeTenants& at(NodeIndex node) const;
+
+  void add(const Allocation& job);
+  void remove(const Allocation& job);
+  void vacate(const NodeSet& nodes) { busy_ -= nodes; }
+  void vacate(NodeIndex node) { busy_.erase(node); }
 
  private:
-  struct Node {
-    std::vector<const Allocation*> tenants;
-    Holder sole = kNoHolder;
-    UnixTime end = 0;
-    Minutes longest{};
+  NodeTenants& edit(NodeIndex node);
+  void sum_up(NodeIndex node, NodeTenants& use);
+
+  const Guarantees* guarantees_;
+  const NodeUsage* base_ = nullptr;
+  NodeSet busy_;
+  std::vector<NodeTenants> nodes_;  ///< Without a base.
+  NodeSet changed_;                 ///< With one; and the next too.
+  std::unordered_map<NodeIndex, NodeTenants> changes_;
+};
+
+/// The running jobs.
+class Ledger {
+ public:
+  struct Entry {
+    Claim matched;  ///< As it was given; the allocation's is narrowed.
+    Allocation allocation;
   };
 
-  void recount(NodeIndex index);
+  Ledger();
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+  Ledger(Ledger&&) = default;
+  Ledger& operator=(Ledger&&) = default;
+  ~Ledger() = default;
 
-  std::unordered_map<JobId, Allocation> jobs_;
-  std::vector<Node> nodes_;
-  std::vector<NodeSet> alone_;
-  NodeSet busy_;
-  NodeSet none_;
+  /// Counts all jobs for these guarantees from now on. They must outlive that.
+  void bind(const Guarantees& guarantees);
+  /// Replaces an earlier entry of the same job.
+  void add(JobId job, Allocation allocation);
+  void remove(JobId job);
+
+  [[nodiscard]] const std::unordered_map<JobId, Entry>& jobs() const { return jobs_; }
+  [[nodiscard]] const Allocation* find(JobId job) const;
+  [[nodiscard]] const NodeUsage& usage() const { return usage_; }
+  [[nodiscard]] const NodeSet& busy() const { return usage_.busy(); }
+
+ private:
+  std::unordered_map<JobId, Entry> jobs_;
+  NodeUsage usage_;
 };
 
 }  // namespace steward

@@ -43,7 +43,8 @@ class Matching {
     std::size_t previous;  ///< The step whose demand wants this one's nodes.
   };
 
-  std::vector<Step> search(std::size_t demand, std::vector<bool>& seen) const;
+  [[nodiscard]] std::vector<Step> search(std::size_t demand, const NodeSet& dead) const;
+  void give(std::size_t demand, const NodeSet& nodes);
   void shift_along(const std::vector<Step>& steps);
   [[nodiscard]] NodeSet choose(const NodeSet& nodes, std::size_t count) const;
 
@@ -52,6 +53,7 @@ class Matching {
   std::size_t missing_ = 0;
   NodeSet free_;
   NodeSet taken_;
+  std::vector<std::uint32_t> takers_;  ///< By node: the demand that has it, if there are several.
 };
 
 }  // namespace steward

@@ -59,6 +59,19 @@ class NodeSet {
     }
   }
 
+  /// Stops at the first member that passes.
+  template <typename Predicate>
+  [[nodiscard]] bool any_of(Predicate passes) const {
+    for (std::size_t i = 0; i < words_.size(); ++i) {
+      for (Word rest = words_[i]; rest != 0; rest &= rest - 1) {
+        if (passes(static_cast<NodeIndex>(i * kWordBits) +
+                   static_cast<NodeIndex>(std::countr_zero(rest))))
+          return true;
+      }
+    }
+    return false;
+  }
+
   template <typename Predicate>
   [[nodiscard]] NodeSet where(Predicate keep) const {
     NodeSet kept = *this;

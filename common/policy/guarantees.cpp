@@ -6,10 +6,49 @@ namespace steward {
 namespace {
 
 constexpr std::size_t kMostGuarantees = 1000;
+constexpr std::size_t kMostBorrowers = 64;
+
+Tres read_amount(const Field& entry) {
+  Tres amount;
+  if (const auto cpus = entry.find("cpus")) amount.cpus = cpus->count();
+  if (const auto gpus = entry.find("gpus")) amount.gpus = gpus->count();
+  if (const auto memory = entry.find("memory")) {
+    amount.memory = memory->take(parse_size(memory->word()));
+    if (amount.memory == 0) memory->refuse("expected a size above 0, such as 256G");
+  }
+  const auto count = entry.find("count");
+  if (count && !amount.empty())
+    count->refuse("count is for whole nodes, and does not go with cpus, gpus or memory");
+  if (count) return {.nodes = count->count()};
+  if (amount.empty()) entry.refuse("give a count of nodes, or any of cpus, gpus and memory");
+  return amount;
+}
+
+Borrower borrower_named(const std::string& name, const Policy& policy) {
+  const JobClass* job_class = policy.class_named(name);
+  if (job_class == nullptr) return {name, name, lower(name)};
+  return {name, job_class->partition.empty() ? name : job_class->partition, lower(job_class->qos)};
+}
+
+BorrowerKinds read_borrowers(const Field& field, Policy& policy) {
+  std::vector<Borrower>& known = policy.holders.borrowers;
+  BorrowerKinds kinds = 0;
+  for (const std::string& name : field.names()) {
+    const auto is_it = [&](const Borrower& borrower) { return same_word(borrower.name, name); };
+    const auto bit =
+        static_cast<std::size_t>(std::find_if(known.begin(), known.end(), is_it) - known.begin());
+    if (bit == kMostBorrowers) {
+      field.refuse(text("all guarantees together lend to at most {} names", kMostBorrowers));
+      break;
+    }
+    if (bit == known.size()) known.push_back(borrower_named(name, policy));
+    kinds |= BorrowerKinds{1} << bit;
+  }
+  return kinds;
+}
 
 void add_guarantee(const Field& entry, Policy& policy) {
-  GuaranteeEntry next{
-      name_of(entry), entry.place(), read_members(entry), entry.require("count").count(), {}, {}};
+  GuaranteeEntry next{name_of(entry), entry.place(), read_members(entry), read_amount(entry)};
   if (next.members.empty() || next.members.everyone)
     entry.refuse("name its users, groups or accounts");
   if (const auto from = entry.find("from")) next.from = {from->place(), "", from->word()};
@@ -17,12 +56,12 @@ void add_guarantee(const Field& entry, Policy& policy) {
     next.lend_up_to = lend->time();
     if (next.lend_up_to == kUnlimited) lend->refuse("lending without a limit is no guarantee");
   }
-  const Holder holder = policy.guarantees.size();
-  for (const std::string& user : next.members.users) policy.holders.by_user.emplace(user, holder);
-  for (const std::string& group : next.members.groups)
-    policy.holders.by_group.emplace(group, holder);
-  for (const std::string& name : next.members.accounts)
-    policy.holders.by_account.emplace(name, holder);
+  if (const auto lend = entry.find("lend_to")) next.lend_to = read_borrowers(*lend, policy);
+  const GuaranteeIndex index = policy.guarantees.size();
+  Holders& holders = policy.holders;
+  for (const std::string& name : next.members.users) add_once(holders.by_user[name], index);
+  for (const std::string& name : next.members.groups) add_once(holders.by_group[name], index);
+  for (const std::string& name : next.members.accounts) add_once(holders.by_account[name], index);
   policy.guarantees.push_back(std::move(next));
 }
 
@@ -35,22 +74,41 @@ void read_guarantees(const Field& field, const Section& section, Policy& policy)
 
 }  // namespace
 
+std::vector<GuaranteeIndex> Holders::all_of(const Identity* user, std::string_view account) const {
+  std::vector<GuaranteeIndex> found;
+  const auto add = [&](const std::vector<GuaranteeIndex>* more) {
+    if (more == nullptr) return;
+    for (const GuaranteeIndex index : *more) add_once(found, index);
+  };
+  if (user != nullptr) add(lookup(by_user, user->name));
+  add(lookup(by_account, account));
+  if (user == nullptr || by_group.empty()) return found;
+  const auto before_groups = static_cast<std::ptrdiff_t>(found.size());
+  for (const std::string& group : user->groups) add(lookup(by_group, group));
+  std::sort(found.begin() + before_groups, found.end());
+  return found;
+}
+
 Holder Holders::of(const Identity* user, std::string_view account) const {
-  if (user != nullptr) {
-    if (const Holder* holder = lookup(by_user, user->name)) return *holder;
+  const std::vector<GuaranteeIndex> all = all_of(user, account);
+  return all.empty() ? kNoHolder : all.front();
+}
+
+BorrowerKinds Holders::kinds_of(std::string_view partition, std::string_view qos) const {
+  BorrowerKinds kinds = 0;
+  for (std::size_t bit = 0; bit < borrowers.size(); ++bit) {
+    if (same_word(borrowers[bit].partition, partition) ||
+        (!qos.empty() && same_word(borrowers[bit].qos, qos))) {
+      kinds |= BorrowerKinds{1} << bit;
+    }
   }
-  if (const Holder* holder = lookup(by_account, account)) return *holder;
-  Holder first = kNoHolder;
-  if (user == nullptr || by_group.empty()) return first;
-  for (const std::string& group : user->groups) {
-    if (const Holder* holder = lookup(by_group, group)) first = std::min(first, *holder);
-  }
-  return first;
+  return kinds;
 }
 
 Section guarantees_section() {
   return {"guarantees",
-          {"users", "groups", "accounts", "count", "from", "lend_up_to"},
+          {"users", "groups", "accounts", "count", "cpus", "gpus", "memory", "from", "lend_up_to",
+           "lend_to"},
           read_guarantees};
 }
 

@@ -1,31 +1,49 @@
 #pragma once
 
+#include "model/tres.hpp"
 #include "model/user.hpp"
 #include "policy/entry.hpp"
 
 namespace steward {
 
 /// An index into the policy's guarantees.
-using Holder = std::size_t;
+using GuaranteeIndex = std::size_t;
+using Holder = GuaranteeIndex;
 inline constexpr Holder kNoHolder = static_cast<Holder>(-1);
+
+/// One bit for each of `Holders::borrowers`.
+using BorrowerKinds = std::uint64_t;
+
+/// A name in some `lend_to`: of a class, a partition or a QOS.
+struct Borrower {
+  std::string name;
+  std::string partition;  ///< The name itself, unless it is a class; the next likewise.
+  std::string qos;
+};
 
 struct GuaranteeEntry {
   std::string name;
   Place place;
   Members members;
-  std::size_t count = 0;
-  Selector from;
-  std::optional<Minutes> lend_up_to;
+  Tres amount = {};
+  Selector from = {};
+  std::optional<Minutes> lend_up_to = {};
+  BorrowerKinds lend_to = 0;
 };
 
-/// Finds whose guarantee a job counts for.
+/// Finds whose guarantees a job counts for, and whose it may borrow from.
 struct Holders {
-  ByName<Holder> by_user;
-  ByName<Holder> by_account;
-  ByName<Holder> by_group;
+  ByName<std::vector<GuaranteeIndex>> by_user;
+  ByName<std::vector<GuaranteeIndex>> by_account;
+  ByName<std::vector<GuaranteeIndex>> by_group;
+  std::vector<Borrower> borrowers;
 
-  /// A match by user wins over one by account, and that over one by group; then file order.
+  /// A match by user comes before one by account, and that before one by group; then file order.
+  [[nodiscard]] std::vector<GuaranteeIndex> all_of(const Identity* user,
+                                                   std::string_view account) const;
+  /// The first of those.
   [[nodiscard]] Holder of(const Identity* user, std::string_view account) const;
+  [[nodiscard]] BorrowerKinds kinds_of(std::string_view partition, std::string_view qos) const;
 };
 
 }  // namespace steward

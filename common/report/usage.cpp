@@ -69,7 +69,7 @@ UsageMeter::UsageMeter(const Site& site, const TimeSpan& period, const HistorySc
   for (Holder holder = 0; holder < site.guarantees.size(); ++holder) {
     usage_.guarantees.push_back(
         {site.policy->guarantees[holder].name, "node",
-         static_cast<double>(site.guarantees[holder].count * period.seconds())});
+         static_cast<double>(site.guarantees[holder].amount.nodes * period.seconds())});
   }
 }
 

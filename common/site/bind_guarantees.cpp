@@ -2,6 +2,10 @@
 
 #include "site/binding.hpp"
 
+#include <map>
+
+#include "guarantee/holds.hpp"
+#include "lang/filter.hpp"
 #include "model/matching.hpp"
 
 namespace steward {
@@ -12,8 +16,14 @@ class GuaranteeBinder : public Binding {
   explicit GuaranteeBinder(const Binding& binding) : Binding(binding) {}
 
   void run() {
+    if (policy_.guarantees.empty()) return;
+    for (const Partition& partition : site_.cluster->partitions()) {
+      if (site_.managed_named(partition.name) == nullptr) unmanaged_.push_back(&partition);
+      if (!partition.starts_jobs) stopped_ |= partition.nodes;
+    }
     for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
-    require_guarantees_fit();
+    site_.guarantees = Guarantees(bound_, capacities(), site_.nodes().column(kWeight));
+    if (require_nodes_fit()) require_shares_fit();
   }
 
  private:
@@ -34,33 +44,46 @@ class GuaranteeBinder : public Binding {
     return common;
   }
 
-  /// The nodes of the partitions that admit every member.
-  [[nodiscard]] NodeSet open_nodes(const Members& members, bool default_only) const {
-    const auto admits = [&](const Partition& partition) {
-      const auto within = [](const Names& some, const Names& all) {
-        return std::includes(all.begin(), all.end(), some.begin(), some.end());
-      };
-      const auto in_groups = [&](const std::string& name) {
-        const Identity* user = lookup(roster_.users, name);
-        return user != nullptr && std::find_first_of(user->groups.begin(), user->groups.end(),
-                                                     partition.groups.begin(),
-                                                     partition.groups.end()) != user->groups.end();
-      };
-      const bool by_group = members.accounts.empty() && within(members.groups, partition.groups) &&
-                            std::all_of(members.users.begin(), members.users.end(), in_groups);
-      const bool by_account = members.users.empty() && members.groups.empty() &&
-                              within(members.accounts, partition.accounts);
-      return (partition.groups.empty() || by_group) && (partition.accounts.empty() || by_account);
+  [[nodiscard]] bool admits_all(const Partition& partition, const Members& members) const {
+    const auto within = [](const Names& some, const Names& all) {
+      return std::includes(all.begin(), all.end(), some.begin(), some.end());
     };
+    const auto in_groups = [&](const std::string& name) {
+      const Identity* user = lookup(roster_.users, name);
+      return user != nullptr &&
+             std::find_first_of(user->groups.begin(), user->groups.end(), partition.groups.begin(),
+                                partition.groups.end()) != user->groups.end();
+    };
+    return (partition.groups.empty() ||
+            (members.accounts.empty() && within(members.groups, partition.groups) &&
+             std::all_of(members.users.begin(), members.users.end(), in_groups))) &&
+           (partition.accounts.empty() || (members.users.empty() && members.groups.empty() &&
+                                           within(members.accounts, partition.accounts)));
+  }
+
+  /// The nodes of the site's own partitions that admit every member.
+  [[nodiscard]] NodeSet open_nodes(const Members& members, bool default_only) const {
     NodeSet nodes;
-    for (const Partition& partition : site_.cluster->partitions()) {
-      if ((partition.is_default || !default_only) &&
-          site_.managed_named(partition.name) == nullptr && admits(partition)) {
-        nodes |= partition.nodes;
-      }
+    for (const Partition* partition : unmanaged_) {
+      if ((partition->is_default || !default_only) && admits_all(*partition, members))
+        nodes |= partition->nodes;
     }
     return site_.cluster->partitions().empty() && site_.owners.empty() ? site_.nodes().all()
                                                                        : nodes;
+  }
+
+  /// The nodes in a partition that is down, unless the holder can reach them through another. One
+  /// whose jobs would only borrow does not count.
+  [[nodiscard]] NodeSet closed_nodes(const GuaranteeEntry& entry, const NodeSet& pool) const {
+    NodeSet closed = pool & stopped_;
+    for (const Partition& partition : site_.cluster->partitions()) {
+      if (closed.empty()) break;
+      if (partition.starts_jobs && admits_all(partition, entry.members) &&
+          (policy_.holders.kinds_of(partition.name, "") & entry.lend_to) == 0) {
+        closed -= partition.nodes;
+      }
+    }
+    return closed;
   }
 
   NodeSet pool_of(const GuaranteeEntry& entry) {
@@ -72,43 +95,125 @@ class GuaranteeBinder : public Binding {
     for (const Owner& owner : site_.owners) {
       if (same_word(owner.entry->name, entry.from.filter)) return owner.nodes & usable;
     }
-    return select(entry.from) & usable;
+    const Partition* partition = partition_in(entry.from);
+    return (partition != nullptr ? partition->nodes : select(entry.from)) & usable;
+  }
+
+  /// A flavor or a feature wins over a partition of the same name.
+  [[nodiscard]] const Partition* partition_in(const Selector& from) const {
+    const Partition* partition = site_.cluster->find_partition(from.filter);
+    const bool is_filter =
+        partition != nullptr && evaluate_filter(site_.catalog, from.filter, FilterUse::kPolicy);
+    return is_filter ? nullptr : partition;
+  }
+
+  /// What a job of one CPU gets by default, so that a CPU which is kept can be used.
+  [[nodiscard]] Mebibytes memory_per_cpu(const GuaranteeEntry& entry) const {
+    if (entry.amount.memory != 0 && entry.amount.cpus != 0)
+      return entry.amount.memory / entry.amount.cpus;
+    const Partition* partition = partition_in(entry.from);
+    if (partition == nullptr) partition = site_.cluster->default_partition();
+    return std::max<Mebibytes>(partition == nullptr ? 0 : partition->memory.per_cpu, 1);
   }
 
   void bind_guarantee(const GuaranteeEntry& entry) {
     warn_of_strangers(entry.place, entry.members);
-    NodeSet pool = pool_of(entry);
-    if (site_.shared != nullptr && (pool - home_ground(entry.members)).intersects(site_.owned)) {
+    Guarantee next{
+        entry.amount, pool_of(entry), {entry.lend_up_to.value_or(Minutes(0)), entry.lend_to}};
+    if (site_.shared != nullptr &&
+        (next.pool - home_ground(entry.members)).intersects(site_.owned)) {
       warn(entry.place,
            text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
                 format_time(site_.shared->wanted.max_time)));
     }
-    site_.guarantees.push_back({entry.count, std::move(pool), entry.lend_up_to});
-    site_.guaranteed_nodes += entry.count;
+    next.closed = closed_nodes(entry, next.pool);
+    if (site_.cluster->settings().counts_memory) {
+      next.memory_per_cpu = memory_per_cpu(entry);
+    } else if (entry.amount.memory != 0) {
+      error(entry.place,
+            "Slurm does not count memory here, so none can be kept; use CR_Core_Memory or the like "
+            "in SelectTypeParameters");
+    }
+    const Members& members = entry.members;
+    std::vector<GuaranteeIndex>& siblings =
+        by_members_[{sorted(members.users), sorted(members.groups), sorted(members.accounts)}];
+    for (const GuaranteeIndex sibling : siblings) {
+      const NodeSet both = bound_[sibling].pool & next.pool;
+      if (both.empty() || (!next.is_share() && !bound_[sibling].is_share())) continue;
+      error(entry.place, text("its holder also has {} on {}; give each a `from` of its own",
+                              policy_.guarantees[sibling].name, names(both)));
+    }
+    siblings.push_back(bound_.size());
+    next.holder = siblings.front();
+    bound_.push_back(std::move(next));
   }
 
-  void require_guarantees_fit() {
+  [[nodiscard]] std::vector<Tres> capacities() const {
+    const NodeTable& table = site_.nodes();
+    std::vector<Tres> all(table.index_limit());
+    table.all().for_each([&](NodeIndex node) {
+      const auto read = [&](Builtin row) {
+        return static_cast<std::uint64_t>(table.column(row)[node]);
+      };
+      all[node] = {.cpus = read(kCpus), .gpus = read(kGpus), .memory = read(kMemory)};
+    });
+    return all;
+  }
+
+  bool require_nodes_fit() {
+    const std::vector<GuaranteeIndex>& order = site_.guarantees.narrowest_first();
     std::vector<Matching::Demand> demands;
-    for (const Guarantee& guarantee : site_.guarantees)
-      demands.push_back({&guarantee.pool, guarantee.count});
+    demands.reserve(order.size());
+    for (const GuaranteeIndex index : order)
+      demands.push_back({&bound_[index].pool, bound_[index].amount.nodes});
+    if (site_.guarantees.most_nodes() <= site_.guarantees.pool_of(order.front()).size) return true;
     Matching matching(demands, Matching::From::kBack);
     matching.offer(site_.nodes().all());
-    for (Holder holder = 0; holder < demands.size(); ++holder) {
-      if (matching.missing(holder) == 0) continue;
-      Names rivals;
+    for (std::size_t place = 0; place < order.size(); ++place) {
+      if (matching.missing(place) == 0) continue;
+      std::vector<GuaranteeIndex> rivals;
+      for (const std::size_t rival : matching.rivals(place)) rivals.push_back(order[rival]);
+      std::sort(rivals.begin(), rivals.end());
+      Names named;
       NodeSet pool;
-      std::size_t wanted = 0;
-      for (const Holder rival : matching.rivals(holder)) {
-        rivals.push_back(policy_.guarantees[rival].name);
-        pool |= *demands[rival].pool;
-        wanted += demands[rival].count;
+      Tres wanted;
+      for (const GuaranteeIndex rival : rivals) {
+        named.push_back(policy_.guarantees[rival].name);
+        pool |= bound_[rival].pool;
+        wanted += bound_[rival].amount;
       }
-      return error(policy_.guarantees[holder].place,
-                   text("cannot be met: {} guaranteed to {}, but only {} can serve{}",
-                        counted(wanted, "node"), printable(join(rivals, ", ")), pool.size(),
-                        pool.empty() ? "" : " (" + names(pool) + ")"));
+      error(policy_.guarantees[rivals.back()].place,
+            text("cannot be met: {} guaranteed to {}, but only {} can serve{}", describe(wanted),
+                 printable(join(named, ", ")), pool.size(),
+                 pool.empty() ? "" : " (" + names(pool) + ")"));
+      return false;
+    }
+    return true;
+  }
+
+  /// Lays all guarantees out on the empty cluster, unless a partition is down.
+  void require_shares_fit() {
+    if (!site_.guarantees.has_shares()) return;
+    const NodeUsage usage(site_.guarantees);
+    const Health health{site_.nodes().all(), {}, {}};
+    const std::vector<bool> waiting;
+    const Holds holds({&usage, &health, &waiting});
+    for (GuaranteeIndex index = 0; index < bound_.size(); ++index) {
+      const Guarantee& guarantee = bound_[index];
+      if (holds.of(index).missing().empty() || !guarantee.closed.empty()) continue;
+      const Tres missing = holds.of(index).missing();
+      return error(
+          policy_.guarantees[index].place,
+          text("cannot be met: of {}, {} would be missing beside the other guarantees{}",
+               describe(guarantee.amount), describe(missing),
+               guarantee.pool.empty() ? "; no node can serve" : " on " + names(guarantee.pool)));
     }
   }
+
+  std::vector<const Partition*> unmanaged_;
+  NodeSet stopped_;  ///< The nodes of partitions that start no jobs.
+  std::vector<Guarantee> bound_;
+  std::map<std::array<Names, 3>, std::vector<GuaranteeIndex>> by_members_;
 };
 
 }  // namespace

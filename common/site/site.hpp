@@ -82,8 +82,7 @@ struct Site {
   const Partition* pool = nullptr;
   std::vector<Flavor> flavors;
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
-  std::vector<Guarantee> guarantees;
-  std::size_t guaranteed_nodes = 0;
+  Guarantees guarantees;
   std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By kind, then by name.
   std::vector<OwnerIndex> public_owners;
   std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.

@@ -74,7 +74,11 @@ inline bool is_usable(std::uint32_t state) {
 
 inline void add_node_state(Health& health, NodeIndex node, std::uint32_t state) {
   if (!is_usable(state)) return;
+#ifdef NODE_STATE_BLOCKED
+  if ((state & NODE_STATE_BLOCKED) != 0) return;  // Another job has its block to itself.
+#endif
   health.usable.insert(node);
+  if ((state & NODE_STATE_COMPLETING) != 0) health.completing.insert(node);
   if ((state & (NODE_STATE_COMPLETING | NODE_STATE_POWERING_DOWN | NODE_STATE_REBOOT_REQUESTED)) !=
       0) {
     health.hindered.insert(node);

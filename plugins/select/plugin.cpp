@@ -7,9 +7,10 @@
 
 #include <unistd.h>
 
+#include "slurm/select/guarantee_scheduler.hpp"
 #include "slurm/select/guard.hpp"
+#include "slurm/select/job_features.hpp"
 #include "slurm/select/jobs.hpp"
-#include "slurm/select/keeper.hpp"
 #include "slurm/select/reservations.hpp"
 
 using namespace steward;  // NOLINT(google-build-using-namespace)
@@ -19,7 +20,7 @@ STEWARD_PLUGIN("select/cons_tres",
 
 namespace {
 
-/// Fallback: no job starts until the keeper has counted the running ones again.
+/// Fallback: no job starts until the guarantee scheduler has counted the running ones again.
 template <typename Work>
 void update_ledger(const char* entry_point, Work work) {
   if (in_controller())
@@ -37,7 +38,7 @@ STEWARD_EXPORT int init() {
                                                 [] {
                                                   if (!Runtime::get().join(&Plugins::select))
                                                     return false;
-                                                  start_keeper();
+                                                  start_guarantee_scheduler();
                                                   return true;
                                                 });
   // On an error Slurm would go on with the stock plugin, and without the guarantees.
@@ -52,13 +53,17 @@ STEWARD_EXPORT int select_p_job_test(job_record_t* job, bitstr_t* nodes, std::ui
                                      SlurmList* preempted, void* excluded_cores, void* will_run) {
   const JobTest test{job,  nodes,       min_nodes, max_nodes,      wanted_nodes,
                      mode, preemptable, preempted, excluded_cores, will_run};
-  if (job->job_id != 0 && !needs_steering(*job)) return test.run();
+  if (job->job_id != 0 && !needs_steering(*job) && !has_special_features(*job)) return test.run();
   const auto fallback = [&] {
     test.discard();
     return mode == SELECT_MODE_TEST_ONLY ? test.run() : SLURM_ERROR;
   };
-  return guarded("select_p_job_test", fallback,
-                 [&] { return job->job_id == 0 ? pick_for_reservation(test) : steer(test); });
+  return guarded("select_p_job_test", fallback, [&] {
+    if (job->job_id == 0) return pick_for_reservation(test);
+    return test_with_features(test, [](const JobTest& next) {
+      return needs_steering(*next.job) ? steer(next) : next.run();
+    });
+  });
 }
 
 #if !STEWARD_SLURM_SINCE(23, 11)

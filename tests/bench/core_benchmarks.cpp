@@ -1,7 +1,7 @@
 #include <benchmark/benchmark.h>
 
 #include "admission/route.hpp"
-#include "guarantee/holdings.hpp"
+#include "guarantee/holds.hpp"
 #include "lang/filter.hpp"
 #include "placement/ordering.hpp"
 #include "tests/unit/clusters.hpp"
@@ -50,13 +50,17 @@ BENCHMARK(load_policy_of_owners)->Arg(200)->Arg(2000);
 
 void hold_for_200_guarantees(benchmark::State& state) {
   const auto nodes = many_nodes(state.range());
-  const std::vector<Guarantee> guarantees(200, {10, nodes->all(), std::nullopt});
+  const Guarantees guarantees(std::vector<Guarantee>(200, {{.nodes = 10}, nodes->all()}),
+                              std::vector<Tres>(nodes->index_limit(), {.cpus = 4}),
+                              nodes->column(kWeight));
   Ledger ledger;
-  for (JobId job = 0; job < 1000; ++job) ledger.add(job, {{job % 200, Minutes(60)}, job, {job}});
+  ledger.bind(guarantees);
+  for (JobId job = 0; job < 1000; ++job) ledger.add(job, {{{job % 200}, Minutes(60)}, job, {job}});
   const Health health{nodes->all(), {}, {}};
+  const std::vector<bool> waiting;
+  const Scene scene{&ledger.usage(), &health, &waiting};
   for ([[maybe_unused]] const auto run : state)
-    benchmark::DoNotOptimize(
-        Holdings(guarantees, ledger, health, std::vector<bool>(200)).barred({}));
+    benchmark::DoNotOptimize(Holds(scene).barrier(scene, {}));
 }
 BENCHMARK(hold_for_200_guarantees)->Arg(5000)->Arg(50'000);
 

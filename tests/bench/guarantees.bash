@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # The 13-node example with real slurmd, under each way to keep nodes for alpha and beta.
 
+# The slurmd of clusters that run side by side need ports of their own.
+own_ports() {
+  sed -i -E "s/Port=\[20000-20012\]/Port=[$((NEXT_PORT * 20 - 120000))-$((NEXT_PORT * 20 - 119988))]/" "$SLURM_CONF"
+}
+
 # example_under stock|flex|caps|steward|lending [CONF...]
 example_under() {
   open "$1"
@@ -17,7 +22,7 @@ example_under() {
     sacctmgr -i add user olga,omar account=all grptres=node=5 >/dev/null
     conf AccountingStorageEnforce=associations,limits
   fi
-  sed -i -E "s/Port=\[20000-20012\]/Port=[$((NEXT_PORT * 20 - 120000))-$((NEXT_PORT * 20 - 119988))]/" "$SLURM_CONF"
+  own_ports
   cluster_start
   [[ $1 == flex ]] || return 0
   for user in alpha beta; do
@@ -61,12 +66,16 @@ workload() {
     }' | sort -sn
 }
 
-replay_one() {
+submit_workload() {
   local start=$SECONDS at user nodes length
   while read -r at user nodes length; do
     ((SECONDS - start >= at)) || sleep $((at - SECONDS + start))
     as "$user" sbatch -Q -o /dev/null "-N$nodes" --exclusive -t "$length" --wrap "sleep $length"
   done < <(workload)
+}
+
+replay_one() {
+  submit_workload
   WAIT=400 wait_until is_over alpha,beta,olga,omar
   SLURM_TIME_FORMAT=%s squeue -h -t all -o '%u %D %V %S %e' | sort -k3n
 }

@@ -116,7 +116,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   wait_until prints 3 running_nodes chem
   echo 1 >"$CLUSTER/fail"
   scancel -t RUNNING -u chem
-  for entry in select_p_job_test 'the keeper'; do wait_until logged "internal failure in $entry"; done
+  for entry in select_p_job_test 'the guarantee scheduler'; do wait_until logged "internal failure in $entry"; done
   for every in 1 2 5 11 23 47 97 199 401 809; do
     echo $every >"$CLUSTER/fail"
     for options in '' '-C any' --node-spec=1:any+1; do

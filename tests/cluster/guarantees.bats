@@ -132,7 +132,7 @@ setup() {
   first=$(submit O2 -t 30)
   second=$(submit O2 -t 20)
   runs "$first" "$second"
-  prints 'beta|4|0|0|4|0|0|0:30:00|' sh -c 'steward status -nP | tail -n 1'
+  prints 'beta|4|0|0|4|0|0|0:30:00||nodes' sh -c 'steward status -nP | tail -n 1'
   lender=$(submit B4)
   borrower=$(submit O1 -t 5)
   end "$second"

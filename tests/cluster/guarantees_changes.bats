@@ -100,13 +100,14 @@ setup() {
 @test "a random workload never breaks the rule, and no job within its guarantee is left waiting" {
   sed -i 's/, lend_up_to: 30m//' "$CLUSTER/steward.yaml"
   start
-  # What holders lack must be idle, once their fitting jobs have started.
+  # What holders lack must be idle, once their fitting jobs have started. A job behind a larger one
+  # of its holder's may have to wait for that.
   is_settled() {
-    queue=$(squeue -h -t R,PD,CG -o '%u %t %D') && awk '
+    queue=$(squeue -h -t R,PD,CG -S -p,i -o '%u %t %D') && awk '
       $2 == "CG" { unsettled = 1 }
       $2 == "R" { used[$1] += $3 }
-      $2 == "PD" && (!($1 in least) || $3 < least[$1]) { least[$1] = $3 }
-      END { exit unsettled || ("alpha" in least && used["alpha"] + least["alpha"] <= 4) || ("beta" in least && used["beta"] + least["beta"] <= 4) }' <<<"$queue"
+      $2 == "PD" && !($1 in first) { first[$1] = $3 }
+      END { exit unsettled || ("alpha" in first && used["alpha"] + first["alpha"] <= 4) || ("beta" in first && used["beta"] + first["beta"] <= 4) }' <<<"$queue"
   }
   keeps_the_rule() {
     queue=$(squeue -h -t R -o '%u %D') && awk '

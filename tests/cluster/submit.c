@@ -1,7 +1,8 @@
 // Submits many jobs through libslurm, which is far quicker than one sbatch each. Run as root.
 //
 // Usage: submit UID COUNT [KEY=VALUE...]
-//   partition, features, nodes, minutes   as for sbatch; jobs take whole nodes
+//   partition, features, nodes, minutes, tmp   as for sbatch; jobs take whole nodes
+//   cpus=N       take only N CPUs of each node
 //   hold=1       submit them held
 //   users=N      cycle through N uids, from UID
 //   allocate=1   make allocations without a script, as salloc --no-shell does
@@ -65,11 +66,17 @@ int main(int argc, char** argv) {
     job.std_out = "/dev/null";
     job.environment = environment;
     job.env_size = 1;
-    job.shared = JOB_SHARED_NONE;
+    if (option(argv, "cpus", NULL) == NULL) {
+      job.shared = JOB_SHARED_NONE;
+    } else {
+      job.cpus_per_task = job.pn_min_cpus = (uint16_t)number(option(argv, "cpus", ""));
+      job.bitflags |= JOB_CPUS_SET;
+    }
     job.partition = option(argv, "partition", NULL);
     job.features = terms != 0 ? term : option(argv, "features", NULL);
     job.min_nodes = job.max_nodes = number(option(argv, "nodes", "1"));
     job.time_limit = number(option(argv, "minutes", "60"));
+    if (option(argv, "tmp", NULL) != NULL) job.pn_min_tmp_disk = number(option(argv, "tmp", ""));
     if (option(argv, "hold", NULL) != NULL) job.priority = 0;
     const double start = microseconds();
     if (send_job(&job, number(option(argv, "allocate", "0"))) != SLURM_SUCCESS) {

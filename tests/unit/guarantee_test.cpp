@@ -1,41 +1,17 @@
+// The rule and the holds: against a plain model, and in named cases.
+
+#include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include <bit>
-
-#include "guarantee/holdings.hpp"
-#include "tests/unit/sites.hpp"
-
-// The model keeps node sets in plain integers, and finds the best matching by Hall's theorem.
-// It shares no code with the product.
+#include "guarantee/plan.hpp"
+#include "guarantee/rule.hpp"
+#include "model/matching.hpp"
+#include "tests/unit/guarantee_model.hpp"
 
 namespace steward {
 namespace {
 
-using Mask = unsigned;
-constexpr unsigned kNodes = 13;
-constexpr Mask kAll = (1U << kNodes) - 1;
-
-NodeSet set_of(Mask mask) { return NodeSet::from_words({mask}); }
-Mask mask_of(const NodeSet& nodes) {
-  return nodes.empty() ? 0 : static_cast<Mask>(nodes.words()[0]);
-}
 unsigned draw(unsigned below) { return *rc::gen::resize(100, rc::gen::inRange(0U, below)); }
-
-/// How many nodes the demands must go without.
-int shortfall(const std::vector<std::pair<Mask, int>>& demands, Mask nodes) {
-  int worst = 0;
-  for (unsigned subset = 0; subset < 1U << demands.size(); ++subset) {
-    Mask pool = 0;
-    int wanted = 0;
-    for (std::size_t i = 0; i < demands.size(); ++i) {
-      if ((subset >> i & 1U) == 0) continue;
-      pool |= demands[i].first;
-      wanted += demands[i].second;
-    }
-    worst = std::max(worst, wanted - std::popcount(pool & nodes));
-  }
-  return worst;
-}
 
 Mask some_of(Mask nodes, int count) {
   std::vector<NodeIndex> order = set_of(nodes).indexes();
@@ -48,13 +24,33 @@ Mask some_of(Mask nodes, int count) {
   return chosen;
 }
 
+/// Some guarantees on 13 nodes of 8 CPUs, 4 GPUs and 8000 MiB, with their jobs.
+struct Bench {
+  explicit Bench(std::vector<Guarantee> all, const std::vector<double>& weights = {})
+      : guarantees(std::move(all), std::vector<Tres>(kNodes, {0, 8, 4, 8000}), weights) {
+    ledger.bind(guarantees);
+  }
+  [[nodiscard]] Scene scene() const { return {&ledger.usage(), &health, &waiting}; }
+  [[nodiscard]] Holding holding(GuaranteeIndex index) const { return Holds(scene()).of(index); }
+  [[nodiscard]] Barrier barrier(const Claim& claim) const {
+    return Holds(scene()).barrier(scene(), claim);
+  }
+  [[nodiscard]] bool permits(const Allocation& job) const {
+    return GuaranteeRule(scene(), job.claim).permits(job);
+  }
+
+  Guarantees guarantees;
+  Ledger ledger;
+  Health health{set_of(kAll), {}, {}};
+  std::vector<bool> waiting;
+};
+
+Claim stranger(int minutes = 600) { return {{}, Minutes(minutes)}; }
+Claim holder(GuaranteeIndex index, int minutes = 600) { return {{index}, Minutes(minutes)}; }
+
 class World {
  public:
-  World() {
-    for (unsigned i = 1 + draw(3); i > 0; --i)
-      guarantees_.push_back(
-          {1 + draw(4), set_of(draw(2) == 0 ? kAll : draw(kAll) + 1), std::nullopt});
-  }
+  World() : bench_(draw_guarantees()) {}
 
   void step(JobId id) {
     const unsigned event = draw(10);
@@ -62,7 +58,7 @@ class World {
       drained_ ^= 1U << draw(kNodes);
     } else if (event < 4 && !jobs_.empty()) {
       const auto job = std::next(jobs_.begin(), draw(static_cast<unsigned>(jobs_.size())));
-      ledger_.remove(job->first);
+      bench_.ledger.remove(job->first);
       jobs_.erase(job);
     } else {
       arrive(id);
@@ -70,66 +66,59 @@ class World {
   }
 
  private:
+  static std::vector<Guarantee> draw_guarantees() {
+    std::vector<Guarantee> all(1 + draw(3));
+    for (Guarantee& one : all)
+      one = {{.nodes = 1 + draw(4)}, set_of(draw(2) == 0 ? kAll : draw(kAll) + 1)};
+    return all;
+  }
+
   [[nodiscard]] Mask busy(std::optional<Holder> by) const {
     Mask nodes = 0;
     for (const auto& job : jobs_) nodes |= !by || job.second.first == *by ? job.second.second : 0;
     return nodes;
   }
   [[nodiscard]] Mask idle() const { return kAll & ~drained_ & ~busy(std::nullopt); }
-  [[nodiscard]] Mask pool(Holder holder) const {
-    return holder == kNoHolder ? 0 : mask_of(guarantees_[holder].pool);
-  }
-  [[nodiscard]] int unmet(Holder holder) const {
-    return holder == kNoHolder ? 0
-                               : std::max(0, static_cast<int>(guarantees_[holder].count) -
-                                                 std::popcount(busy(holder) & pool(holder)));
-  }
 
-  [[nodiscard]] std::vector<std::pair<Mask, int>> demands(Holder except) const {
-    std::vector<std::pair<Mask, int>> others;
-    for (Holder other = 0; other < guarantees_.size(); ++other) {
-      if (other != except) others.emplace_back(pool(other), unmet(other));
+  [[nodiscard]] std::vector<std::pair<Mask, int>> demands() const {
+    std::vector<std::pair<Mask, int>> all;
+    for (GuaranteeIndex i = 0; i < bench_.guarantees.size(); ++i) {
+      const Mask pool = mask_of(bench_.guarantees[i].pool);
+      const auto count = static_cast<int>(bench_.guarantees[i].amount.nodes);
+      all.emplace_back(pool, std::max(0, count - std::popcount(busy(i) & pool)));
     }
-    return others;
-  }
-
-  [[nodiscard]] bool rule_allows(Holder holder, Mask nodes) const {
-    if ((nodes & ~pool(holder)) == 0 && std::popcount(nodes) <= unmet(holder)) return true;
-    return shortfall(demands(holder), idle() & ~nodes) == shortfall(demands(holder), idle());
+    return all;
   }
 
   void arrive(JobId id) {
-    const Holder drawn = draw(static_cast<unsigned>(guarantees_.size()) + 1);
-    const Claim claim{drawn == guarantees_.size() ? kNoHolder : drawn, Minutes(60)};
+    const Holder drawn = draw(static_cast<unsigned>(bench_.guarantees.size()) + 1);
+    const bool is_holder = drawn < bench_.guarantees.size();
+    const Claim claim = is_holder ? holder(drawn) : stranger();
     const int size = 1 + static_cast<int>(draw(5));
-    const Holdings holdings(guarantees_, ledger_,
-                            {set_of(kAll & ~drained_), set_of(draw(kAll)), {}},
-                            std::vector<bool>(guarantees_.size()));
+    bench_.health = {set_of(kAll & ~drained_), set_of(draw(kAll)), {}};
+    const int before = shortfall(demands(), idle());
+    RC_ASSERT(static_cast<int>(Holds(bench_.scene()).shortfall().missing.nodes) == before);
     if (std::popcount(idle()) < size) return;
 
-    const Mask any = some_of(idle(), size);
-    RC_ASSERT(holdings.permits(claim, set_of(any)) == rule_allows(claim.holder, any));
-    const Mask open = idle() & ~mask_of(holdings.barred(claim));
-    const bool fits_guarantee =
-        size <= unmet(claim.holder) && size <= std::popcount(idle() & pool(claim.holder));
-    if (std::popcount(open) < size && !fits_guarantee) return;
-    const Mask chosen =
-        some_of(std::popcount(open) >= size ? open : idle() & pool(claim.holder), size);
-    const bool is_allowed = rule_allows(claim.holder, chosen);
-    RC_ASSERT(holdings.permits(claim, set_of(chosen)) == is_allowed);
-    // A holder's own held nodes are not for a larger job while another holder is short.
-    RC_ASSERT(is_allowed ||
-              (claim.holder != kNoHolder && shortfall(demands(kNoHolder), idle()) > 0));
-    if (!is_allowed) return;
-    RC_ASSERT(std::popcount(open) >= size || holdings.can_swap(claim));
-    jobs_[id] = {claim.holder, chosen};
-    ledger_.add(id, {claim, draw(100), set_of(chosen).indexes()});
+    const Mask open = idle() & ~mask_of(bench_.barrier(claim).nodes);
+    const bool is_behind = std::popcount(open) >= size && draw(2) == 0;
+    const Mask chosen = some_of(is_behind ? open : idle(), size);
+    const bool fits =
+        is_holder && (chosen & ~demands()[drawn].first) == 0 && size <= demands()[drawn].second;
+    const Allocation job{claim, draw(100), set_of(chosen).indexes()};
+    const bool is_permitted = bench_.permits(job);
+    jobs_[id] = {drawn, chosen};
+    const bool does_no_harm = shortfall(demands(), idle()) <= before;
+    // Where nodes are short anyway, a fitting job may come before another guarantee.
+    RC_ASSERT(is_permitted == does_no_harm || (is_permitted && fits && before > 0));
+    RC_ASSERT(!is_behind || is_permitted);
+    if (is_permitted) return bench_.ledger.add(id, job);
+    jobs_.erase(id);
   }
 
-  std::vector<Guarantee> guarantees_;
+  Bench bench_;
   std::map<JobId, std::pair<Holder, Mask>> jobs_;
   Mask drained_ = 0;
-  Ledger ledger_;
 };
 
 // CTest sets the seed and the number of runs, in RC_PARAMS.
@@ -166,39 +155,146 @@ TEST(Matching, IsAsLargeAsAnyAssignment) {
   }));
 }
 
-class Lending : public testing::Test {
+class Lender : public testing::Test {
  protected:
-  [[nodiscard]] Holdings holdings(bool lender_waits) const {
-    return {guarantees, ledger, {set_of(kAll), {}, {}}, {false, lender_waits}};
-  }
-  std::vector<Guarantee> guarantees{{4, set_of(kAll), std::nullopt},
-                                    {4, set_of(kAll), Minutes(30)}};
-  Ledger ledger;
+  Bench bench{{{{.nodes = 4}, set_of(kAll)}, {{.nodes = 4}, set_of(kAll), {Minutes(30)}}}};
 };
 
-TEST_F(Lending, IsForShortJobsWhileTheLenderDoesNotWait) {
-  EXPECT_EQ(holdings(false).barred({kNoHolder, Minutes(31)}).size(), 8U);
-  EXPECT_EQ(holdings(false).barred({kNoHolder, Minutes(30)}).size(), 4U);
-  EXPECT_EQ(holdings(true).barred({kNoHolder, Minutes(30)}).size(), 8U);
-  EXPECT_EQ(attainable(guarantees, {kNoHolder, Minutes(30)}, set_of(kAll)).size(), 9U);
+TEST_F(Lender, LendsToShortJobsWhileItDoesNotWait) {
+  EXPECT_EQ(bench.barrier(stranger(31)).nodes.size(), 8U);
+  EXPECT_EQ(bench.barrier(stranger(30)).nodes.size(), 4U);
+  EXPECT_EQ(attainable(bench.guarantees, stranger(30), set_of(kAll)).total.nodes, 9U);
+  bench.waiting = {false, true};
+  EXPECT_EQ(bench.barrier(stranger(30)).nodes.size(), 8U);
 }
 
-TEST_F(Lending, NeverCostsAnotherHolder) {
-  ledger.add(1, {{kNoHolder, Minutes(600)}, 600, {0, 1, 2, 3, 4}});
-  ledger.add(2, {{kNoHolder, Minutes(30)}, 30, {5, 6, 7, 8}});
-  const Holdings now = holdings(true);
-  EXPECT_EQ(now.of(1).lent, NodeSet({5, 6, 7, 8}));
-  EXPECT_FALSE(now.permits({1, Minutes(600)}, {9}));
-  EXPECT_TRUE(now.permits({0, Minutes(600)}, {9, 10, 11, 12}));
+TEST_F(Lender, NeverCostsAnotherHolder) {
+  bench.ledger.add(1, {stranger(), 600, {0, 1, 2, 3, 4}});
+  bench.ledger.add(2, {stranger(30), 30, {5, 6, 7, 8}});
+  bench.waiting = {false, true};
+  EXPECT_EQ(bench.holding(1).lent.nodes, 4U);
+  EXPECT_FALSE(bench.permits({holder(1), 600, {9}}));
+  EXPECT_TRUE(bench.permits({holder(0), 600, {9, 10, 11, 12}}));
 }
 
-TEST_F(Lending, ASharedNodeCountsForNobody) {
-  ledger.add(1, {{0, Minutes(600)}, 600, {0}});
-  ledger.add(2, {{kNoHolder, Minutes(600)}, 600, {0}});
-  EXPECT_EQ(holdings(false).of(0).unmet, 4U);
-  ledger.remove(2);
-  EXPECT_EQ(holdings(false).of(0).unmet, 3U);
-  EXPECT_FALSE(holdings(false).permits({kNoHolder, Minutes(5)}, {0}));
+TEST_F(Lender, CountsItsBorrowersBeforeIdleNodesUntilItWaits) {
+  bench.ledger.add(1, {stranger(30), 30, {0, 1, 2, 3}});
+  EXPECT_EQ(bench.holding(1).lent.nodes, 4U);
+  EXPECT_TRUE(bench.permits({stranger(), 600, {4, 5, 6, 7, 8}}));
+  bench.waiting = {false, true};
+  EXPECT_EQ(bench.holding(1).held.nodes, 4U);
+  EXPECT_FALSE(bench.permits({stranger(), 600, {4, 5}}));
+}
+
+TEST_F(Lender, ASharedNodeCountsForNobody) {
+  bench.ledger.add(1, {holder(0), 600, {0}, {{.cpus = 1}}});
+  bench.ledger.add(2, {stranger(), 600, {0}, {{.cpus = 1}}});
+  EXPECT_EQ(bench.holding(0).unmet.nodes, 4U);
+  bench.ledger.remove(2);
+  EXPECT_EQ(bench.holding(0).unmet.nodes, 3U);
+  EXPECT_FALSE(bench.permits({stranger(5), 5, {0}, {{.cpus = 1}}}));
+}
+
+TEST(Holds, LieOnTheHeaviestNodes) {
+  const Bench bench({{{.nodes = 2}, set_of(kAll)}}, {1, 9, 1, 9, 1, 1, 1, 1, 1, 1, 1, 1, 1});
+  EXPECT_EQ(bench.barrier(stranger()).nodes, NodeSet({1, 3}));
+}
+
+TEST(Holds, CountOnlyWhatOneBlockHas) {
+  Bench bench({{{.nodes = 2}, set_of(0xff)}});
+  bench.health.blocks = {set_of(0x0f), set_of(0xf0)};
+  bench.ledger.add(1, {stranger(), 600, {0, 1, 2}});
+  EXPECT_FALSE(bench.permits({stranger(), 600, {4, 5, 6}}));
+  EXPECT_TRUE(bench.permits({stranger(), 600, {3, 6, 7}}));
+  bench.ledger.add(2, {stranger(), 600, {4, 5, 6}});
+  EXPECT_EQ(bench.holding(0).missing().nodes, 1U);
+}
+
+TEST(Shares, KeepCpusOnAsFewNodesAsPossible) {
+  Bench bench({{{.cpus = 12}, set_of(0b111)}});
+  EXPECT_EQ(bench.barrier(stranger()).nodes, NodeSet({2}));
+  EXPECT_TRUE(bench.permits({stranger(), 60, {0, 1}, {{.cpus = 8}, {.cpus = 4}}}));
+  EXPECT_TRUE(bench.permits({stranger(), 60, {1, 2}, {{.cpus = 4}, {.cpus = 8}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0, 1}, {{.cpus = 8}, {.cpus = 5}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0, 1, 2}, {{.cpus = 4}}}));
+  bench.ledger.add(1, {holder(0), 60, {0}, {{.cpus = 5}}});
+  EXPECT_EQ(bench.holding(0).held.cpus, 7U);
+  EXPECT_EQ(bench.holding(0).parts.size(), 1U);
+}
+
+TEST(Shares, KeepCpusAndMemoryWithEachGpu) {
+  Bench bench({{{.gpus = 2}, set_of(0b1)}});
+  EXPECT_TRUE(bench.permits({stranger(), 60, {0}, {{.cpus = 4, .gpus = 2, .memory = 4000}}}));
+  for (const Tres more : {Tres{.cpus = 5}, Tres{0, 1, 3}, Tres{0, 1, 0, 4001}})
+    EXPECT_FALSE(bench.permits({stranger(), 60, {0}, {more}})) << describe(more);
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0}}));
+}
+
+TEST(Shares, LeaveOutSpecializedCores) {
+  Bench bench({{{.cpus = 4}, set_of(0b1)}});
+  bench.health.specialized = {{.cpus = 2}};
+  EXPECT_TRUE(bench.permits({stranger(), 60, {0}, {{.cpus = 2}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0}, {{.cpus = 3}}}));
+}
+
+TEST(Shares, MakeWayForWholeNodes) {
+  Bench bench({{{.cpus = 8}, set_of(0b111)}, {{.nodes = 1}, set_of(0b111)}});
+  bench.ledger.add(1, {stranger(), 60, {0, 1}, {{.cpus = 4}}});
+  EXPECT_TRUE(Holds(bench.scene()).shortfall().missing.empty());
+}
+
+TEST(Claims, CountForSeveralGuaranteesUnlessTwoHoldersOverlap) {
+  const Bench bench({{{.nodes = 1}, set_of(0b0011)},
+                     {{.nodes = 1}, set_of(0b1100)},
+                     {{.nodes = 1}, set_of(0b0110)}});
+  EXPECT_EQ(bench.guarantees.narrow({{0, 1, 2}}).guarantees, std::vector<GuaranteeIndex>({0, 1}));
+}
+
+struct Queued {
+  std::uint64_t nodes;
+  int minutes;
+  Mask suitable = kAll;
+};
+
+/// Jobs 1, 2, ... of one holder, in the order of their priority. It has 4 nodes, and uses 2 for 30
+/// more minutes. Nodes 11 and 12 are busy with a stranger's job.
+std::vector<JobId> starts_of(const std::vector<Queued>& queue) {
+  Bench bench({{{.nodes = 4}, set_of(kAll)}});
+  bench.ledger.add(100, {holder(0), 1800, {0, 1}});
+  bench.ledger.add(101, {stranger(), 36000, {11, 12}});
+  const PlannedJobs planned;
+  Snapshot snapshot{&bench.ledger, &bench.health, &planned};
+  std::deque<NodeSet> suitable;
+  for (const Queued& job : queue) {
+    snapshot.queue.push_back(
+        {{1, 1, static_cast<JobId>(snapshot.queue.size() + 1)}, snapshot.shapes.size()});
+    snapshot.shapes.push_back({holder(0, job.minutes),
+                               {job.nodes, job.nodes},
+                               {.cpus = 1},
+                               true,
+                               false,
+                               &suitable.emplace_back(set_of(job.suitable))});
+  }
+  std::vector<JobId> ids;
+  for (const Start& start : plan(snapshot).starts) ids.push_back(start.id);
+  return ids;
+}
+
+TEST(Plan, KeepsAHoldersOwnOrder) {
+  struct Case {
+    const char* name;
+    std::vector<Queued> queue;
+    std::vector<JobId> starts;
+  };
+  for (const Case& row : std::vector<Case>{
+           {"as many as fit", {{1, 60}, {1, 60}, {1, 60}}, {1, 2}},
+           {"a small job would delay a large one", {{4, 60}, {1, 60}}, {}},
+           {"a small job ends in time", {{4, 60}, {1, 30}}, {2}},
+           {"a small job fits beside a large one", {{3, 60}, {1, 60}, {1, 60}}, {2}},
+           {"a job that waits for busy nodes blocks none", {{2, 60, 0x1800}, {2, 60}}, {2}},
+           {"a job beyond the guarantee is for backfill to plan", {{9, 60}, {1, 60}}, {2}}}) {
+    EXPECT_EQ(starts_of(row.queue), row.starts) << row.name;
+  }
 }
 
 }  // namespace

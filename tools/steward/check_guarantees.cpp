@@ -1,42 +1,55 @@
-// Finds users and accounts that several guarantees claim.
+// What only the CLI can find out about guarantees: users and accounts that rival guarantees claim,
+// and borrowers that Slurm could not preempt.
 
 #include "checks.hpp"
 
-namespace steward {
+#include "admission/borrowers.hpp"
+#include "slurm/client/accounts.hpp"
 
-void check_holders(const Context& context, Findings& findings) {
-  const Policy& policy = *context.site->policy;
+namespace steward {
+namespace {
+
+void check_rivals(const Site& site, Findings& findings) {
+  const Policy& policy = *site.policy;
   Names users;
-  ByName<Names> by_account;
+  Names accounts;
   for (const GuaranteeEntry& guarantee : policy.guarantees) {
-    users.insert(users.end(), guarantee.members.users.begin(), guarantee.members.users.end());
-    for (const std::string& account : guarantee.members.accounts)
-      by_account[account].push_back(guarantee.name);
-    for (const std::string& group : guarantee.members.groups) {
-      const Names members = look_up_group(group).value_or(Names());
-      users.insert(users.end(), members.begin(), members.end());
+    const Members& members = guarantee.members;
+    users.insert(users.end(), members.users.begin(), members.users.end());
+    accounts.insert(accounts.end(), members.accounts.begin(), members.accounts.end());
+    for (const std::string& group : members.groups) {
+      const Names in_group = look_up_group(group).value_or(Names());
+      users.insert(users.end(), in_group.begin(), in_group.end());
     }
   }
-  const auto tell = [&](const std::string& who, const Names& matches, Holder holder) {
-    if (matches.size() < 2) return;
+  const auto names_of = [&](std::vector<GuaranteeIndex> indexes) {
+    std::sort(indexes.begin(), indexes.end());
+    Names names;
+    for (const GuaranteeIndex index : indexes) names.push_back(policy.guarantees[index].name);
+    return join(names, " and ");
+  };
+  const auto tell = [&](const std::string& who, const std::vector<GuaranteeIndex>& matches) {
+    const std::vector<GuaranteeIndex> counted = site.guarantees.narrow({matches}).guarantees;
+    if (counted.size() == matches.size()) return;
     findings.warnings.push_back(text("{} matches the guarantees {}, and counts for {}",
-                                     printable(who), join(matches, " and "),
-                                     policy.guarantees[holder].name));
+                                     printable(who), names_of(matches), names_of(counted)));
   };
   for (const std::string& name : sorted(users)) {
     const Identity user = look_up_user(name).value_or(Identity{std::nullopt, name});
-    Names matches;
-    for (const GuaranteeEntry& guarantee : policy.guarantees) {
-      const auto is_in = [&](const std::string& group) { return has(user.groups, group); };
-      if (has(guarantee.members.users, name) ||
-          std::any_of(guarantee.members.groups.begin(), guarantee.members.groups.end(), is_in)) {
-        matches.push_back(guarantee.name);
-      }
-    }
-    tell("user " + name, matches, policy.holder_of(&user, ""));
+    tell("user " + name, policy.holders.all_of(&user, ""));
   }
-  for (const auto& [account, matches] : by_account)
-    tell("account " + account, matches, policy.holder_of(nullptr, account));
+  for (const std::string& account : sorted(accounts))
+    tell("account " + account, policy.holders.all_of(nullptr, account));
+}
+
+}  // namespace
+
+void check_holders(const Context& context, Findings& findings) {
+  const Site& site = *context.site;
+  check_rivals(site, findings);
+  if (site.policy->holders.borrowers.empty()) return;
+  const std::unique_ptr<Records> records = context.live ? load_records(*context.live) : nullptr;
+  findings.add(check_borrowers(site, records ? *records : no_records()));
 }
 
 }  // namespace steward

@@ -137,15 +137,16 @@ void describe_route(const Site& site, const Job& job, const Routed& routed, cons
 Result<void> describe_guarantees(const Context& context, const Job& job, const Routed& routed,
                                  const NodeSet& left, Json& answer) {
   const Site& site = *context.site;
-  const Claim claim{site.policy->holder_of(job.user, job.account), length_of(job, routed)};
-  if (claim.holder != kNoHolder) answer["guarantee"] = site.policy->guarantees[claim.holder].name;
-  answer["most_nodes"] = attainable(site.guarantees, claim, left).size();
+  const Result<Occupancy> now = context.live ? load_occupancy(context) : Occupancy();
+  if (!now) return failure_of(now);
+  const GuaranteeEffect effect =
+      effect_of_guarantees(site, context.live ? &*now : nullptr, job, length_of(job, routed), left);
+  if (!effect.own.empty()) answer["guarantee"] = join(effect.own, ",");
+  answer["most_nodes"] = effect.most_nodes;
   if (!context.live) return {};
-  return load_occupancy(context).map([&](const Occupancy& now) {
-    const NodeSet held = now.holdings->barred(claim) & now.holdings->idle() & left;
-    answer["held_for_others"] = site.nodes().hostlist(held);
-    answer["free_now"] = site.nodes().hostlist((now.holdings->idle() & left) - held);
-  });
+  answer["held_for_others"] = site.nodes().hostlist(effect.held);
+  answer["free_now"] = site.nodes().hostlist(effect.free_now);
+  return {};
 }
 
 void print_text(const Style& style, const Json& answer) {

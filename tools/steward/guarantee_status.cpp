@@ -1,33 +1,44 @@
-// The guarantee table of `steward status`.
+// The guarantee table of `steward status`: a row for each resource of each guarantee.
 
 #include "occupancy.hpp"
 
 namespace steward {
+namespace {
+
+/// As `format_time`, but a grace time may have seconds.
+std::string format_wait(std::chrono::seconds wait) {
+  return text("{}:{:02}:{:02}", wait.count() / 3600, wait.count() / 60 % 60, wait.count() % 60);
+}
+
+}  // namespace
 
 Json guarantee_rows(const Site& site, const Occupancy& now) {
+  using Resource = std::pair<const char*, Tres::Kind>;
+  constexpr std::array kResources{Resource{"nodes", &Tres::nodes}, Resource{"cpus", &Tres::cpus},
+                                  Resource{"gpus", &Tres::gpus},
+                                  Resource{"mem_mib", &Tres::memory}};
   Json rows = Json::array();
-  for (Holder holder = 0; holder < site.guarantees.size(); ++holder) {
-    const Guarantee& guarantee = site.guarantees[holder];
-    const Holding& holding = now.holdings->of(holder);
-    const std::size_t lacking = holding.unmet - holding.held.size() - holding.lent.size();
-    rows.push_back(
-        {{"guarantee", site.policy->guarantees[holder].name},
-         {"count", guarantee.count},
-         {"in_use", (now.ledger.alone(holder) & guarantee.pool).size()},
-         {"held", holding.held.size()},
-         {"lent", holding.lent.size()},
-         {"short", lacking},
-         {"waiting", now.waiting_jobs[holder]},
-         {"max_wait",
-          lacking > 0 ? Json() : Json(format_time(guarantee.lend_up_to.value_or(Minutes(0))))},
-         {"held_nodes", site.nodes().hostlist(holding.held)}});
+  for (const GuaranteeStatus& status : now.guarantees) {
+    for (const auto& [unit, kind] : kResources) {
+      if (status.amount.*kind == 0) continue;
+      rows.push_back({{"guarantee", status.name},
+                      {"count", status.amount.*kind},
+                      {"in_use", status.in_use.*kind},
+                      {"held", status.held.*kind},
+                      {"lent", status.lent.*kind},
+                      {"short", status.lacking.*kind},
+                      {"waiting", status.waiting_jobs},
+                      {"max_wait", status.max_wait ? Json(format_wait(*status.max_wait)) : Json()},
+                      {"held_nodes", site.nodes().hostlist(status.held_nodes)},
+                      {"unit", unit}});
+    }
   }
   return rows;
 }
 
 Names guarantee_columns() {
-  return {"guarantee", "count",   "in_use",   "held",      "lent",
-          "short",     "waiting", "max_wait", "held_nodes"};
+  return {"guarantee", "count",   "in_use",   "held",       "lent",
+          "short",     "waiting", "max_wait", "held_nodes", "unit"};
 }
 
 }  // namespace steward

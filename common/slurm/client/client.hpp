@@ -7,6 +7,7 @@
 #include "model/job.hpp"
 #include "model/reservation.hpp"
 #include "policy/plugins.hpp"
+#include "slurm/client/job_standing.hpp"
 
 // What the CLI learns from slurm.conf and from the controller, through Slurm's own library.
 
@@ -66,6 +67,7 @@ struct JobInfo {
   NodeSet nodes;
   std::string prefer;
   std::string reservation;
+  JobStanding standing;
   Job job;  ///< Without its user and reservation.
 };
 /// One job, or all that the caller may see.

@@ -1,4 +1,5 @@
 #include "slurm/client/client.hpp"
+#include "slurm/client/read_job_standing.hpp"
 #include "slurm/client/sleeping_nodes.hpp"
 #include "slurm/partitions.hpp"
 #include "slurm/records.hpp"
@@ -31,6 +32,7 @@ Result<std::shared_ptr<NodeTable>> load_nodes(LiveCluster& live) {
     if (node.name == nullptr) continue;
     table->add(i, node.name, facts_of(node, node.features));
     add_node_state(live.health, i, node.node_state);
+    add_specialized(live.health, i, node);
   }
   live.health.usable |= add_sleeping_nodes(*table);
   live.down = table->all() - live.health.usable;
@@ -92,6 +94,7 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
                         waits_for_nodes(info.state_reason);
   job.length = length_of(info.time_limit, info.time_min);
   job.end = info.end_time;
+  job.standing = standing_of(info);
   job.nodes = nodes_named(table, info.nodes);
   job.prefer = view(info.prefer);
   job.reservation = view(info.resv_name);
@@ -130,7 +133,8 @@ Result<LiveCluster> load_cluster() {
 
 Result<std::vector<JobInfo>> load_jobs(const NodeTable& nodes, std::optional<JobId> id) {
   job_info_msg_t* message = nullptr;
-  if (slurm_load_jobs(0, &message, SHOW_ALL) != SLURM_SUCCESS) return cannot_load("the jobs");
+  if (slurm_load_jobs(0, &message, SHOW_ALL | SHOW_DETAIL) != SLURM_SUCCESS)
+    return cannot_load("the jobs");
   const Owned<job_info_msg_t> owner(message, slurm_free_job_info_msg);
   std::vector<JobInfo> jobs;
   for (const slurm_job_info_t& info : std::span(message->job_array, message->record_count)) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "slurm/node_capacity.hpp"
+#include "slurm/select/blocks.hpp"
+
 namespace steward {
 namespace {
 
@@ -14,6 +17,25 @@ bool holds_nodes(const job_record_t& job) {
   return (IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job))) && job.node_bitmap != nullptr;
 }
 
+/// With preemption on, backfill gives a job of a NoReserve QOS a limit of one minute while it tries
+/// and starts it, and only then the real one again.
+bool may_hide_its_limit(const job_record_t& job) {
+  return job.time_limit == 1 && slurm_conf.preempt_mode != PREEMPT_MODE_OFF &&
+         slurmctld_diag_stats.bf_active != 0 && job.qos_ptr != nullptr &&
+         (job.qos_ptr->flags & QOS_FLAG_NO_RESERVE) != 0;
+}
+
+Health health_for(const Guarantees& guarantees) {
+  Health health = live_health(std::time(nullptr));
+  if (!guarantees.has_shares()) return health;
+  guarantees.pooled_nodes().for_each([&](NodeIndex index) {
+    const node_record_t* node =
+        static_cast<int>(index) < node_record_count ? node_record_table_ptr[index] : nullptr;
+    if (node != nullptr) add_specialized(health, index, *node);
+  });
+  return health;
+}
+
 }  // namespace
 
 Guard& Guard::get() {
@@ -21,51 +43,64 @@ Guard& Guard::get() {
   return *guard;
 }
 
-Claim Guard::claim_of(const job_record_t& job, Clock::time_point now) {
-  const bool needs_user = !policy_->holders.by_user.empty() || !policy_->holders.by_group.empty();
+Claim Guard::claim_of(job_record_t& job, Clock::time_point now) {
+  const Holders& holders = policy_->holders;
+  const bool needs_user = !holders.by_user.empty() || !holders.by_group.empty();
   const Directory::Found user =
       needs_user ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
   const bool takes_maximum = job.time_limit == NO_VAL && job.part_ptr != nullptr;
-  return {policy_->holder_of(user.get(), view(job.account)),
-          length_of(takes_maximum ? job.part_ptr->max_time : job.time_limit, job.time_min)};
+  const Minutes length =
+      length_of(takes_maximum ? job.part_ptr->max_time : job.time_limit, job.time_min);
+  return {holders.all_of(user.get(), view(job.account)),
+          may_hide_its_limit(job) ? kUnlimited : length,
+          borrower_kinds(holders, job, job.part_ptr)};
 }
 
-void Guard::enter(const job_record_t& job, const Claim& claim) {
-  holdings_.reset();
-  ledger_.add(job.job_id, {claim, job.end_time, nodes_of(job.node_bitmap).indexes()});
+void Guard::enter(const job_record_t& job, Claim claim) {
+  holds_.reset();
+  ledger_.add(job.job_id, allocation_of(job, std::move(claim), nodes_of(job.node_bitmap)));
 }
 
-void Guard::job_started(const job_record_t& job) {
-  if (is_valid_) enter(job, claim_of(job));
-}
-
-void Guard::job_ended(const job_record_t& job) {
+void Guard::job_started(job_record_t& job) {
   if (!is_valid_) return;
-  holdings_.reset();
+  drop_plan(job.job_id);
+  enter(job, claim_of(job));
+}
+
+bool Guard::job_ended(const job_record_t& job) {
+  const Allocation* allocation = is_valid_ ? ledger_.find(job.job_id) : nullptr;
+  if (allocation == nullptr) return false;
+  const std::vector<GuaranteeIndex>& own = allocation->claim.guarantees;
+  const bool is_awaited = has(waiting_, true) || std::any_of(own.begin(), own.end(), [&](auto i) {
+                            return i < has_queue_.size() && has_queue_[i];
+                          });
+  holds_.reset();
   ledger_.remove(job.job_id);
+  return is_awaited;
 }
 
 void Guard::recount() {
   const std::shared_ptr<const Policy> policy = Runtime::get().in_force()->policy;
   if (!std::exchange(is_valid_, false) || policy != policy_) {
-    holdings_.reset();
-    site_.reset();
+    holds_.reset();
+    shapes_.reset();
     ledger_ = Ledger();
+    site_.reset();
+    if (policy != policy_) set_waiting({}, {});
     policy_ = policy;
-    waiting_.assign(policy->guarantees.size(), false);
   }
   if (policy->guarantees.empty()) return;
+  if (shapes_) shapes_->trim();
   const Clock::time_point now = Clock::now();
   std::vector<JobId> running;
-  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+  for_each_in<job_record_t>(job_list, [&](job_record_t& job) {
     if (!holds_nodes(job)) return;
     running.push_back(job.job_id);
-    const Claim claim = claim_of(job, now);
-    const Allocation* known = lookup(ledger_.jobs(), job.job_id);
-    if (known == nullptr || known->claim.holder != claim.holder ||
-        known->claim.length != claim.length || known->end != job.end_time ||
-        known->nodes.size() != job.node_cnt) {
-      enter(job, claim);
+    Claim claim = claim_of(job, now);
+    const Ledger::Entry* known = lookup(ledger_.jobs(), job.job_id);
+    if (known == nullptr || known->matched != claim || known->allocation.end != job.end_time ||
+        known->allocation.nodes.size() != job.node_cnt) {
+      enter(job, std::move(claim));
     }
   });
   if (running.size() != ledger_.jobs().size()) {
@@ -75,35 +110,95 @@ void Guard::recount() {
       if (!std::binary_search(running.begin(), running.end(), entry.first))
         gone.push_back(entry.first);
     }
-    holdings_.reset();
+    holds_.reset();
     for (const JobId job : gone) ledger_.remove(job);
   }
   is_valid_ = true;
 }
 
-const Holdings& Guard::holdings(const std::shared_ptr<const Site>& site, bool is_exact) {
-  const Clock::duration age = Clock::now() - scanned_;
-  if (is_exact || site != site_ || age > kHealthStaleAfter ||
-      (age > kHealthFreshFor && node_clock_.may_have_changed(last_node_update))) {
-    Health health = live_health(std::time(nullptr));
-    if (site != site_ || !(health == health_)) holdings_.reset();
-    health_ = std::move(health);
-    site_ = site;
-    scanned_ = Clock::now();
-    node_clock_.checked(last_node_update);
+void Guard::bind(const std::shared_ptr<const Site>& site) {
+  is_valid_ = false;  // Until all is done, in case anything fails.
+  holds_.reset();
+  planned_.clear();
+  plan_prints_.clear();
+  ledger_.bind(site->guarantees);
+  blocks_ = live_blocks(site->nodes().all());
+  shapes_.emplace(*site);
+  site_ = site;
+  is_valid_ = true;
+}
+
+bool Guard::refresh(const std::shared_ptr<const Site>& site, bool is_exact) {
+  const bool is_new = site != site_;
+  if (is_new) bind(site);
+  if (const JobId tested = std::exchange(last_tested_, 0); tested != 0) {
+    if (job_record_t* job = find_job_record(tested)) follow_plan(*job, false);
   }
-  if (!holdings_) holdings_.emplace(site_->guarantees, ledger_, health_, waiting_);
-  return *holdings_;
+  const Clock::duration age = Clock::now() - scanned_;
+  if (!is_exact && !is_new && age <= kHealthStaleAfter &&
+      (age <= kHealthFreshFor || !node_clock_.may_have_changed(last_node_update))) {
+    return false;
+  }
+  Health health = health_for(site->guarantees);
+  health.blocks = blocks_;
+  const bool has_changed = !(health == health_);
+  if (has_changed) holds_.reset();
+  health_ = std::move(health);
+  scanned_ = Clock::now();
+  node_clock_.checked(last_node_update);
+  return has_changed;
 }
 
-void Guard::set_waiting(std::vector<bool> waiting) {
-  if (waiting != waiting_) holdings_.reset();
+Situation Guard::situation() {
+  const Scene scene{&ledger_.usage(), &health_, &waiting_};
+  if (!holds_) holds_.emplace(scene);
+  return {&ledger_, scene, &*holds_, &planned_, std::time(nullptr)};
+}
+
+void Guard::drop_plan(JobId job) {
+  if (plan_prints_.erase(job) == 0) return;
+  std::erase_if(planned_, [&](const PlannedJob& planned) { return planned.rank.id == job; });
+}
+
+void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
+  const bool is_queued = IS_JOB_PENDING((&job)) && job.details != nullptr && job.priority != 0;
+  if (!is_queued || job.sched_nodes == nullptr || job.start_time == 0) {
+    if (!is_queued || !may_be_replanning) drop_plan(job.job_id);
+    return;
+  }
+  const std::size_t print = std::hash<std::string_view>{}(job.sched_nodes) ^
+                            (static_cast<std::size_t>(job.start_time) << 32 | job.priority);
+  if (const std::size_t* known = lookup(plan_prints_, job.job_id); known && *known == print) return;
+  const NodeSet nodes = site_->nodes().search(job.sched_nodes).value_or(NodeTable::Found()).nodes;
+  const std::vector<part_record_t*> partitions = partitions_of(job);
+  const auto partition = std::find_if(partitions.begin(), partitions.end(), [&](const auto* one) {
+    return nodes_of(one->node_bitmap).includes(nodes);
+  });
+  const Rank rank = rank_of(job, partition == partitions.end() ? job.part_ptr : *partition);
+  add_planned(planned_, {rank, job.start_time,
+                         shapes_->of(needs_of(job, claim_of(job))).on(nodes.indexes())});
+  plan_prints_[job.job_id] = print;
+}
+
+void Guard::drop_plans_of_other_than_pending_jobs() {
+  std::erase_if(plan_prints_, [](const auto& entry) {
+    const job_record_t* job = find_job_record(entry.first);
+    return job == nullptr || !IS_JOB_PENDING(job);
+  });
+  std::erase_if(planned_,
+                [&](const PlannedJob& job) { return !plan_prints_.contains(job.rank.id); });
+}
+
+void Guard::set_waiting(std::vector<bool> waiting, std::vector<bool> has_queue) {
+  if (waiting != waiting_) holds_.reset();
   waiting_ = std::move(waiting);
+  has_queue_ = std::move(has_queue);
 }
 
-void Guard::add_waiting(Holder holder) {
-  if (!waiting_[holder]) holdings_.reset();
-  waiting_[holder] = true;
+void Guard::add_waiting(GuaranteeIndex guarantee) {
+  waiting_.resize(policy_->guarantees.size());
+  if (!waiting_[guarantee]) holds_.reset();
+  waiting_[guarantee] = true;
 }
 
 }  // namespace steward

@@ -1,44 +1,66 @@
 #pragma once
 
-#include "guarantee/holdings.hpp"
+#include "guarantee/steering.hpp"
 #include "slurm/controller/runtime.hpp"
+#include "slurm/select/job_records.hpp"
 
 namespace steward {
 
-/// Keeps the ledger and the holdings in step with the controller.
-/// The job write lock guards it: every caller holds that, and the node lock.
+/// Keeps what the guarantees decide on in step with the controller: the running jobs, the nodes'
+/// states and backfill's plans. The job write lock guards it: every caller holds that, and the node
+/// lock.
 class Guard {
  public:
   static Guard& get();
 
-  void job_started(const job_record_t& job);
-  void job_ended(const job_record_t& job);
+  void job_started(job_record_t& job);
+  /// Gives whether a holder may be waiting for the job's nodes.
+  bool job_ended(const job_record_t& job);
   /// After a failure, or when node indexes may have changed. No job starts until `recount`.
   void invalidate() noexcept { is_valid_ = false; }
   /// Walks all jobs, so it is never called from select_p_job_test.
   void recount();
   [[nodiscard]] bool is_valid() const { return is_valid_; }
+  [[nodiscard]] bool is_valid_for(const Site* site) const {
+    return is_valid_ && site_.get() == site;
+  }
 
-  Claim claim_of(const job_record_t& job, Clock::time_point now = Clock::now());
-  /// Node states may be a few milliseconds old, unless `is_exact`. Valid until the next call.
-  const Holdings& holdings(const std::shared_ptr<const Site>& site, bool is_exact);
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  /// In the partition that the job runs in, or is being tried in. It is not narrowed.
+  Claim claim_of(job_record_t& job, Clock::time_point now = Clock::now());
 
-  void set_waiting(std::vector<bool> waiting);
-  void add_waiting(Holder holder);
+  /// Call it before any of the rest. Node states may stay a few milliseconds old, unless
+  /// `is_exact`. Gives whether they have changed.
+  bool refresh(const std::shared_ptr<const Site>& site, bool is_exact);
+  /// Valid until the next change.
+  Situation situation();
+  JobShapes& shapes() { return *shapes_; }
 
-  /// Set while the keeper starts this job out of turn, which it may only within its guarantee.
-  const job_record_t* confined = nullptr;
+  /// Backfill tells nobody what it has planned. So the job that it has last tested is looked at
+  /// with the next `refresh`, and all others with `follow_plan`.
+  void backfill_tests(const job_record_t& job) { last_tested_ = job.job_id; }
+  void follow_plan(job_record_t& job, bool may_be_replanning);
+  void drop_plans_of_other_than_pending_jobs();
+
+  void set_waiting(std::vector<bool> waiting, std::vector<bool> has_queue);
+  void add_waiting(GuaranteeIndex guarantee);
 
  private:
-  void enter(const job_record_t& job, const Claim& claim);
+  void enter(const job_record_t& job, Claim claim);
+  void drop_plan(JobId job);
+  void bind(const std::shared_ptr<const Site>& site);
 
   std::shared_ptr<const Policy> policy_;
-  std::shared_ptr<const Site> site_;
+  std::shared_ptr<const Site> site_;  ///< The ledger and the shapes point into it.
   Ledger ledger_;
   Health health_;
+  std::vector<NodeSet> blocks_;
+  std::optional<JobShapes> shapes_;
+  PlannedJobs planned_;
+  std::unordered_map<JobId, std::size_t> plan_prints_;
+  JobId last_tested_ = 0;
   std::vector<bool> waiting_;
-  std::optional<Holdings> holdings_;
+  std::vector<bool> has_queue_;
+  std::optional<Holds> holds_;
   Clock::time_point scanned_;
   UpdateClock node_clock_;
   bool is_valid_ = false;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "guarantee/plan.hpp"
+#include "guarantee/rule.hpp"
 #include "placement/ordering.hpp"
 #include "site/only_for.hpp"
-#include "slurm/select/guard.hpp"
-#include "slurm/select/keeper.hpp"
+#include "slurm/select/guarantee_scheduler.hpp"
+#include "slurm/select/guarded_choice.hpp"
 #include "slurm/select/ranking.hpp"
 #include "slurm/select/spec_jobs.hpp"
 
@@ -44,21 +46,61 @@ class Steering {
       if (!placement) return SLURM_ERROR;
       placement_ = std::move(*placement);
     }
+    if (asks_if_it_could_have_what_it_prefers()) return attempt(candidates_);
     if (!site_->policy->audit) {
       keep_off_restricted_flavors();
       if (is_start()) prefer_own_nodes();
     }
-    if (site_->guarantees.empty()) return attempt(candidates_);
+    if (site_->guarantees.empty() || test_.max_nodes == 0 || is_in_reservation())
+      return attempt(candidates_);
     Guard& guard = Guard::get();
     if (!guard.is_valid()) {
-      wake_keeper();
-      return test_.mode == SELECT_MODE_TEST_ONLY || site_->policy->audit ? attempt(candidates_)
-                                                                         : SLURM_ERROR;
+      wake_guarantee_scheduler(Urgency::kUrgent);
+      return is_test_only() || site_->policy->audit ? attempt(candidates_) : SLURM_ERROR;
     }
-    claim_ = guard.claim_of(job_);
-    if (site_->policy->audit) return audit();
-    note_holder_waits();
-    return test_.mode == SELECT_MODE_TEST_ONLY ? could_ever_run() : within_the_rule();
+    if (is_test_only() && (site_->policy->audit || !is_new())) return attempt(candidates_);
+    guard.refresh(site_, false);
+    const JobShape shape = shape_of_test();
+    if (site_->policy->audit) return audit(shape.claim);
+    note_holder_waits(shape);
+    const Attempt ask = [&](const JobTest& test, const NodeSet& nodes, const NodeSet& avoided) {
+      preferences_.held_for_others = avoided;
+      return attempt(nodes, test);
+    };
+    if (is_test_only()) {
+      return is_surely_possible() ? attempt(candidates_)
+                                  : could_ever_start(test_, *site_, shape, candidates_, ask);
+    }
+    if (is_start()) pack(shape.claim);
+    const int result = choose_within_the_rule(test_, site_, shape, candidates_, ask);
+    if (result != SLURM_SUCCESS) wake_guarantee_scheduler();
+    if ((job_.bit_flags & BACKFILL_TEST) != 0) guard.backfill_tests(job_);
+    return result;
+  }
+
+  [[nodiscard]] bool is_test_only() const { return test_.mode == SELECT_MODE_TEST_ONLY; }
+  /// Slurm refuses or holds a job for good if it could never have what it only prefers.
+  [[nodiscard]] bool asks_if_it_could_have_what_it_prefers() const {
+    return is_test_only() && job_.details->prefer != nullptr &&
+           job_.details->features_use == job_.details->prefer;
+  }
+  /// A reservation outranks a guarantee.
+  [[nodiscard]] bool is_in_reservation() const {
+    return job_.resv_ptr != nullptr && nodes_of(job_.resv_ptr->node_bitmap).includes(candidates_);
+  }
+
+  /// Slurm has applied the job's features and exclusions to the candidates already.
+  [[nodiscard]] JobShape shape_of_test() const {
+    Guard& guard = Guard::get();
+    JobNeeds needs = needs_of(job_, guard.claim_of(job_));
+    needs.partitions = job_.part_ptr == nullptr ? "" : view(job_.part_ptr->name);
+    needs.resources.exclusive = takes_whole_nodes(job_);
+    needs.resources.min_nodes = test_.min_nodes;
+    // For counted features, Slurm asks for one part of the job after another.
+    if (view(job_.details->features_use).find('*') != std::string_view::npos)
+      needs.resources = {.min_nodes = test_.min_nodes, .exclusive = needs.resources.exclusive};
+    needs.features = needs.excluded = "";
+    return guard.shapes().of(needs);
   }
 
   void keep_off_restricted_flavors() {
@@ -91,95 +133,56 @@ class Steering {
     return placement_ ? run_with_spec(test, *placement_, nodes) : test.run_on(nodes);
   }
 
-  int audit() {
+  int audit(const Claim& claim) {
     const int result = attempt(candidates_);
     if (result != SLURM_SUCCESS || !is_start()) return result;
     const NodeSet chosen = nodes_of(test_.nodes);
-    const Holdings& holdings = Guard::get().holdings(site_, true);
-    if (!holdings.permits(claim_, chosen)) {
+    Guard::get().refresh(site_, true);
+    const Situation situation = Guard::get().situation();
+    GuaranteeRule rule(situation.scene, claim, situation.holds);
+    if (!rule.permits(allocation_of(job_, claim, chosen))) {
       log_info(text("audit: JobId={}: would keep it off {}, held for guarantees", job_.job_id,
-                    printable(site_->nodes().hostlist(chosen & holdings.barred(claim_)))));
+                    printable(site_->nodes().hostlist(chosen & rule.barrier().touched()))));
     }
     return result;
   }
 
-  /// Lending stops with the submission itself, not with the keeper's next round.
-  void note_holder_waits() const {
-    if (claim_.holder == kNoHolder || !is_new() || job_.priority == 0) return;
-    if (test_.min_nodes <= Guard::get().holdings(site_, false).of(claim_.holder).unmet)
-      Guard::get().add_waiting(claim_.holder);
-    wake_keeper();
+  /// A holder fills its own nodes first, and takes those that count for it.
+  void pack(const Claim& claim) {
+    for (const GuaranteeIndex index : claim.guarantees) {
+      for (const NodeIndex node : Guard::get().situation().holds->of(index).used_nodes)
+        preferences_.used_by_holder.insert(node);
+      preferences_.counts_for_holder |= site_->guarantees[index].pool;
+    }
+  }
+
+  /// Lending stops with the submission itself, not with the guarantee scheduler's next round.
+  void note_holder_waits(const JobShape& shape) const {
+    if (!is_test_only() || job_.priority == 0) return;
+    for (const GuaranteeIndex index : shape.claim.guarantees) {
+      const Situation situation = Guard::get().situation();
+      if (!has_room(situation.scene, *situation.holds, index)) continue;
+      const Guarantee& guarantee = site_->guarantees[index];
+      if (guarantee.lending.is_offered() &&
+          situation.holds->of(index).unmet.covers(shape.total.in_kinds_of(guarantee.amount))) {
+        Guard::get().add_waiting(index);
+      }
+      wake_guarantee_scheduler(Urgency::kUrgent);
+    }
   }
 
   [[nodiscard]] bool is_new() const {
     return std::time(nullptr) - job_.details->submit_time <= kSubmitLasts;
   }
 
-  [[nodiscard]] int could_ever_run() const {
-    const bool is_known =
-        site_->policy->holders.by_user.empty() && site_->policy->holders.by_group.empty();
-    if (!is_new() || job_.resv_name != nullptr ||
-        (!is_known && !Runtime::get().directory().peek(job_.user_id)) ||
-        candidates_.size() >= site_->guaranteed_nodes + test_.max_nodes) {
-      return attempt(candidates_);
-    }
-    const auto most =
-        static_cast<std::uint32_t>(attainable(site_->guarantees, claim_, candidates_).size());
-    const NodeSet required = nodes_of(job_.details->req_node_bitmap);
-    if (most < test_.min_nodes || attainable(site_->guarantees, claim_, required) != required)
-      return SLURM_ERROR;
-    JobTest capped = test_;
-    capped.max_nodes = std::min(test_.max_nodes, most);
-    capped.wanted_nodes = std::min(test_.wanted_nodes, most);
-    return attempt(candidates_, capped);
-  }
-
-  [[nodiscard]] bool is_allowed(const Holdings& holdings) const {
-    const NodeSet chosen = nodes_of(test_.nodes);
-    return Guard::get().confined == &job_ ? holdings.is_within_guarantee(claim_, chosen)
-                                          : holdings.permits(claim_, chosen);
-  }
-
-  /// Checks a start against the nodes' states of this very moment.
-  int attempt_and_verify(const NodeSet& nodes) {
-    const int result = attempt(nodes);
-    if (result != SLURM_SUCCESS || !is_start() || is_allowed(Guard::get().holdings(site_, true)))
-      return result;
-    test_.discard();
-    return SLURM_ERROR;
-  }
-
-  int within_the_rule() {
-    Guard& guard = Guard::get();
-    const Holdings* holdings = &guard.holdings(site_, false);
-    NodeSet barred = holdings->barred(claim_);
-    if (const NodeSet required = nodes_of(job_.details->req_node_bitmap);
-        required.intersects(barred)) {
-      barred = holdings->barred_around(claim_, required);
-    }
-    if (claim_.holder != kNoHolder) {
-      const Holding& own = holdings->of(claim_.holder);
-      preferences_.used_by_holder = own.used;
-      preferences_.counts_for_holder = site_->guarantees[claim_.holder].pool;
-      if (guard.confined == &job_) {
-        candidates_ &= own.used | (holdings->idle() & site_->guarantees[claim_.holder].pool);
-        barred = candidates_ - own.used - own.held;
-      }
-    }
-    const int result = attempt_and_verify(candidates_ - barred);
-    // Backfill plans around the holds as they are. A het job's parts are tested one by one, so each
-    // would count on the same spare nodes.
-    if (result == SLURM_SUCCESS || !is_start() || job_.het_job_id != 0) return result;
-
-    // The job may need the very nodes that are held, while others could be held as well.
-    holdings = &guard.holdings(site_, false);
-    NodeSet swappable = candidates_ & barred & holdings->idle();
-    if (swappable.empty()) return result;
-    wake_keeper();
-    if (!holdings->can_swap(claim_)) return result;
-    candidates_ -= barred - swappable;
-    preferences_.held_for_others = std::move(swappable);
-    return attempt_and_verify(candidates_);
+  /// Also if it is not yet known who the user is.
+  [[nodiscard]] bool is_surely_possible() const {
+    const Holders& holders = site_->policy->holders;
+    const bool needs_user = !holders.by_user.empty() || !holders.by_group.empty();
+    return job_.resv_name != nullptr ||
+           (needs_user && !Runtime::get().directory().peek(job_.user_id)) ||
+           (job_.details->req_node_bitmap == nullptr &&
+            candidates_.size() >= site_->guarantees.most_nodes() + test_.max_nodes);
   }
 
   const JobTest& test_;
@@ -189,7 +192,6 @@ class Steering {
   NodeSet candidates_;
   std::optional<SpecNodes> placement_;
   JobPreferences preferences_;
-  Claim claim_;
 };
 
 }  // namespace
@@ -210,8 +212,7 @@ void note_start(job_record_t& job) {
 void note_end(job_record_t& job) {
   forget_parts(job);
   if (!Runtime::get().has_guarantees) return;
-  Guard::get().job_ended(job);
-  wake_keeper();
+  wake_guarantee_scheduler(Guard::get().job_ended(job) ? Urgency::kUrgent : Urgency::kNormal);
 }
 
 }  // namespace steward

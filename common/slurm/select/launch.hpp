@@ -1,16 +1,25 @@
 #pragma once
 
-#include <vector>
-
+#include "guarantee/queue.hpp"
 #include "slurm/controller/state.hpp"
+
+// Starts one pending job as Slurm's schedulers would on reaching it. docs/architecture.md lists
+// their checks, and where each is made. The scheduler's locks.
 
 namespace steward {
 
-/// Highest tier first, as Slurm keeps them.
-std::vector<part_record_t*> partitions_of(const job_record_t& job);
+/// The checks of the job itself: its state, holds, dependencies, begin time and array limit.
+bool is_ready(job_record_t& job);
+/// Those of its account, QOS, partition and licences. True if any of its choices passes.
+bool is_within_limits(job_record_t& job);
+/// False for jobs whose start takes more than this file does: they are left to the schedulers.
+bool can_pass_queue(const job_record_t& job);
+/// How many tasks of an array may start now; 1 for other jobs.
+std::size_t startable_tasks(const job_record_t& job);
 
-/// Tries to start one pending job as the main scheduler would on reaching it, with each of its
-/// checks. A job that needs more than those is left to the schedulers. The scheduler's locks.
-bool start_now(job_record_t& job);
+enum class Launch { kStarted, kPreempting, kFailed };
+
+/// Makes all of the checks above anew, and tries each partition, QOS and `--prefer` in turn.
+Launch start_now(job_record_t& job, const Start& start, bool needs_new_victims = false);
 
 }  // namespace steward

@@ -1,0 +1,236 @@
+#include "guarantee/holds.hpp"
+
+#include "guarantee/layout.hpp"
+
+namespace steward {
+namespace {
+
+/// The nodes that end last stay the holder's, so the others can be planned for other jobs.
+void keep_latest_ending(std::vector<NodeIndex>& nodes, std::size_t count,
+                        const HoldLayout& layout) {
+  if (nodes.size() <= count) return;
+  const auto key = [&](NodeIndex node) {
+    return std::tuple(!layout.avoided.contains(node), layout.end_of(node), node);
+  };
+  const auto cut = nodes.begin() + static_cast<std::ptrdiff_t>(count);
+  std::nth_element(nodes.begin(), cut, nodes.end(),
+                   [&](auto a, auto b) { return key(a) > key(b); });
+  nodes.erase(cut, nodes.end());
+}
+
+void count_use(HoldLayout& layout) {
+  const Scene& scene = *layout.scene;
+  const Guarantees& guarantees = scene.guarantees();
+  (scene.usage->busy() - scene.health->reserved).for_each([&](NodeIndex node) {
+    for (const auto& [index, amount] : scene.usage->at(node).counted) {
+      Holding& holding = layout.holdings[index];
+      holding.in_use += guarantees[index].is_share() ? amount : Tres{.nodes = 1};
+      if (!guarantees[index].is_share()) holding.used_nodes.push_back(node);
+    }
+  });
+  NodeSet used;  // One holder's pools may overlap, and a node then counts only for the narrower.
+  for (const GuaranteeIndex index : guarantees.narrowest_first()) {
+    Holding& holding = layout.holdings[index];
+    const Tres& amount = guarantees[index].amount;
+    std::erase_if(holding.used_nodes, [&](NodeIndex node) { return used.contains(node); });
+    keep_latest_ending(holding.used_nodes, amount.nodes, layout);
+    for (const NodeIndex node : holding.used_nodes) used.insert(node);
+    holding.in_use = holding.in_use.in_kinds_of(amount);
+    holding.unmet = amount - holding.in_use;
+    holding.unmet.nodes = amount.nodes - holding.used_nodes.size();
+  }
+  layout.open -= used;
+}
+
+std::vector<HoldGroup> groups_of(const HoldLayout& layout, const HoldOptions& options,
+                                 bool shares) {
+  const Guarantees& guarantees = layout.guarantees();
+  std::vector<HoldGroup> groups;
+  for (const bool waits : {true, false}) {
+    for (const GuaranteeIndex index : guarantees.narrowest_first()) {
+      const Guarantee& guarantee = guarantees[index];
+      if (guarantee.is_share() != shares || layout.scene->waits(index) != waits ||
+          layout.holdings[index].unmet.empty() || has(options.skipped, index)) {
+        continue;
+      }
+      const Guarantees::Pool* pool = &guarantees.pool_of(index);
+      if (groups.empty() || groups.back().pool != pool || groups.back().waits != waits ||
+          groups.back().lending != guarantee.lending) {
+        groups.push_back({pool, guarantee.lending, waits, {}});
+      }
+      groups.back().members.push_back(index);
+    }
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](const HoldGroup& a, const HoldGroup& b) {
+    return a.pool->size < b.pool->size;
+  });
+  return groups;
+}
+
+/// What a busy node would add to a guarantee, once the strangers on it have ended.
+Tres gain_from(const HoldLayout& layout, GuaranteeIndex index, NodeIndex node) {
+  if (!layout.guarantees()[index].is_share()) return {.nodes = 1};
+  Tres gain = layout.scene->capacity(node);
+  for (const auto& counted : layout.scene->usage->at(node).counted) gain -= counted.second;
+  const Part* kept = lookup(layout.parts, node);
+  return kept == nullptr ? gain : gain - kept->free - kept->lent;
+}
+
+/// Closes the busy nodes that end soonest for what is missing.
+void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
+  for (const HoldGroup& group : groups) {
+    const auto is_short = [&](GuaranteeIndex i) {
+      return layout.holdings[i].missing() != Tres{.nodes = layout.holdings[i].stray_nodes.size()};
+    };
+    if (std::none_of(group.members.begin(), group.members.end(), is_short)) continue;
+    std::vector<std::pair<UnixTime, NodeIndex>> soonest;
+    (group.pool->open & layout.open & layout.scene->usage->busy()).for_each([&](NodeIndex node) {
+      soonest.emplace_back(layout.end_of(node), node);
+    });
+    std::make_heap(soonest.begin(), soonest.end(), std::greater());
+    for (const GuaranteeIndex index : group.members) {
+      Holding& holding = layout.holdings[index];
+      Tres missing = holding.missing() - Tres{.nodes = holding.stray_nodes.size()};
+      for (; !missing.empty() && !soonest.empty(); soonest.pop_back()) {
+        std::pop_heap(soonest.begin(), soonest.end(), std::greater());
+        const NodeIndex node = soonest.back().second;
+        const Tres gain = least(missing, gain_from(layout, index, node));
+        if (gain.empty()) continue;
+        missing -= gain;
+        holding.awaited_nodes.push_back(node);
+        layout.open.erase(node);
+      }
+    }
+  }
+}
+
+std::size_t nodes_needed(const Tres& amount, const Guarantees::Pool& pool) {
+  std::size_t needed = 0;
+  for (const Tres::Kind kind : kShareKinds)
+    needed = std::max(needed, divide_up(amount.*kind, pool.smallest.*kind));
+  return needed;
+}
+
+Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
+  Shortfall sum;
+  for (GuaranteeIndex index = 0; index < layout.holdings.size(); ++index) {
+    const Holding& holding = layout.holdings[index];
+    if (holding.unmet.empty() || has(options.skipped, index)) continue;
+    sum.missing += holding.missing();
+    const std::size_t needed = nodes_needed(holding.unmet, layout.guarantees().pool_of(index));
+    sum.scattered += holding.parts.size() - std::min(needed, holding.parts.size());
+    if (!layout.scene->waits(index)) continue;
+    sum.delayed += holding.lent;
+    for (const auto& [node, part] : holding.parts) {
+      if (!part.lent.empty()) sum.delayed_until = std::max(sum.delayed_until, layout.end_of(node));
+    }
+  }
+  return sum;
+}
+
+/// Shares go first, since they can do with what is left of busy nodes. But they like idle nodes
+/// too, so if whole nodes then run short, the shares try again around those.
+void hold_both(HoldLayout& layout, const std::vector<HoldGroup>& nodes,
+               const std::vector<HoldGroup>& shares, const HoldOptions& options) {
+  if (shares.empty()) return hold_nodes(layout, nodes);
+  if (nodes.empty()) return hold_shares(layout, shares);
+  HoldLayout second = layout;
+  hold_shares(layout, shares);
+  hold_nodes(layout, nodes);
+  const Shortfall first = shortfall_of(layout, options);
+  if (first.missing.nodes == 0 && first.delayed.nodes == 0) return;
+  HoldLayout alone = second;
+  hold_nodes(alone, nodes);
+  second.avoided |= second.open - alone.open;
+  hold_shares(second, shares);
+  second.avoided = options.avoided;
+  hold_nodes(second, nodes);
+  const Shortfall other = shortfall_of(second, options);
+  if (first.missing.covers(other.missing) && first.delayed.covers(other.delayed))
+    layout = std::move(second);
+}
+
+}  // namespace
+
+void sort_by_urgency(std::vector<HoldGroup>& groups) {
+  std::stable_sort(groups.begin(), groups.end(), [](const HoldGroup& a, const HoldGroup& b) {
+    return std::pair(a.lending.up_to, !a.waits) < std::pair(b.lending.up_to, !b.waits);
+  });
+}
+
+Holds::Holds(const Scene& scene, const HoldOptions& options) {
+  HoldLayout layout{&scene,
+                    std::vector<Holding>(scene.guarantees().size()),
+                    (scene.health->usable & scene.guarantees().pooled_nodes()) - options.excluded,
+                    options.avoided,
+                    {}};
+  count_use(layout);
+  std::vector<HoldGroup> groups = groups_of(layout, options, false);
+  const std::vector<HoldGroup> shares = groups_of(layout, options, true);
+  hold_both(layout, groups, shares, options);
+  shortfall_ = shortfall_of(layout, options);
+  if (!shortfall_.missing.empty()) {
+    groups.insert(groups.end(), shares.begin(), shares.end());
+    sort_by_urgency(groups);
+    await_busy_nodes(layout, groups);
+  }
+  holdings_ = std::move(layout.holdings);
+}
+
+Barrier Holds::barrier(const Scene& scene, const Claim& claim) const {
+  Barrier barrier;
+  const auto bar = [](NodeSet& into, const std::vector<NodeIndex>& nodes) {
+    for (const NodeIndex node : nodes) into.insert(node);
+  };
+  for (GuaranteeIndex index = 0; index < holdings_.size(); ++index) {
+    if (claim.counts_for(index)) continue;
+    const Holding& holding = holdings_[index];
+    const Lending& lending = scene.guarantees()[index].lending;
+    bar(barrier.firm, holding.awaited_nodes);
+    if (scene.waits(index) || !lending.can_preempt(claim)) bar(barrier.firm, holding.used_nodes);
+    if (!scene.waits(index) && lending.admits(claim)) continue;
+    bar(barrier.nodes, holding.held_nodes);
+    bar(barrier.nodes, holding.lent_nodes);
+    bar(barrier.nodes, holding.stray_nodes);
+    for (const auto& [node, part] : holding.parts) {
+      Part& sum = barrier.parts[node];
+      sum = {sum.free + part.free, sum.lent + part.lent};
+    }
+  }
+  barrier.nodes |= barrier.firm;
+  std::erase_if(barrier.parts, [&](const auto& entry) {
+    const auto& [node, part] = entry;
+    if (part.free.cpus + part.lent.cpus >= scene.capacity(node).cpus) barrier.nodes.insert(node);
+    return barrier.nodes.contains(node);
+  });
+  return barrier;
+}
+
+NodeSet Barrier::touched() const {
+  NodeSet all = nodes;
+  for (const auto& entry : parts) all.insert(entry.first);
+  return all;
+}
+
+Tres Barrier::open_on(const Scene& scene, NodeIndex node) const {
+  if (nodes.contains(node)) return {};
+  const Part* kept = lookup(parts, node);
+  return kept == nullptr ? scene.free(node) : scene.free(node) - kept->free;
+}
+
+bool Barrier::is_crossed_by(const Scene& scene, const Allocation& job) const {
+  for (std::size_t place = 0; place < job.nodes.size(); ++place) {
+    const NodeIndex node = job.nodes[place];
+    if (nodes.contains(node)) return true;
+    const Part* kept = lookup(parts, node);
+    if (kept == nullptr) continue;
+    const Tres wanted = job.amount_on(place, scene.guarantees());
+    if (job.takes_whole_nodes() ||
+        !open_on(scene, node).covers(wanted.in_kinds_of(kept->free + kept->lent))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace steward

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "guarantee/holds.hpp"
+
+// The steps by which `Holds` is made. Only this folder uses them.
+
+namespace steward {
+
+/// Holds in the making.
+struct HoldLayout {
+  const Scene* scene;
+  std::vector<Holding> holdings;
+  NodeSet open;  ///< Usable, and not yet taken whole by any guarantee.
+  NodeSet avoided;
+  Parts parts;  ///< The sums of all shares.
+
+  [[nodiscard]] const Guarantees& guarantees() const { return scene->guarantees(); }
+  [[nodiscard]] UnixTime end_of(NodeIndex node) const { return scene->usage->at(node).end; }
+};
+
+/// Guarantees that can be kept in just the same places, and so are laid out together.
+struct HoldGroup {
+  const Guarantees::Pool* pool;
+  Lending lending;
+  bool waits;
+  std::vector<GuaranteeIndex> members;
+};
+
+/// Orders the groups for when there is too little: those go without who agreed to wait longest.
+void sort_by_urgency(std::vector<HoldGroup>& groups);
+
+/// Gives idle nodes, or nodes with only borrowers on them, to guarantees of whole nodes.
+void hold_nodes(HoldLayout& layout, std::vector<HoldGroup> groups);
+/// Gives parts of nodes to shares, on as few nodes as it can.
+void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups);
+
+}  // namespace steward

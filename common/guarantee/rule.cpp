@@ -1,0 +1,120 @@
+#include "guarantee/rule.hpp"
+
+namespace steward {
+namespace {
+
+/// Which whole nodes are held is open, so each counts as the smallest.
+Tres most_left(const Guarantees& guarantees, const Holds& holds, const NodeSet& nodes) {
+  Tres left;
+  std::optional<Tres> smallest;
+  nodes.for_each([&](NodeIndex node) {
+    left += guarantees.capacity(node);
+    smallest = least(smallest.value_or(left), guarantees.capacity(node));
+  });
+  for (GuaranteeIndex index = 0; smallest && index < guarantees.size(); ++index) {
+    for (const NodeIndex node : holds.of(index).held_nodes) {
+      if (nodes.contains(node)) left -= *smallest;
+    }
+    for (const auto& [node, part] : holds.of(index).parts) {
+      if (nodes.contains(node)) left -= part.free;
+    }
+  }
+  return left;
+}
+
+}  // namespace
+
+const Holds& GuaranteeRule::holds() {
+  if (all_ == nullptr) all_ = &own_all_.emplace(scene_);
+  return *all_;
+}
+
+const Barrier& GuaranteeRule::barrier() {
+  if (!barrier_) barrier_ = holds().barrier(scene_, claim_);
+  return *barrier_;
+}
+
+bool GuaranteeRule::fits(GuaranteeIndex index, const Allocation& job) {
+  const Guarantee& guarantee = scene_.guarantees()[index];
+  const Holding& holding = holds().of(index);
+  NodeSet used;
+  for (const NodeIndex node : holding.used_nodes) used.insert(node);
+  Tres size;
+  Tres capacity;
+  for (std::size_t place = 0; place < job.nodes.size(); ++place) {
+    const NodeIndex node = job.nodes[place];
+    if (!guarantee.pool.contains(node) || scene_.health->reserved.contains(node)) return false;
+    size += job.amount_on(place, scene_.guarantees());
+    capacity = most(capacity, scene_.capacity(node));
+    if (guarantee.is_share() || used.contains(node)) continue;
+    const NodeTenants& use = scene_.usage->at(node);
+    if (!use.tenants.empty() && !use.has_only_borrowers(guarantee.lending)) return false;
+    ++size.nodes;
+  }
+  if (!guarantee.is_share()) return size.nodes <= holding.unmet.nodes;
+  // A job that has a node to itself gets its GPUs without asking.
+  if (guarantee.amount.gpus == 0 && job.takes_whole_nodes()) size.gpus = 0;
+  return fits_share(guarantee, holding.unmet, size, capacity);
+}
+
+bool GuaranteeRule::fits_guarantee(const Allocation& job) {
+  return std::any_of(claim_.guarantees.begin(), claim_.guarantees.end(),
+                     [&](GuaranteeIndex index) { return fits(index, job); });
+}
+
+/// Where nodes are too few, a holder that is short has as much right to the idle ones as the
+/// others. But a lender waits for what it has lent, and takes nobody else's nodes instead.
+bool GuaranteeRule::is_entitled(const Allocation& job) {
+  return std::any_of(claim_.guarantees.begin(), claim_.guarantees.end(), [&](GuaranteeIndex index) {
+    const Holding& holding = holds().of(index);
+    if (holding.missing().nodes == 0 || !fits(index, job)) return false;
+    std::size_t idle = 0;
+    for (const NodeIndex node : job.nodes) {
+      if (!scene_.usage->busy().contains(node)) {
+        ++idle;
+      } else if (!has(holding.used_nodes, node) && !has(holding.lent_nodes, node)) {
+        return false;
+      }
+    }
+    return idle <= holding.unmet.nodes - holding.lent.nodes;
+  });
+}
+
+bool GuaranteeRule::permits(const Allocation& job) {
+  if (!barrier().is_crossed_by(scene_, job) || is_entitled(job)) return true;
+  const auto is_firm = [&](NodeIndex node) { return barrier().firm.contains(node); };
+  if (std::any_of(job.nodes.begin(), job.nodes.end(), is_firm)) return false;
+  NodeUsage after = scene_.usage->what_if();
+  after.add(job);
+  return Holds(scene_.with(after)).shortfall().is_within(holds().shortfall());
+}
+
+Attainable attainable(const Guarantees& guarantees, const Claim& claim, const NodeSet& candidates,
+                      const NodeSet& required, const Tres& per_node, bool is_exclusive) {
+  const NodeUsage usage(guarantees);
+  const Health health{guarantees.pooled_nodes(), {}, {}};
+  const std::vector<bool> waiting;
+  const Scene scene{&usage, &health, &waiting};
+  HoldOptions options{.avoided = candidates, .excluded = required};
+  for (GuaranteeIndex index = 0; index < guarantees.size(); ++index) {
+    if (claim.counts_for(index) || guarantees[index].lending.admits(claim))
+      options.skipped.push_back(index);
+  }
+  Holds holds(scene, options);
+  if (!required.empty() && !holds.shortfall().missing.empty()) {
+    options.excluded = {};
+    Holds with_required(scene, options);
+    if (!with_required.shortfall().missing.covers(holds.shortfall().missing))
+      holds = std::move(with_required);
+  }
+  const Barrier barrier = holds.barrier(scene, claim);
+  Attainable left{candidates - (is_exclusive ? barrier.touched() : barrier.nodes), {}};
+  for (const auto& [node, part] : barrier.parts) {
+    if (!barrier.open_on(scene, node).covers(per_node)) left.nodes.erase(node);
+  }
+  if (guarantees.has_shares()) left.total = most_left(guarantees, holds, candidates);
+  left.total.nodes = left.nodes.size();
+  return left;
+}
+
+}  // namespace steward

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "guarantee/holds.hpp"
+
+// The rule: a job starts only if it fits within its holder's own guarantee, or leaves enough for
+// everyone else's unmet guarantee.
+
+namespace steward {
+
+/// The rule for one claim in one scene. It lays out holds only when a question needs them.
+class GuaranteeRule {
+ public:
+  /// `holds` are the scene's, if the caller has them at hand. All must outlive this.
+  GuaranteeRule(const Scene& scene, const Claim& claim, const Holds* holds = nullptr)
+      : scene_(scene), claim_(claim), all_(holds) {}
+  GuaranteeRule(const GuaranteeRule&) = delete;
+  GuaranteeRule& operator=(const GuaranteeRule&) = delete;
+  ~GuaranteeRule() = default;
+
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  const Holds& holds();
+  /// The job obeys the rule anywhere behind this.
+  const Barrier& barrier();
+  /// Whether the job is no larger than what is left of one of its guarantees, and in its pool.
+  bool fits_guarantee(const Allocation& job);
+  /// The exact answer: the job may cross the barrier if the holds can move out of its way.
+  bool permits(const Allocation& job);
+
+ private:
+  bool is_entitled(const Allocation& job);
+  bool fits(GuaranteeIndex index, const Allocation& job);
+
+  Scene scene_;
+  const Claim& claim_;
+  const Holds* all_;
+  std::optional<Holds> own_all_;
+  std::optional<Barrier> barrier_;
+};
+
+struct Attainable {
+  NodeSet nodes;
+  Tres total;  ///< Their number; and if there are shares, what the job can have of them.
+};
+
+/// The most of `candidates` that a job could have on an empty, healthy cluster. The holds keep off
+/// them where they can, and above all off `required`.
+Attainable attainable(const Guarantees& guarantees, const Claim& claim, const NodeSet& candidates,
+                      const NodeSet& required = {}, const Tres& per_node = {},
+                      bool is_exclusive = false);
+
+}  // namespace steward

@@ -1,0 +1,211 @@
+#include "slurm/select/guarantee_scheduler.hpp"
+
+#include <condition_variable>
+#include <thread>
+
+#include "guarantee/failed_starts.hpp"
+#include "slurm/select/guarded_choice.hpp"
+#include "slurm/select/launch.hpp"
+#include "slurm/select/pending_jobs.hpp"
+
+namespace steward {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+constexpr milliseconds kPeriod{250};
+constexpr seconds kLookAnywayAfter{5};
+/// A round holds the scheduler's locks, so it stops starting jobs after this long.
+constexpr milliseconds kRoundLasts{50};
+/// After a round the thread rests for so many times as long as it has worked without starting a
+/// job. So it uses at most a twentieth of a core, or a fifth while holders' jobs keep arriving.
+constexpr int kRest = 19;
+constexpr int kRestWhenUrgent = 4;
+constexpr seconds kLongestRest{5};
+constexpr std::string_view kHeldReason = "Nodes are held for guarantees";
+
+void set_reason(job_record_t& job, bool is_held) {
+  if (is_held == (view(job.state_desc) == kHeldReason)) return;
+  xfree(job.state_desc);
+  if (is_held) {
+    // Slurm clears the text of a job that waits for resources in each pass, with or without us.
+    job.state_reason = WAIT_RESOURCES;
+    assign(job.state_desc, kHeldReason);
+  }
+  last_job_update = std::time(nullptr);
+}
+
+class GuaranteeScheduler {
+ public:
+  void start() {
+    std::call_once(started_, [this] {
+      start_thread("steward-sched", [this] {
+        for (;;) rest(work());
+      });
+    });
+  }
+
+  void wake(Urgency urgency) {
+    has_news_ = true;
+    if (urgency != Urgency::kUrgent) return;
+    const std::lock_guard lock(mutex_);
+    if (!std::exchange(is_urgent_, true)) alarm_.notify_one();
+  }
+
+ private:
+  /// Gives the time that it has worked without starting a job.
+  Clock::duration work() {
+    Clock::duration spent{};
+    if (!Runtime::get().has_guarantees) return spent;
+    while_serving(kSchedule, [&] {
+      began_ = Clock::now();
+      starting_ = {};
+      guarded("the guarantee scheduler", [&] { round(); });
+      spent = Clock::now() - began_ - starting_;
+    });
+    return spent;
+  }
+
+  void rest(Clock::duration spent) {
+    const Clock::time_point from = Clock::now();
+    // Others get the locks between two rounds, however much there is to start.
+    const Clock::duration least = is_unfinished_ ? spent : spent * kRestWhenUrgent;
+    std::this_thread::sleep_for(std::clamp<Clock::duration>(least, milliseconds(2), kLongestRest));
+    std::unique_lock lock(mutex_);
+    if (!std::exchange(is_unfinished_, false)) {
+      alarm_.wait_until(lock,
+                        from + std::clamp<Clock::duration>(spent * kRest, kPeriod, kLongestRest),
+                        [this] { return is_urgent_; });
+    }
+    is_urgent_ = false;
+  }
+
+  bool has_news() {
+    const std::uint64_t users = Runtime::get().directory().generation();
+    if (!has_news_.exchange(false) && !job_clock_.may_have_changed(last_job_update) &&
+        !node_clock_.may_have_changed(last_node_update) && users == users_ && guard_.is_valid() &&
+        began_ - looked_ < kLookAnywayAfter) {
+      return false;
+    }
+    looked_ = began_;
+    users_ = users;
+    job_clock_.checked(last_job_update);
+    node_clock_.checked(last_node_update);
+    return true;
+  }
+
+  void round() {
+    if (!has_news()) return;
+    guard_.recount();
+    const std::shared_ptr<const Site> site = Runtime::get().site();
+    if (site->guarantees.empty() || site->policy->audit || !guard_.is_valid()) return;
+    guard_.refresh(site, true);
+    site_ = site.get();
+    forget_finished_preemptions();
+    PendingJobs jobs = gather_pending_jobs(guard_, *site->policy);
+    if (failed_.recall(jobs.snapshot, guard_.situation(), began_)) has_news_ = true;
+    starts_began_ = Clock::now();
+    for (;;) {
+      const Plan next = plan(jobs.snapshot);
+      guard_.set_waiting(next.waiting, jobs.has_queue);
+      if (next.starts.empty() || slurmctld_config.scheduling_disabled)
+        return give_reasons(jobs, next);
+      if (!apply(next.starts, jobs)) {
+        is_unfinished_ = has_news_ = true;
+        return;
+      }
+    }
+  }
+
+  /// False once a start has failed within Steward, or has met a changed cluster.
+  [[nodiscard]] bool is_sound() const { return guard_.is_valid_for(site_); }
+
+  /// Tries each start, and brings `jobs` up to date. False if the round must end first.
+  bool apply(const std::vector<Start>& starts, PendingJobs& jobs) {
+    std::vector<PendingJob>& queue = jobs.snapshot.queue;
+    std::unordered_map<JobId, std::size_t> places;
+    for (const Start& start : starts) places[start.id] = 0;
+    for (std::size_t i = 0; i < queue.size(); ++i) {
+      if (places.contains(queue[i].rank.id)) places[queue[i].rank.id] = i;
+    }
+    for (const Start& start : starts) {
+      if (!is_sound() || Clock::now() - starts_began_ > kRoundLasts) return false;
+      PendingJob& job = queue[places[start.id]];
+      if (job.tasks == 0 || job.tried != PendingJob::Tried::kNot) continue;
+      const Launch last = launch(start, job, jobs.records[places[start.id]]);
+      if (last == Launch::kStarted || !is_sound()) continue;
+      const bool is_blocked = last == Launch::kFailed && start.has_all;
+      job.tried = is_blocked ? PendingJob::Tried::kBlocked : PendingJob::Tried::kEarly;
+      failed_.note(start, job.tried, guard_.situation(), Clock::now());
+      has_news_ = true;
+    }
+    return is_sound();
+  }
+
+  Launch launch(const Start& start, PendingJob& job, job_record_t*& record) {
+    for (std::size_t left = start.times; left > 0 && job.tasks > 0; --left) {
+      const Clock::time_point before = Clock::now();
+      const bool was_preempting = awaits_its_victims(start.id);
+      const Launch result = start_now(*record, start);
+      if (result == Launch::kPreempting && !was_preempting) {
+        // The grace times of all tasks' victims run together.
+        while (--left > 0 && Clock::now() - starts_began_ < kRoundLasts)
+          start_now(*record, start, true);
+      }
+      if (result != Launch::kStarted) return result;
+      starting_ += Clock::now() - before;
+      // The rest of an array is a new record under the old id.
+      record = find_job_record(start.id);
+      job.tasks = record != nullptr && IS_JOB_PENDING(record) ? job.tasks - 1 : 0;
+      if (!is_sound() || Clock::now() - starts_began_ > kRoundLasts) break;
+    }
+    return Launch::kStarted;
+  }
+
+  static void give_reasons(const PendingJobs& jobs, const Plan& plan) {
+    for (std::size_t i = 0; i < jobs.records.size(); ++i) {
+      job_record_t* job = jobs.records[i];
+      if (job != nullptr && IS_JOB_PENDING(job) && waits_for_nodes(job->state_reason))
+        set_reason(*job, plan.is_held[jobs.snapshot.queue[i].shape]);
+    }
+  }
+
+  std::once_flag started_;
+  std::mutex mutex_;
+  std::condition_variable alarm_;
+  bool is_urgent_ = false;
+  std::atomic<bool> has_news_ = false;
+
+  // Only the thread itself uses the rest.
+  Guard& guard_ = Guard::get();
+  const Site* site_ = nullptr;  ///< Of this round.
+  FailedStarts failed_;
+  bool is_unfinished_ = false;
+  UpdateClock job_clock_;
+  UpdateClock node_clock_;
+  Clock::time_point looked_;
+  Clock::time_point began_;
+  Clock::time_point starts_began_;
+  Clock::duration starting_{};  ///< The part of this round that went into jobs which started.
+  std::uint64_t users_ = 0;
+};
+
+GuaranteeScheduler& scheduler() {
+  static auto* const instance = new GuaranteeScheduler;
+  return *instance;
+}
+
+}  // namespace
+
+void start_guarantee_scheduler() {
+  Runtime::get().on_new_policy = [] {
+    guarded("the count of jobs", [] { Guard::get().recount(); });
+    wake_guarantee_scheduler(Urgency::kUrgent);
+  };
+  scheduler().start();
+}
+
+void wake_guarantee_scheduler(Urgency urgency) { scheduler().wake(urgency); }
+
+}  // namespace steward

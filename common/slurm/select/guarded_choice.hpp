@@ -1,0 +1,43 @@
+#pragma once
+
+#include "slurm/select/guard.hpp"
+#include "slurm/select/stock.hpp"
+
+// Puts the offers of guarantee/steering.hpp to the stock plugin, and leaves the job with the pick
+// that is chosen. Job and node write locks, partition read lock.
+
+namespace steward {
+
+/// Asks the stock plugin for some of the nodes, those to avoid last.
+using Attempt = std::function<int(const JobTest&, const NodeSet& nodes, const NodeSet& avoided)>;
+
+/// For a start, or for backfill's plan. The guard must be fresh.
+int choose_within_the_rule(const JobTest& test, const std::shared_ptr<const Site>& site,
+                           const JobShape& shape, const NodeSet& candidates,
+                           const Attempt& attempt);
+
+/// For a job that is being submitted: whether the guarantees leave it enough on an empty cluster.
+int could_ever_start(const JobTest& test, const Site& site, const JobShape& shape,
+                     const NodeSet& candidates, const Attempt& attempt);
+
+/// Slurm's select_nodes() has no argument for the plan's leave to start a job, so this carries it
+/// through that call, on this thread, for as long as it lives.
+class StartingAhead {
+ public:
+  /// With `needs_new_victims` it stands for a further task of an array that is preempting already.
+  explicit StartingAhead(const Start& start, bool needs_new_victims = false);
+  StartingAhead(const StartingAhead&) = delete;
+  StartingAhead& operator=(const StartingAhead&) = delete;
+  ~StartingAhead();
+
+  const Start& start;
+  const bool needs_new_victims;
+};
+
+/// Whether borrowers that the job has preempted are still in their grace time or their epilog.
+bool awaits_its_victims(JobId job);
+bool has_victims_past_their_grace(JobId job);
+/// Forgets the preemptions that are over.
+void forget_finished_preemptions();
+
+}  // namespace steward

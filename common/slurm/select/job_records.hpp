@@ -1,0 +1,28 @@
+#pragma once
+
+#include "admission/job_shapes.hpp"
+#include "slurm/controller/state.hpp"
+
+// The controller's job records in the guarantees' terms. Job read lock.
+
+#pragma weak slurmctld_diag_stats
+
+namespace steward {
+
+/// Highest tier first, as Slurm keeps them.
+std::vector<part_record_t*> partitions_of(const job_record_t& job);
+/// Whether the job is given whole nodes, in the partition that it is being tried in.
+bool takes_whole_nodes(const job_record_t& job);
+
+Rank rank_of(const job_record_t& job, const part_record_t* partition);
+/// For all of the job's partitions, as it waits in the queue.
+JobNeeds needs_of(const job_record_t& job, Claim claim);
+
+/// What a running job has, or what the select plugin has just picked for a pending one.
+Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& nodes);
+
+/// The `lend_to` names that a job answers to in this partition, if Slurm would requeue or cancel it
+/// there.
+BorrowerKinds borrower_kinds(const Holders& holders, job_record_t& job, part_record_t* partition);
+
+}  // namespace steward
