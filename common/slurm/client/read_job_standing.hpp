@@ -18,12 +18,12 @@ inline JobStanding standing_of(const slurm_job_info_t& info) {
   job.is_heterogeneous = info.het_job_id != 0;
   job.is_exclusive = info.shared == JOB_SHARED_NONE || info.shared == JOB_SHARED_USER ||
                      info.shared == JOB_SHARED_MCS;
-  job_resources_t* resources = info.job_resrcs;
-  for (std::uint32_t i = 0; resources != nullptr && i < resources->nhosts; ++i) {
-    const int cpus = slurm_job_cpus_allocated_on_node_id(resources, static_cast<int>(i));
+  const job_resources_t* resources = info.job_resrcs;
+  if (resources == nullptr || resources->cpus == nullptr) return job;
+  for (std::uint32_t i = 0; i < resources->nhosts; ++i) {
     const bool has_memory = is_memory_counted(slurm_conf) && resources->memory_allocated != nullptr;
     job.amounts.push_back(
-        {.cpus = static_cast<std::uint64_t>(std::max(cpus, 0)),
+        {.cpus = resources->cpus[i],
          .gpus = i < info.gres_detail_cnt ? count_gpus(view(info.gres_detail_str[i])) : 0,
          .memory = has_memory ? resources->memory_allocated[i] : 0});
   }
