@@ -111,6 +111,17 @@ std::size_t nodes_needed(const Tres& amount, const Guarantees::Pool& pool) {
   return needed;
 }
 
+/// The nodes of a share on which its holder runs nothing. Where the holder's own jobs have left
+/// scraps, nobody else is to wait for those to join up.
+std::size_t nodes_apart(const HoldLayout& layout, GuaranteeIndex index) {
+  const Parts& parts = layout.holdings[index].parts;
+  return static_cast<std::size_t>(std::count_if(parts.begin(), parts.end(), [&](const auto& part) {
+    const auto& counted = layout.scene->usage->at(part.first).counted;
+    return std::none_of(counted.begin(), counted.end(),
+                        [&](auto& use) { return use.first == index; });
+  }));
+}
+
 Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
   Shortfall sum;
   for (GuaranteeIndex index = 0; index < layout.holdings.size(); ++index) {
@@ -118,7 +129,8 @@ Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
     if (holding.unmet.empty() || has(options.skipped, index)) continue;
     sum.missing += holding.missing();
     const std::size_t needed = nodes_needed(holding.unmet, layout.guarantees().pool_of(index));
-    sum.scattered += holding.parts.size() - std::min(needed, holding.parts.size());
+    const std::size_t spread = nodes_apart(layout, index);
+    sum.scattered += spread - std::min(needed, spread);
     if (!layout.scene->waits(index)) continue;
     sum.delayed += holding.lent;
     for (const auto& [node, part] : holding.parts) {

@@ -26,13 +26,12 @@ class ShareHolder {
     if (!is_wanted) return;
     (group_.pool->open & layout_.open).for_each([&](NodeIndex node) { stock(node); });
     for (const GuaranteeIndex index : group_.members) {
+      std::vector<NodeIndex> visited;
       for (Shelves& shelves : shelves_) {
-        while (lack_of(index) > 0 && !shelves.empty()) {
-          const NodeIndex node = best_for(lack_of(index), shelves);
-          take(index, node);
-          if (lack_of(index) == 0) stock(node);
-        }
+        while (lack_of(index) > 0 && !shelves.empty())
+          take(index, visited.emplace_back(best_for(lack_of(index), shelves)));
       }
+      for (const NodeIndex node : visited) stock(node);
     }
   }
 
@@ -54,6 +53,19 @@ class ShareHolder {
       spare.lent = use.free_without_borrowers(capacity, group_.lending) - spare.free;
     const Part* kept = lookup(layout_.parts, node);
     return kept == nullptr ? spare : Part{spare.free - kept->free, spare.lent - kept->lent};
+  }
+
+  /// A holder's own short jobs look like borrowers, but they are its use of the share.
+  [[nodiscard]] Part spare_for(GuaranteeIndex index, NodeIndex node) const {
+    Part spare = spare_on(node);
+    if (spare.lent.empty()) return spare;
+    Tres own;
+    for (const auto& [job, amount] : scene_.usage->at(node).tenants) {
+      if (job->claim.counts_for(index) && group_.lending.admits(job->claim))
+        own += job->takes_whole_nodes() ? scene_.capacity(node) : amount;
+    }
+    spare.lent -= own;
+    return spare;
   }
 
   [[nodiscard]] Tres unit_on(NodeIndex node) const {
@@ -84,10 +96,11 @@ class ShareHolder {
 
   void take(GuaranteeIndex index, NodeIndex node) {
     Holding& holding = layout_.holdings[index];
-    const Part spare = spare_on(node);
+    const Part spare = spare_for(index, node);
     const Tres unit = unit_on(node);
     Tres wanted = unit * std::min(lack_of(index), (spare.free + spare.lent).count_of(unit));
-    if (wanted.empty()) return;
+    if (wanted.empty() || (!holding.parts.contains(node) && (spare.free + spare.lent).cpus == 0))
+      return;
     // Memory is of no use without a CPU.
     if (!holding.parts.contains(node)) wanted.cpus = std::max<std::uint64_t>(wanted.cpus, 1);
     const Tres lent = group_.waits ? wanted - spare.free : least(wanted, spare.lent);

@@ -1,6 +1,8 @@
 #include "guarantee/steering.hpp"
 
+#include "guarantee/future.hpp"
 #include "guarantee/rule.hpp"
+#include "guarantee/share_use.hpp"
 
 namespace steward {
 namespace {
@@ -31,6 +33,7 @@ class Chooser {
     }
     if (!outlook_.planned().empty()) planned_rule_.emplace(outlook_.scene(), shape_.claim);
     candidates_ = request.candidates - outlook_.planned();
+    if (!request.is_for_now) in_use_ = shares_in_use(strictest().scene(), shape_.claim);
   }
 
   /// Keeps the job within what is left of this guarantee.
@@ -67,7 +70,7 @@ class Chooser {
     if (is_ideal()) return best_;
     const Barrier& holds = strictest().barrier();
     if (!holds.touched().intersects(shape_.required)) consider_with_victims(offer_behind(holds));
-    if (is_ideal() || !holds.touched().intersects(candidates_)) return best_;
+    if (is_ideal() || !with_use(holds).touched().intersects(candidates_)) return best_;
 
     // The job may need the very nodes that are held, while others could be held as well.
     const bool can_move = has_room_to_move(holds);
@@ -77,7 +80,9 @@ class Chooser {
     }
     if (can_move && (!best_ || !best_->pick.victims.empty() || best_->pick.start > situation_.now))
       consider(offer_all(holds, holds.firm));
-    if (!request_.is_for_now && (!best_ || best_->pick.start > situation_.now)) plan_later(holds);
+    if (!request_.is_for_now) keep_earlier_plan();
+    if (!request_.is_for_now && (!best_ || best_->pick.start > situation_.now))
+      plan_later(with_use(holds));
     return best_;
   }
 
@@ -90,6 +95,12 @@ class Chooser {
   [[nodiscard]] bool is_ideal() const {
     return best_ && best_->pick.start <= situation_.now && best_->pick.victims.empty() &&
            best_->pick.allocation.nodes.size() >= std::min(request_.wanted_nodes, most_nodes_);
+  }
+
+  /// For a plan, what holders use of their shares is in the way as well.
+  [[nodiscard]] Barrier with_use(Barrier holds) const {
+    for (const auto& [node, amount] : in_use_) holds.parts[node].lent += amount;
+    return holds;
   }
 
   /// The holds lie on the heaviest nodes, but the holder's own may be among those while lighter
@@ -166,12 +177,35 @@ class Chooser {
         offer.parts.emplace(node, part);
       }
     }
+    if (!is_now) return offer;
+    for (const auto& [node, amount] : in_use_) {
+      const Part* part = lookup(barrier.parts, node);
+      const Tres open =
+          scene.capacity(node) - amount - (part == nullptr ? Tres() : part->free + part->lent);
+      if (!shape_.is_exclusive && open.covers(shape_.per_node)) continue;
+      offer.nodes.erase(node);
+      offer.parts.erase(node);
+    }
     return offer;
   }
 
   /// For needs that only the select plugin knows of, such as a type of GPU.
   [[nodiscard]] NodeOffer offer_all(const Barrier& holds, const NodeSet& except) const {
     return {candidates_ - except, {}, holds.touched(), Victims::kNone, most_nodes_};
+  }
+
+  /// The holds lie elsewhere in each pass, and that alone must not put a job's start off.
+  void keep_earlier_plan() {
+    const PlannedJobs& all = *situation_.planned;
+    const auto earlier = std::find_if(all.begin(), all.end(), [&](const PlannedJob& job) {
+      return job.rank.id == request_.rank.id;
+    });
+    if (earlier == all.end() ||
+        (best_ && best_->pick.start <= std::max(earlier->start, situation_.now)))
+      return;
+    NodeSet nodes;
+    for (const NodeIndex node : earlier->allocation.nodes) nodes.insert(node);
+    consider({nodes & candidates_});
   }
 
   /// Backfill plans a job on held nodes for when enough has ended elsewhere to take the holds.
@@ -252,10 +286,19 @@ class Chooser {
     for (const JobId victim : pick.victims) {
       if (const Allocation* job = situation_.ledger->find(victim)) then.remove(*job);
     }
-    if (time > situation_.now)
-      then.vacate(then.busy().where([&](NodeIndex node) { return then.at(node).end <= time; }));
+    if (time > situation_.now) advance(then, time);
     GuaranteeRule later(rule.scene().with(then), shape_.claim);
     return judge(later);
+  }
+
+  [[nodiscard]] bool takes_what_is_in_use(const Allocation& job) const {
+    for (std::size_t place = 0; place < job.nodes.size(); ++place) {
+      const Tres* used = lookup(in_use_, job.nodes[place]);
+      const Tres wanted = job.amount_on(place, situation_.scene.guarantees());
+      if (used != nullptr && !(situation_.scene.capacity(job.nodes[place]) - *used).covers(wanted))
+        return true;
+    }
+    return false;
   }
 
   std::optional<UnixTime> allowed_from(const NodePick& pick) {
@@ -263,18 +306,13 @@ class Chooser {
       if (permits(rule_, pick, 0) && (!planned_rule_ || permits(*planned_rule_, pick, 0)))
         return pick.start;
       if (request_.is_for_now) return std::nullopt;
-    } else if (!strictest().barrier().is_crossed_by(strictest().scene(), pick.allocation)) {
+    } else if (!takes_what_is_in_use(pick.allocation) &&
+               !strictest().barrier().is_crossed_by(strictest().scene(), pick.allocation)) {
       return pick.start;
     }
     const UnixTime soonest = std::max(pick.start, situation_.now + 1);
-    std::vector<UnixTime> times;
-    if (pick.start > situation_.now) times.push_back(soonest);
-    const NodeUsage& usage = *strictest().scene().usage;
-    (usage.busy() - outlook_.planned()).for_each([&](NodeIndex node) {
-      times.push_back(std::max(usage.at(node).end, soonest));
-    });
-    std::sort(times.begin(), times.end());
-    times.erase(std::unique(times.begin(), times.end()), times.end());
+    std::vector<UnixTime> times = ends_from(*strictest().scene().usage, soonest);
+    if (pick.start > situation_.now) times.insert(times.begin(), soonest);
     const auto is_too_soon = [&](UnixTime time) { return !permits(strictest(), pick, time); };
     if (times.empty() || is_too_soon(times.back())) return std::nullopt;
     return *std::partition_point(times.begin(), times.end() - 1, is_too_soon);
@@ -288,6 +326,7 @@ class Chooser {
   GuaranteeRule rule_;
   std::optional<GuaranteeRule> planned_rule_;
   NodeSet candidates_;
+  std::map<NodeIndex, Tres> in_use_;
   bool is_confined_ = false;
   std::size_t most_nodes_ = SIZE_MAX;
   std::optional<NodeChoice> best_;
