@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# What the controller has in force when its file misbehaves, and what clients say about that.
+
+setup() {
+  load helpers
+  new_cluster
+  add_nodes 'n[1-4]'
+  conf 'PartitionName=main Nodes=ALL Default=YES'
+  add_user alpha
+  add_user olga
+  guarantee 1 | policy
+}
+
+guarantee() { echo "{version: 1, guarantees: {alpha: {users: alpha, count: $1}}}"; }
+start() { use_steward && cluster_start; }
+
+# enforces COUNT: the controller keeps that many of the 4 nodes for alpha.
+enforces() { refused "ask for at most $((4 - $1)) node" job olga -N4 -t 60; }
+
+# shows COUNT [PREFIX...]: `steward status` and `steward explain` say so too.
+shows() {
+  same "$("${@:2}" steward status --json | jq '.guarantees[0].count')" "$1" &&
+    same "$("${@:2}" steward explain --json -u olga -t 60 | jq .most_nodes)" $((4 - $1))
+}
+
+@test "the last good policy survives a dangling link and a folder that is away" {
+  mkdir "$CLUSTER/v1"
+  mv "$CLUSTER/steward.yaml" "$CLUSTER/v1/policy"
+  ln -s v1/policy "$CLUSTER/steward.yaml"
+  start
+  wait_until policy_is_current
+  mv "$CLUSTER/v1" "$CLUSTER/away"
+  wait_until logged 'it is a link to v1/policy, which does not exist; the last good policy stays'
+  enforces 1
+  shows 1
+  refused 'it is a link to v1/policy' steward check
+  restart_controller
+  enforces 1
+
+  guarantee 2 >"$CLUSTER/away/policy"
+  mv "$CLUSTER/away" "$CLUSTER/v1"
+  wait_until policy_is_current
+  enforces 2
+  prints 1 status_line StewardFailedReloads
+  steward check --strict
+  rm "$CLUSTER/steward.yaml"
+  wait_until test ! -e "$CLUSTER/state/steward.last-good.yaml"
+  prints none status_line StewardPolicy
+  job olga -N4 -t 60
+}
+
+@test "a failed save of the last good policy is reported, and tried again" {
+  start
+  wait_until policy_is_current
+  mkdir "$CLUSTER/state/steward.last-good.yaml.new"
+  guarantee 2 | policy
+  wait_until logged 'steward.last-good.yaml: Is a directory; it is tried again'
+  enforces 2
+  refused 'would bring an older policy back' steward check --strict
+  rmdir "$CLUSTER/state/steward.last-good.yaml.new"
+  wait_until policy_is_current
+  wait_until steward check --strict
+  prints 1 times_logged 'cannot save'
+  policy <<<'owners: ['
+  restart_controller
+  enforces 2
+}
+
+@test "check fails, and status shows what is in force, beside a file that the controller does not take" {
+  with_slurm_user
+  start
+  guarantee 2 | policy
+  steward check --strict # It waits for a fresh edit to arrive.
+  guarantee 3 >new.yaml
+  steward check --strict --policy new.yaml
+  install -m 600 new.yaml "$CLUSTER/steward.yaml"
+  wait_until logged 'steward.yaml: Permission denied'
+  refused 'controller: it does not take its policy file' steward check
+  enforces 2
+  shows 2
+  shows 2 as olga
+  contains "$(steward status 2>&1)" 'this is by the last good policy'
+  same "$(steward status --json --policy new.yaml | jq '.guarantees[0].count')" 3
+
+  # What only the controller may read, it shows to nobody.
+  chown slurm "$CLUSTER/steward.yaml"
+  wait_until policy_is_current
+  shows 3
+  prints '' status_line StewardPolicyBase64
+  refused 'cannot tell what is in force' as olga steward status
+  policy <<<'{version: 1, secret: 1}'
+  wait_until logged 'secret: unknown key'
+  lacks "$(scontrol show config)" secret
+  refused 'cannot tell what is in force' steward status
+}
+
+# A host that has slurm.conf in a folder of its own, as configless mode gives it, and no policy.
+on_login() { env "SLURM_CONF=$CLUSTER/login/slurm.conf" "$@"; }
+
+@test "a host without the policy, or with a stale copy, answers by the controller's" {
+  start
+  mkdir -m 755 "$CLUSTER/login"
+  cp "$SLURM_CONF" "$CLUSTER/login"
+  shows 1 on_login
+  contains "$(on_login steward check --strict)" '1 guarantee'
+  status_line StewardPolicyBase64 | base64 -d | cmp - "$CLUSTER/steward.yaml"
+
+  guarantee 2 >"$CLUSTER/login/steward.yaml"
+  touch -d yesterday "$CLUSTER/login/steward.yaml"
+  shows 1 on_login
+  refused 'make its file and this one the same' on_login steward check
+
+  rm "$CLUSTER/login/steward.yaml"
+  { guarantee 2 && seq -f '# %0100g' 1500; } | edit_policy
+  refused 'has at most 128 KiB' on_login steward explain -t 60
+  shows 2
+}
