@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/accounting.hpp"
+#include "model/cluster.hpp"
+
+// Drafts a policy for a cluster as it is. The draft only adopts partitions that the site has, so
+// jobs that name a partition fare as they did.
+
+namespace steward {
+
+/// It points into the cluster.
+struct PolicyDraft {
+  struct Entry {
+    std::string name;
+    const Partition* partition = nullptr;
+    PreemptMode preempt = PreemptMode::kOff;  ///< For a class; the next likewise.
+    std::string qos = {};
+  };
+  std::vector<Entry> owners;
+  std::vector<Entry> classes;
+  const Partition* default_partition = nullptr;
+  /// The default partition has owners' nodes, so a rule keeps jobs there instead of routing them.
+  bool keeps_default = false;
+  std::optional<Minutes> default_time;
+  std::vector<const Partition*> overlaps;  ///< Open to all, over owners' nodes.
+  std::vector<const Partition*> others;    ///< Nothing needs to be said of these.
+  Names not_expressed;
+};
+
+/// `plugins` are the site's job_submit plugins, other than Steward's.
+PolicyDraft draft_policy(const std::shared_ptr<const Cluster>& cluster, const Records& records,
+                         const Names& plugins);
+
+/// The draft as a steward.yaml, with comments.
+std::string write_draft(const PolicyDraft& draft, const NodeTable& nodes);
+
+}  // namespace steward

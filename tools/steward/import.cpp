@@ -1,0 +1,51 @@
+// `steward import`: a draft policy for the cluster as it is. It reads no policy.
+
+#include "commands.hpp"
+#include "import/draft.hpp"
+#include "slurm/client/accounts.hpp"
+#include "slurm/client/privacy.hpp"
+#include "slurm/configured.hpp"
+
+namespace steward {
+namespace {
+
+Names entry_names(const std::vector<PolicyDraft::Entry>& entries) {
+  Names names;
+  for (const PolicyDraft::Entry& entry : entries) names.push_back(entry.name);
+  return names;
+}
+
+Result<int> run_import(const Common& common) {
+  if (const auto opened = open_configuration(common.conf); !opened) return failure_of(opened);
+  const bool is_live = common.conf.empty() && !common.offline && controller_answers() &&
+                       !is_hidden(Private::kNodes) && !is_hidden(Private::kPartitions);
+  const Result<LiveCluster> live = is_live ? load_cluster() : LiveCluster{configured_cluster()};
+  if (!live) return failure_of(live);
+  const auto records = is_live ? load_records(*live) : std::make_unique<Records>();
+  Names plugins = configured_settings().job_submit_plugins;
+  std::erase(plugins, "steward");
+
+  const PolicyDraft draft = draft_policy(live->cluster, *records, plugins);
+  std::string policy = write_draft(draft, live->cluster->nodes());
+  if (common.style.json) {
+    const bool has_pool = draft.default_partition != nullptr && !draft.keeps_default;
+    print_json({{"policy", policy},
+                {"source", is_live ? "controller" : "slurm.conf"},
+                {"owners", entry_names(draft.owners)},
+                {"pool", has_pool ? Json(draft.default_partition->name) : Json()},
+                {"classes", entry_names(draft.classes)},
+                {"not_expressed", draft.not_expressed}});
+  } else {
+    policy.pop_back();
+    print_line(policy);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+Command import_command() {
+  return {"import", "Print a draft policy for the cluster as it is", {}, run_import};
+}
+
+}  // namespace steward
