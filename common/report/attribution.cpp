@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "admission/admit.hpp"
+
 namespace steward {
 
-Attribution::Attribution(const Site& site, UserSource users)
-    : site_(site), users_(std::move(users)), owners_(site.nodes().index_limit()) {
+Attribution::Attribution(const Site& site, const Records& records, UserSource users)
+    : site_(site),
+      records_(records),
+      users_(std::move(users)),
+      owners_(site.nodes().index_limit()) {
   for (OwnerIndex owner = 0; owner < site.owners.size(); ++owner)
     site.owners[owner].nodes.for_each([&](NodeIndex node) { owners_[node] = owner; });
 }
@@ -15,7 +20,12 @@ const Party& Attribution::party(Uid uid, std::string_view account) {
   ByName<Party>& by_account = parties_[uid];
   if (const Party* known = lookup(by_account, account)) return *known;
   Party party{users_(uid)};
-  for (const Membership& membership : site_.memberships(party.user, lower(account))) {
+  Job job{.user = party.user, .uid = uid, .account = lower(account)};
+  if (const auto own = records_.association(job, "");
+      own && site_.cluster->settings().has_account_tree)
+    job.parent_accounts = own->parents;
+  for (const Membership& membership :
+       site_.memberships(party.user, job.account, job.parent_accounts)) {
     party.owners.push_back(membership.owner);
     for (std::optional owner = membership.owner; owner; owner = parent_of(*owner))
       add_once(party.affiliated, *owner);

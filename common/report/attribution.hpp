@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "model/accounting.hpp"
 #include "report/past_job.hpp"
 #include "site/site.hpp"
 
@@ -18,7 +19,8 @@ struct Party {
 
 class Attribution {
  public:
-  Attribution(const Site& site, UserSource users);
+  /// `records` tell the accounts above an account, where AllowAccounts covers those below it.
+  Attribution(const Site& site, const Records& records, UserSource users);
 
   const Party& party(Uid uid, std::string_view account);
   [[nodiscard]] std::optional<OwnerIndex> owner_of(NodeIndex node) const { return owners_[node]; }
@@ -32,6 +34,7 @@ class Attribution {
 
  private:
   const Site& site_;
+  const Records& records_;
   UserSource users_;
   std::vector<std::optional<OwnerIndex>> owners_;  ///< By node.
   std::unordered_map<Uid, ByName<Party>> parties_;

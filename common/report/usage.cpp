@@ -8,6 +8,16 @@ namespace {
 constexpr std::array<Builtin, 2> kAttributes{kCpus, kGpus};
 constexpr std::int64_t kMostSteps = 130;
 
+struct GuaranteeUnit {
+  Tres::Kind kind;
+  const char* name;
+  double size;
+};
+constexpr std::array<GuaranteeUnit, 4> kUnits{{{&Tres::nodes, "node", 1},
+                                               {&Tres::cpus, "CPU", 1},
+                                               {&Tres::gpus, "GPU", 1},
+                                               {&Tres::memory, "GiB", 1024}}};
+
 std::int64_t step_for(const TimeSpan& period) {
   constexpr std::int64_t kHour = 3600;
   for (const std::int64_t step : {std::int64_t{1}, kHour / 360, kHour / 60, kHour / 12, kHour / 4,
@@ -44,9 +54,11 @@ std::vector<OwnerIndex> tree_order(const Policy& policy) {
 
 }  // namespace
 
-UsageMeter::UsageMeter(const Site& site, const TimeSpan& period, const HistoryScope& scope,
-                       UserSource users)
-    : site_(site), attribution_(site, std::move(users)) {
+UsageMeter::UsageMeter(const Site& site, const Records& records, const TimeSpan& period,
+                       const HistoryScope& scope, UserSource users)
+    : site_(site),
+      attribution_(site, records, std::move(users)),
+      holders_use_(site.guarantees.size()) {
   usage_.period = period;
   usage_.step = step_for(period);
   usage_.has_gpus = scope.has_gpus || site.nodes().total(kGpus, site.nodes().all()) == 0;
@@ -65,11 +77,6 @@ UsageMeter::UsageMeter(const Site& site, const TimeSpan& period, const HistorySc
       for (std::optional up = owner; up; up = attribution_.parent_of(*up))
         usage_.owners[*up].use[resource].capacity += amount * static_cast<double>(period.seconds());
     }
-  }
-  for (Holder holder = 0; holder < site.guarantees.size(); ++holder) {
-    usage_.guarantees.push_back(
-        {site.policy->guarantees[holder].name, "node",
-         static_cast<double>(site.guarantees[holder].amount.nodes * period.seconds())});
   }
 }
 
@@ -145,15 +152,39 @@ void UsageMeter::book(const PastJob& job, const Party& party, const Share& share
 /// A job that has part of a node's CPUs has that part of the node.
 void UsageMeter::book_guarantees(const PastJob& job, const Party& party) {
   if (site_.guarantees.empty()) return;
-  const Holder holder = site_.policy->holder_of(party.user, lower(job.account));
-  if (holder == kNoHolder) return;
+  const Holders& holders = site_.policy->holders;
+  const Claim claim =
+      site_.guarantees.narrow({holders.all_of(party.user, lower(job.account)), kUnlimited,
+                               holders.kinds_of(job.partition, job.qos)});
+  if (claim.guarantees.empty()) return;
   const std::vector<double> cpus = divide(job.cpus, kCpus);
-  for (std::size_t i = 0; i < nodes_.size(); ++i) {
-    if (!site_.guarantees[holder].pool.contains(nodes_[i])) continue;
-    usage_.guarantees[holder].used +=
-        std::min(1.0, cpus[i] / site_.nodes().column(kCpus)[nodes_[i]]) *
-        static_cast<double>(job.seconds);
+  const std::vector<double> gpus = divide(job.gpus, kGpus);
+  const std::vector<double> memory = divide(job.memory, kMemory);
+  for (const GuaranteeIndex index : claim.guarantees) {
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      if (!site_.guarantees[index].pool.contains(nodes_[i])) continue;
+      const std::array amounts{std::min(1.0, cpus[i] / site_.nodes().column(kCpus)[nodes_[i]]),
+                               cpus[i], gpus[i], memory[i]};
+      for (std::size_t kind = 0; kind < amounts.size(); ++kind)
+        holders_use_[index].at(kind) += amounts.at(kind) * static_cast<double>(job.seconds);
+    }
   }
+}
+
+std::vector<GuaranteeUsage> UsageMeter::guarantee_usage() const {
+  std::vector<GuaranteeUsage> rows;
+  for (GuaranteeIndex index = 0; index < site_.guarantees.size(); ++index) {
+    for (std::size_t i = 0; i < kUnits.size(); ++i) {
+      const auto& [kind, unit, size] = kUnits.at(i);
+      const auto amount = static_cast<double>(site_.guarantees[index].amount.*kind);
+      if (amount == 0) continue;
+      if (kind == &Tres::gpus && !usage_.has_gpus) continue;
+      rows.push_back({site_.policy->guarantees[index].name, unit,
+                      amount / size * static_cast<double>(usage_.period.seconds()),
+                      holders_use_[index].at(i) / size});
+    }
+  }
+  return rows;
 }
 
 void UsageMeter::add_over_time(std::vector<double>& steps, const TimeSpan& ran,
@@ -170,6 +201,7 @@ void UsageMeter::add_over_time(std::vector<double>& steps, const TimeSpan& ran,
 Usage UsageMeter::result() const {
   Usage usage = usage_;
   usage.owners.clear();
+  usage.guarantees = guarantee_usage();
   for (const OwnerIndex index : tree_order(*site_.policy)) {
     const OwnerUsage& owner = usage.owners.emplace_back(usage_.owners[index]);
     if (!owner.parent.empty()) continue;

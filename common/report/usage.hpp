@@ -61,7 +61,8 @@ struct Usage {
 /// Adds up records one by one, in memory that does not grow with their number.
 class UsageMeter {
  public:
-  UsageMeter(const Site& site, const TimeSpan& period, const HistoryScope& scope, UserSource users);
+  UsageMeter(const Site& site, const Records& records, const TimeSpan& period,
+             const HistoryScope& scope, UserSource users);
 
   void add(const PastJob& job);
   [[nodiscard]] Usage result() const;
@@ -77,11 +78,14 @@ class UsageMeter {
   [[nodiscard]] std::vector<double> divide(std::uint64_t total, Builtin attribute) const;
   void book(const PastJob& job, const Party& party, const Share& share, Resource resource);
   void book_guarantees(const PastJob& job, const Party& party);
+  [[nodiscard]] std::vector<GuaranteeUsage> guarantee_usage() const;
   void add_over_time(std::vector<double>& steps, const TimeSpan& ran, double amount) const;
 
   const Site& site_;
   Attribution attribution_;
-  Usage usage_;                   ///< Its owners are in the policy's order here.
+  Usage usage_;  ///< Its owners are in the policy's order here.
+  /// By guarantee: seconds of nodes, CPUs, GPUs and MiB.
+  std::vector<std::array<double, 4>> holders_use_;
   std::vector<NodeIndex> nodes_;  ///< Of the record at hand.
   std::size_t lost_nodes_ = 0;    ///< Likewise: those that the cluster no longer has.
   std::size_t on_lost_nodes_ = 0;

@@ -30,27 +30,60 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	the line for plugstack.conf. *-o* replaces a file in one step. Needs no
 	controller.
 
-*check* [*--strict*] [*--terms*]
+*check* [*--strict*] [*--nagios*] [*--terms*]
 	Validates the policy, runs its expectations, and compares it with
 	slurm.conf and the controller. Exits with 1 on an error, and with
 	*--strict* on a warning too. *--terms* instead lists the jobs and
 	reservations that use filter terms.
 
-*explain* _jobid_ | [_job options_]
-	Shows where a job may run, in what order, and how many nodes each rule
-	takes away. A refusal is an answer, so the exit status is 0.
+	It also names the policy's side effects. With *-f*, it works before
+	steward.conf exists. *--nagios* prints one line, and exits with 0 if all is
+	well, 1 on a warning, 2 on an error or if the controller does not answer,
+	and 3 if it cannot read slurm.conf.
+
+*explain* _jobid_
+	Shows the job's state, its reason in plain words, what blocks it, when
+	Slurm expects it to start, and where it can be preempted. The id is as
+	*squeue*(1) prints it, such as 42, 42\_7 or 42+1.
+
+*explain* [_job options_]
+	Shows where such a job may run and in what order, which rules match, and
+	which partitions are closed to it. A refusal is an answer, so the exit
+	status is 0.
 
 	The job is *--user*'s, or that of someone in *--groups* (or *--group*).
-	These options are as for *sbatch*(1): *--account*, *--time*,
+	These options are as for *sbatch*(1): *--account*, *--time*, *--time-min*,
 	*--partition*, *--qos*, *--nodes*, *--ntasks*, *--ntasks-per-node*,
 	*--cpus-per-task*, *--mem*, *--mem-per-cpu*, *--mem-per-gpu*, *--gpus*,
-	*--gpus-per-node*, *--gpus-per-task*, *--gres*, *--constraint*,
-	*--nodelist*, *--exclude*, *--reservation*, *--exclusive*, *--node-spec*,
+	*--gpus-per-node*, *--gpus-per-task*, *--gres*, *--constraint*, *--prefer*,
+	*--nodelist*, *--exclude*, *--reservation*, *--exclusive*, *--array*,
+	*--job-name*, *--comment*, *--wckey*, *--licenses*, *--chdir*, *--output*,
+	*--error*, *--mail-user*, *--requeue*, *--no-requeue*, *--node-spec*,
 	*--flavor*, *--min-weight* and *--max-weight*.
 
-*status*
-	Shows owners and guarantees: nodes in use, held and lent, and jobs that
-	wait. With PrivateData=jobs, only an operator sees the whole picture.
+	*--interactive* stands for *srun* or *salloc*. *--set* _field_=_value_ gives
+	any field that rules read.
+
+*access* [*-u*, *--user* _user_] [*--closed*]
+	Shows the partitions, classes, guarantees and limits that you have, or that
+	_user_ has. *--closed* also lists the other partitions, with the reason.
+
+*status* [*--prometheus* [*-o*, *--output* _file_]]
+	Shows owners and guarantees: what is in use, held and lent, and the jobs
+	that wait. With PrivateData=jobs, only an operator can run it.
+
+	*--prometheus* prints metrics instead, also if the controller is down. *-o*
+	replaces a file with them in one step, for node\_exporter to read.
+
+*import*
+	Prints a draft policy for the controller's cluster, or with *-f* or
+	*--offline* for that of slurm.conf. What it could not express is in
+	comments.
+
+*replay* *--start* _time_ [*--end* _time_]
+	Puts the jobs that were submitted in the period through the policy, and
+	counts those that it would have refused or changed, by rule, owner and
+	user. It needs slurmdbd, and changes nothing.
 
 *report* *--start* _time_ [*--end* _time_] [*--html* _file_]
 	Shows the CPU-hours and GPU-hours that each owner used itself, lent,
@@ -63,8 +96,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 # OPTIONS
 
 *-f*, *--conf* _file_
-	Another slurm.conf. *nodes*, *check* and *explain* then report on that
-	file, not on the controller.
+	Another slurm.conf. Commands that can do without the controller then report
+	on that file.
 
 *--policy* _file_
 	Another policy than steward.yaml beside slurm.conf.

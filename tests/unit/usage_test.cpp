@@ -46,7 +46,7 @@ PastJob job_of(Uid uid, std::string_view nodes, std::uint64_t cpus, std::uint64_
 }
 
 Usage usage_of(const Site& site, const std::vector<PastJob>& jobs, const HistoryScope& scope = {}) {
-  UsageMeter meter(site, kPeriod, scope, find_user);
+  UsageMeter meter(site, no_records(), kPeriod, scope, find_user);
   for (const PastJob& job : jobs) meter.add(job);
   return meter.result();
 }
@@ -122,6 +122,21 @@ TEST(Usage, TheChartHasTheSameSecondsAsTheTable) {
   EXPECT_EQ(use.own, 20);
   EXPECT_THAT(std::vector(use.own_by_step.begin(), use.own_by_step.begin() + 4),
               ElementsAre(5, 10, 5, 0));
+}
+
+TEST(Usage, AGuaranteeCountsItsHoldersJobsOnItsNodes) {
+  const auto site = site_of(table_of({{"a[1-2]"}, {"g1", 1, 4000, 8, 2}}), R"(version: 1
+guarantees:
+  whole: {groups: [physics], count: 1, from: "gpus=0"}
+  share: {groups: [physics], cpus: 4, gpus: 1, from: "gpus>0"}
+)");
+  const Usage usage =
+      usage_of(*site, {job_of(kPhysicist, "a1,g1", 4, 2), job_of(kGuest, "a2,g1", 4)});
+  Names rows;
+  for (const GuaranteeUsage& row : usage.guarantees)
+    rows.push_back(text("{} {} {} of {}", row.name, row.unit, row.used, row.guaranteed));
+  EXPECT_THAT(rows,
+              ElementsAre("whole node 0.5 of 1000", "share CPU 2 of 4000", "share GPU 2 of 1000"));
 }
 
 TEST(Usage, SaysWhatItCannotKnow) {

@@ -32,6 +32,8 @@ Command config_command();
 Command check_command();
 Command explain_command();
 Command status_command();
+Command access_command();
+Command import_command();
 Command report_command();
 
 }  // namespace steward

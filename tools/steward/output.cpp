@@ -10,7 +10,9 @@ namespace steward {
 namespace {
 
 std::string cell_text(const Json& value, bool is_parsable) {
-  const std::string cell = value.is_string() ? value.get<std::string>() : value.dump();
+  std::string cell = value.is_string() ? value.get<std::string>() : value.dump();
+  if (value.is_array()) cell = join(value.get<Names>());
+  if (value.is_boolean()) cell = value.get<bool>() ? "yes" : "no";
   if (value.is_null() || cell.empty()) return is_parsable ? "" : "-";
   return printable(cell, std::string::npos);
 }
@@ -20,6 +22,10 @@ std::string cell_text(const Json& value, bool is_parsable) {
 void print_line(const std::string& line) { std::cout << line << '\n'; }
 
 void print_error(const std::string& line) { std::cerr << "steward: " << line << '\n'; }
+
+void print_labelled(const std::string& label, const std::string& value) {
+  print_line(text("{:<16} {}", label + ":", printable(value, std::string::npos)));
+}
 
 void print_json(const Json& value) {
   print_line(value.dump(2, ' ', false, Json::error_handler_t::replace));

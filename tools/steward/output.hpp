@@ -15,8 +15,12 @@ struct Style {
   bool parsable = false;
 };
 
+inline Json or_null(const std::string& word) { return word.empty() ? Json() : Json(word); }
+
 void print_line(const std::string& line);
 void print_error(const std::string& line);
+/// `label:` and the value, in the columns of `steward explain`.
+void print_labelled(const std::string& label, const std::string& value);
 void print_json(const Json& value);
 /// `rows` is an array of objects with the keys `columns`, which in capitals are the header.
 void print_table(const Style& style, const Names& columns, const Json& rows);

@@ -15,8 +15,11 @@ std::vector<Flag> period_flags(PeriodOptions& options) {
 Result<PastJobs> open_past_jobs(const Common& common, const PeriodOptions& options) {
   const Result<TimeSpan> period = parse_period(options.start, options.end);
   if (!period) return failure_of(period);
-  Result<Context> context = load_sound_context(common, Source::kEither);
+  // The file counts, whether or not the controller has it in force.
+  Result<Context> context = load_context(common, Source::kEither);
   if (!context) return failure_of(context);
+  if (const Names& errors = context->site->findings.errors; !errors.empty())
+    return fail("{}", errors.front());
   return open_history().map([&](History history) {
     return PastJobs{std::move(*context), *period, std::move(history)};
   });

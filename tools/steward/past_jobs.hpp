@@ -1,5 +1,6 @@
 #pragma once
 
+#include "askers.hpp"
 #include "commands.hpp"
 #include "slurm/client/history.hpp"
 

@@ -27,7 +27,7 @@ Json usage_json(const Usage& usage) {
   for (const OwnerUsage& owner : usage.owners) {
     answer["owners"].push_back(
         {{"owner", owner.name},
-         {"parent", owner.parent.empty() ? Json() : Json(owner.parent)},
+         {"parent", or_null(owner.parent)},
          {"cpu_seconds", use_json(owner.use[kCpuTime])},
          {"gpu_seconds", usage.has_gpus ? use_json(owner.use[kGpuTime]) : Json()}});
   }
@@ -87,7 +87,8 @@ Result<int> run_report(const Common& common, const ReportOptions& options) {
   if (!past) return failure_of(past);
   if (past->history.scope.hides_others)
     return fail("PrivateData hides other users' jobs, so only an operator can make this report");
-  UsageMeter meter(*past->context.site, past->period, past->history.scope, cached_user);
+  const auto records = records_of_members(past->context);
+  UsageMeter meter(*past->context.site, *records, past->period, past->history.scope, cached_user);
   const auto read = read_past_jobs(*past, [&](const PastJob& job) { meter.add(job); });
   if (!read) return failure_of(read);
   const Usage usage = meter.result();

@@ -1,46 +1,59 @@
+// `steward status`: owners and guarantees as they stand.
+
 #include "commands.hpp"
-#include "occupancy.hpp"
+#include "metrics.hpp"
 
 namespace steward {
 namespace {
 
-Json owner_rows(const Site& site, const Health& health, const Occupancy& now) {
-  NodeSet by_members;
-  std::vector<std::size_t> waiting(site.owners.size());
-  ByName<NodeSet> affiliated;
-  for (const JobInfo& job : now.jobs) {
-    if (job.is_running) {
-      const auto [nodes, is_new] = affiliated.try_emplace(text("{} {}", job.uid, job.job.account));
-      if (is_new)
-        nodes->second =
-            site.affiliated_nodes(site.memberships(lookup(now.users, job.uid), job.job.account));
-      by_members |= job.nodes & nodes->second;
-    } else if (job.waits_for_nodes) {
-      for (const Membership& membership :
-           site.memberships(lookup(now.users, job.uid), job.job.account))
-        ++waiting[membership.owner];
-    }
-  }
+struct StatusOptions {
+  bool prometheus = false;
+  std::string output;
+};
+
+Json owner_rows(const Site& site, const std::vector<OwnerLoad>& loads) {
   Json rows = Json::array();
   for (const Owner& owner : site.owners) {
-    const NodeSet busy = owner.nodes & now.ledger.busy();
+    const OwnerLoad& load = loads[rows.size()];
+    const auto amounts = [&](Tres::Kind kind) {
+      return Json{{"own", load.own.*kind},
+                  {"lent", load.lent.*kind},
+                  {"idle", load.idle.*kind},
+                  {"unavailable", load.unavailable.*kind}};
+    };
     rows.push_back({{"owner", owner.entry->name},
                     {"count", owner.nodes.size()},
-                    {"in_use", (busy & by_members).size()},
-                    {"guests", (busy - by_members).size()},
-                    {"idle", ((owner.nodes & health.usable) - busy).size()},
-                    {"waiting", waiting[rows.size()]},
-                    {"nodes", site.nodes().hostlist(owner.nodes)}});
+                    {"in_use", load.own.nodes},
+                    {"guests", load.lent.nodes},
+                    {"idle", load.idle.nodes},
+                    {"waiting", load.waiting_jobs},
+                    {"nodes", site.nodes().hostlist(owner.nodes)},
+                    {"cpus", amounts(&Tres::cpus)},
+                    {"gpus", amounts(&Tres::gpus)}});
   }
   return rows;
 }
 
-Result<int> run_status(const Common& common) {
+Result<int> print_metrics(const Common& common, const StatusOptions& options) {
+  Result<std::string> metrics = metrics_text(common);
+  if (!metrics) return failure_of(metrics);
+  if (!options.output.empty())
+    return write_file(options.output, *metrics).map([] { return EXIT_SUCCESS; });
+  metrics->pop_back();
+  print_line(*metrics);
+  return EXIT_SUCCESS;
+}
+
+Result<int> run_status(const Common& common, const StatusOptions& options) {
+  if (options.prometheus && common.style.json) return fail("--prometheus does not go with --json");
+  if (options.prometheus) return print_metrics(common, options);
+  if (!options.output.empty()) return fail("--output goes with --prometheus");
   const Result<Context> context = load_sound_context(common, Source::kController);
   if (!context) return failure_of(context);
+  if (const auto seen = require_all_jobs(*context); !seen) return failure_of(seen);
   const Result<Occupancy> now = load_occupancy(*context);
   if (!now) return failure_of(now);
-  const Json owners = owner_rows(*context->site, context->live->health, *now);
+  const Json owners = owner_rows(*context->site, owner_loads(*context, *now));
   const Json guarantees = guarantee_rows(*context->site, *now);
   if (common.style.json) {
     print_json(
@@ -55,16 +68,19 @@ Result<int> run_status(const Common& common) {
     print_table(common.style, {"owner", "count", "in_use", "guests", "idle", "waiting", "nodes"},
                 owners);
   if (!owners.empty() && !guarantees.empty()) print_line("");
-  if (!guarantees.empty()) {
-    print_table(common.style, guarantee_columns(), guarantees);
-  }
+  if (!guarantees.empty()) print_table(common.style, guarantee_columns(), guarantees);
   return EXIT_SUCCESS;
 }
 
 }  // namespace
 
 Command status_command() {
-  return {"status", "Show owners and guarantees as they stand", {}, run_status};
+  static StatusOptions options;
+  return {"status",
+          "Show owners and guarantees as they stand",
+          {{"--prometheus", &options.prometheus, "Print metrics in Prometheus's text format"},
+           {"-o,--output", &options.output, "Replace this file with the metrics", "FILE"}},
+          [](const Common& common) { return run_status(common, options); }};
 }
 
 }  // namespace steward

@@ -1,0 +1,168 @@
+// `steward status --prometheus`. docs/monitoring.md lists the metrics.
+
+#include "metrics.hpp"
+
+#include <prometheus/text_serializer.h>
+
+#include "askers.hpp"
+
+namespace steward {
+namespace {
+
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+constexpr double kBytesPerMebibyte = 1 << 20;
+
+class Metrics {
+ public:
+  /// A name that ends in `_total` is a counter's.
+  template <typename Number>
+  void add(const std::string& name, const char* help, Number value, Labels labels = {}) {
+    const auto [index, is_new] = indexes_.try_emplace(name, families_.size());
+    if (is_new) {
+      families_.push_back({"steward_" + name, help,
+                           name.ends_with("_total") ? prometheus::MetricType::Counter
+                                                    : prometheus::MetricType::Gauge});
+    }
+    prometheus::ClientMetric& sample = families_[index->second].metric.emplace_back();
+    sample.label = std::move(labels);
+    sample.counter.value = sample.gauge.value = static_cast<double>(value);
+  }
+
+  [[nodiscard]] std::string serialized() const {
+    return prometheus::TextSerializer().Serialize(families_);
+  }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+  ByName<std::size_t> indexes_;
+};
+
+void add_controller(Metrics& metrics, const ControllerStatus& status) {
+  if (!status.digest.empty()) {
+    metrics.add("policy_info", "The digest of the controller's policy.", 1,
+                {{"digest", status.digest}});
+    metrics.add("policy_age_seconds", "Time since the controller took its policy.",
+                std::max<UnixTime>(0, std::time(nullptr) - status.since));
+  }
+  metrics.add("policy_failed_reloads_total", "Edits of the policy that the controller refused.",
+              status.failed_reloads);
+  metrics.add("policy_saved", "Whether the last good copy of the policy is up to date.",
+              status.save_error.empty());
+  for (const char* state : {"ok", "slow", "failing"}) {
+    metrics.add("directory_state", "How the user directory answers the controller.",
+                status.directory == state, {{"state", state}});
+  }
+  metrics.add("directory_cached_users", "Users whose groups the controller has.",
+              status.known_users);
+}
+
+void add_owners(Metrics& metrics, const Site& site, const std::vector<OwnerLoad>& loads) {
+  for (OwnerIndex index = 0; index < loads.size(); ++index) {
+    if (site.owners[index].nodes.empty()) continue;
+    const OwnerLoad& load = loads[index];
+    const std::string& owner = site.owners[index].entry->name;
+    for (const auto& [state, amount] : {std::pair{"own", load.own},
+                                        {"lent", load.lent},
+                                        {"idle", load.idle},
+                                        {"unavailable", load.unavailable}}) {
+      const Labels labels{{"owner", owner}, {"state", state}};
+      metrics.add("owner_cpus", "An owner's CPUs, by who has them.", amount.cpus, labels);
+      metrics.add("owner_gpus", "An owner's GPUs, by who has them.", amount.gpus, labels);
+    }
+    metrics.add("owner_waiting_jobs", "Jobs of an owner's members that wait for nodes.",
+                load.waiting_jobs, {{"owner", owner}});
+  }
+}
+
+void add_guarantee(Metrics& metrics, const GuaranteeStatus& status) {
+  for (const auto& [resource, kind] : {std::pair{"nodes", &Tres::nodes},
+                                       {"cpus", &Tres::cpus},
+                                       {"gpus", &Tres::gpus},
+                                       {"memory", &Tres::memory}}) {
+    if (status.amount.*kind == 0) continue;
+    const double unit = kind == &Tres::memory ? kBytesPerMebibyte : 1;
+    const auto add = [&, kind = kind, resource = resource](const char* name, const char* help,
+                                                           const Tres& amount) {
+      metrics.add(name, help, unit * static_cast<double>(amount.*kind),
+                  {{"guarantee", status.name}, {"resource", resource}});
+    };
+    add("guarantee_amount", "What is guaranteed. Memory is in bytes.", status.amount);
+    add("guarantee_in_use", "What the holder uses, also beyond its guarantee.", status.in_use);
+    add("guarantee_held", "What is kept free for the holder.", status.held);
+    add("guarantee_lent", "What borrowers have of a guarantee.", status.lent);
+    add("guarantee_lacking", "What is neither in use, held nor lent.", status.lacking);
+  }
+  const Labels labels{{"guarantee", status.name}};
+  metrics.add("guarantee_waiting_jobs", "The holder's jobs that wait for nodes.",
+              status.waiting_jobs, labels);
+  metrics.add("guarantee_longest_wait_seconds", "How long the oldest of them has waited.",
+              status.longest_wait.count(), labels);
+  if (status.max_wait) {
+    metrics.add("guarantee_promised_wait_seconds", "The longest wait for borrowers to leave.",
+                status.max_wait->count(), labels);
+  }
+}
+
+/// What the controller answers, as far as it can be had.
+struct Reading {
+  Result<void> outcome;
+  std::optional<ControllerStatus> controller;
+  bool lacks_plugin = false;
+};
+
+Reading read_cluster(const Common& common, Metrics& metrics) {
+  const Result<Context> context = load_sound_context(common, Source::kController);
+  if (!context) return {failure_of(context), load_controller_status().value_or(std::nullopt)};
+  const Site& site = *context->site;
+  Reading reading{require_all_jobs(*context), context->controller};
+  const Result<ControllerReport> report = ask_controller();
+  reading.lacks_plugin = !report || !site.policy->plugins.missing(report->plugins).empty();
+  metrics.add("policy_audit", "Whether the policy only logs what it would do.", site.policy->audit);
+  if (!reading.outcome) return reading;
+  reading.outcome = load_occupancy(*context).map([&](const Occupancy& now) {
+    add_owners(metrics, site, owner_loads(*context, now));
+    for (const GuaranteeStatus& status : now.guarantees) add_guarantee(metrics, status);
+  });
+  return reading;
+}
+
+}  // namespace
+
+std::vector<OwnerLoad> owner_loads(const Context& context, const Occupancy& now) {
+  const auto records = records_of_members(context);
+  LoadMeter meter(*context.site, *records, [&](Uid uid) { return &now.users.at(uid); });
+  for (const JobInfo& job : now.jobs) {
+    if (job.is_running) {
+      meter.add_running(job.uid, job.job.account, job.nodes, job.standing.amounts);
+    } else if (job.waits_for_nodes) {
+      meter.add_waiting(job.uid, job.job.account);
+    }
+  }
+  return meter.result(context.live.value().health);
+}
+
+Result<std::string> metrics_text(const Common& common) {
+  if (const auto opened = open_configuration(common.conf); !opened) return failure_of(opened);
+  if (common.offline) return fail("this needs the controller, which --offline rules out");
+  Metrics metrics;
+  const bool is_up = controller_answers();
+  const Reading reading =
+      is_up ? read_cluster(common, metrics) : Reading{fail("the controller does not answer")};
+  const std::optional<ControllerStatus>& status = reading.controller;
+  if (!reading.outcome) print_error(reading.outcome.error().message);
+  if (is_up && !status)
+    print_error("without node_features/steward, the controller cannot tell about its policy");
+  metrics.add("controller_up", "Whether the controller answers.", is_up);
+  metrics.add(
+      "policy_in_force",
+      "Whether the controller runs the policy in its file, with the plugins for it.",
+      status && !status->digest.empty() && status->complaint.empty() && !reading.lacks_plugin);
+  if (status) add_controller(metrics, *status);
+  metrics.add("metrics_complete", "Whether the owners and guarantees could be read.",
+              reading.outcome.has_value());
+  metrics.add("metrics_timestamp_seconds", "When these metrics were taken.", std::time(nullptr));
+  return metrics.serialized();
+}
+
+}  // namespace steward
