@@ -158,10 +158,11 @@ recorded() {
   sacctmgr -nP show reservation "name=$1" start=now-1day end=now+200weeks format=timestart,nodenames,tres |
     sort | cut -d'|' -f2- | paste -sd' '
 }
-has_begun() { (($(date +%s) > $(date -d "$(shown "$1" | sed -E 's/.*StartTime=([^ ]+).*/\1/')" +%s))); }
+start_of() { date -d "$(shown "$1" | sed -E 's/.*StartTime=([^ ]+).*/\1/')" +%s; }
+has_begun() { (($(date +%s) > $(start_of "$1"))); }
 
 # Slurm moves a repeating reservation on whenever it picks nodes for another.
-has_rolled_over() { picks NodeCnt=1 start=now+2hours && ! has_begun "$1"; }
+has_rolled_over() { picks NodeCnt=1 start=now+2hours && (($(start_of "$1") > $(date +%s))); }
 
 @test "slurmdbd's record follows each change, and a rollover swaps what an occurrence kept" {
   start_accounting
