@@ -1,20 +1,54 @@
 #include "admission/options.hpp"
 
 #include "lang/filter.hpp"
+#include "lang/pbs_select.hpp"
 #include "lang/torque.hpp"
 
 namespace steward {
 namespace {
 
-/// Undoes what sbatch or qsub made of the spec, if there was one.
-Result<std::optional<std::string>> unflatten(const Catalog& catalog, std::string_view script,
-                                             Job& job, Edits& edits) {
+using Recovered = Result<std::optional<std::string>>;
+
+void resize(ResourceRequest resources, Job& job, Edits& edits) {
+  if (resources == job.resources) return;
+  resources.cpus = 0;
+  resources.cpus = total_cpus(resources);
+  job.resources = std::move(resources);
+  edits.add(Edit::kResources);
+}
+
+/// The only part of a spec that names no nodes. Slurm places such a job without our help.
+std::optional<SpecPart> plain_part(const Catalog& catalog, std::string_view spec) {
+  const Result<NodeSpec> parts = parse_node_spec(spec);
+  if (!parts || parts->size() != 1) return std::nullopt;
+  const SpecPart& part = parts->front();
+  const auto is_mode = [&](const std::string& word) {
+    return part.gpus > 0 && is_gpu_mode(catalog, word);
+  };
+  if (!std::all_of(part.properties.begin(), part.properties.end(), is_mode)) return std::nullopt;
+  return part;
+}
+
+/// sbatch turns `nodes=2:ppn=2` into `-N2 -n4`, which Slurm may lay out as three tasks and one.
+void keep_ppn(const Catalog& catalog, std::string_view spec, Job& job, Edits& edits) {
+  const std::optional<SpecPart> part = plain_part(catalog, spec);
+  ResourceRequest resources = job.resources;
+  if (!part || part->count < 2 || part->ppn == 0 || resources.min_nodes != part->count ||
+      resources.tasks != part->count * part->ppn || resources.tasks_per_node != 0 ||
+      resources.tasks_per_gpu != 0)
+    return;
+  resources.tasks_per_node = part->ppn;
+  resize(std::move(resources), job, edits);
+}
+
+/// Undoes what sbatch or qsub made of a Torque spec. Gives the spec, if the job needs one.
+Recovered unflatten(const Catalog& catalog, std::string_view script, Job& job, Edits& edits) {
   const auto number = [](std::uint64_t value) {
     return value == 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(value));
   };
   ResourceRequest& resources = job.resources;
-  auto spec = recover_spec(
-      catalog, {script, job.nodelist, number(resources.min_nodes), number(resources.tasks)});
+  auto spec = recover_spec(catalog, {script, job.nodelist, number(resources.min_nodes),
+                                     number(resources.tasks), resources.gpus_per_node});
   if (!spec || !*spec) return spec;
   job.nodelist.clear();
   resources.min_nodes = resources.max_nodes = resources.cpus = 0;
@@ -22,6 +56,27 @@ Result<std::optional<std::string>> unflatten(const Catalog& catalog, std::string
     resources.tasks = resources.tasks_per_node = 0;
   edits.add(Edit::kNodelist);
   edits.add(Edit::kResources);
+  if (!plain_part(catalog, **spec)) return spec;
+  Result<ResourceRequest> shaped = shaped_by(catalog, **spec, resources);
+  if (!shaped) return failure_of(shaped);
+  resize(std::move(*shaped), job, edits);
+  return std::nullopt;
+}
+
+/// Gives the job the size that its #PBS lines or qsub's options ask for, and any node spec.
+Recovered read_pbs(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
+  const std::string_view source = request.options.ignores_pbs ? "" : request.script;
+  const PbsScript script = read_pbs_script(source);
+  if (script.select && !script.is_ignored) {
+    Result<Selection> selection = apply_select(catalog, script, job.resources);
+    if (!selection) return failure_of(selection);
+    resize(std::move(selection->resources), job, edits);
+    if (selection->node_spec) return std::move(selection->node_spec);
+  }
+  if (!script.nodes && job.nodelist.empty()) return std::nullopt;
+  Recovered spec = unflatten(catalog, source, job, edits);
+  if (spec && !*spec && script.nodes && !script.is_ignored)
+    keep_ppn(catalog, *script.nodes, job, edits);
   return spec;
 }
 
@@ -58,10 +113,8 @@ Result<void> apply_spec(const Catalog& catalog, const Request& request, Job& job
 
 Result<void> read_options(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
   JobOptions options = request.options;
-  const bool may_be_torque =
-      !job.nodelist.empty() || request.script.find("#PBS") != std::string_view::npos;
-  if (!options.node_spec && request.before == nullptr && may_be_torque) {
-    auto spec = unflatten(catalog, request.script, job, edits);
+  if (!options.node_spec && request.before == nullptr) {
+    Recovered spec = read_pbs(catalog, request, job, edits);
     if (!spec) return failure_of(spec);
     options.node_spec = std::move(*spec);
   }

@@ -11,6 +11,7 @@ struct JobOptions {
   std::optional<std::string> flavor;
   std::optional<std::string> min_weight;
   std::optional<std::string> max_weight;
+  bool ignores_pbs = false;  ///< sbatch was told to pass over the script's #PBS lines.
 
   [[nodiscard]] bool empty() const { return !node_spec && !flavor && !min_weight && !max_weight; }
 };

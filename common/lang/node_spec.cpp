@@ -1,11 +1,11 @@
 #include "lang/node_spec.hpp"
 
+#include <array>
+
 #include "model/hostlist.hpp"
 
 namespace steward {
 namespace {
-
-constexpr std::uint64_t kMostPerNode = 65'000;  // Slurm keeps these in 16 bits.
 
 Result<void> read_per_node(std::string_view item, std::uint32_t& field) {
   const auto value = parse_whole(trim(item.substr(item.find('=') + 1)));
@@ -62,15 +62,7 @@ Result<NodeSet> property_nodes(const Catalog& catalog, const std::string& proper
 std::string as_options(const Catalog& catalog, const SpecPart& part) {
   std::string options = text("-N{} --ntasks-per-node={}", part.count, tasks_per_node(part));
   if (part.gpus > 0) options += text(" --gpus-per-node={}", part.gpus);
-  Names features;
-  for (const std::string& property : part.properties) {
-    if (catalog.resolve(property)) {
-      features.push_back(property);
-    } else {
-      options += " -w " + printable(property);
-    }
-  }
-  return features.empty() ? options : text("{} -C '{}'", options, join(features, "&"));
+  return options + property_options(catalog, part.properties);
 }
 
 }  // namespace
@@ -117,6 +109,25 @@ std::optional<std::string_view> spec_in_features(std::string_view features) {
   return std::nullopt;
 }
 
+bool is_gpu_mode(const Catalog& catalog, const std::string& word) {
+  constexpr std::array<std::string_view, 6> kModes{
+      "default", "shared", "exclusive", "exclusive_thread", "exclusive_process", "reseterr"};
+  return has(kModes, lower(word)) && !catalog.resolve(word) && !catalog.nodes().find(word);
+}
+
+std::string property_options(const Catalog& catalog, const Names& properties) {
+  std::string options;
+  Names features;
+  for (const std::string& property : properties) {
+    if (!catalog.resolve(property) && catalog.nodes().find(property)) {
+      options += " -w " + property;
+    } else if (!is_gpu_mode(catalog, property)) {
+      features.push_back(printable(property));
+    }
+  }
+  return features.empty() ? options : text("{} -C '{}'", options, join(features, "&"));
+}
+
 Result<std::vector<NodeSet>> spec_pools(const Catalog& catalog, const NodeSpec& spec) {
   const auto at_least = [&](Builtin attribute, std::uint32_t count) {
     return nodes_where({"", Relation::kAtLeast, static_cast<double>(count)},
@@ -128,6 +139,7 @@ Result<std::vector<NodeSet>> spec_pools(const Catalog& catalog, const NodeSpec& 
     if (part.ppn > 1) pool &= at_least(kCpus, part.ppn);
     if (part.gpus > 0) pool &= at_least(kGpus, part.gpus);
     for (const std::string& property : part.properties) {
+      if (part.gpus > 0 && is_gpu_mode(catalog, property)) continue;
       const Result<NodeSet> nodes = property_nodes(catalog, property);
       if (!nodes)
         return fail("node spec part '{}': {}", printable(part.source), nodes.error().message);
@@ -160,8 +172,7 @@ Result<void> require_uniform(const Catalog& catalog, const NodeSpec& spec) {
   }
   return fail(
       "the node spec's parts differ in ppn or gpus, which one Slurm job cannot do; for the same "
-      "{}, "
-      "submit a heterogeneous job: sbatch {}",
+      "{}, submit a heterogeneous job: sbatch {}",
       counted(tasks, "task"), join(components, " : "));
 }
 

@@ -14,6 +14,7 @@ namespace steward {
 
 inline constexpr std::size_t kLongestSpec = 1000;
 inline constexpr std::size_t kMostSpecParts = 64;
+inline constexpr std::uint64_t kMostPerNode = 65'000;  ///< Slurm keeps such counts in 16 bits.
 
 /// A job carries its spec as one term of its features, which Slurm saves and shows.
 inline constexpr std::string_view kSpecTermPrefix = "nodespec=";
@@ -36,6 +37,13 @@ inline std::uint32_t tasks_per_node(const SpecPart& part) { return std::max(part
 std::optional<std::string_view> spec_in_term(std::string_view word);
 /// The spec among a job's features. Allocates nothing.
 std::optional<std::string_view> spec_in_features(std::string_view features);
+
+/// Whether `word` is one of Torque's modes for a GPU, such as `shared`. Slurm has no such modes. A
+/// feature, flavor or host of that name wins.
+bool is_gpu_mode(const Catalog& catalog, const std::string& word);
+
+/// The `-w` and `-C` options that ask for these properties, each after a space.
+std::string property_options(const Catalog& catalog, const Names& properties);
 
 /// For each part, the nodes that have its properties and enough CPUs and GPUs.
 Result<std::vector<NodeSet>> spec_pools(const Catalog& catalog, const NodeSpec& spec);

@@ -1,32 +1,11 @@
 #include "lang/torque.hpp"
 
-#include <cctype>
-
 #include "model/hostlist.hpp"
 
 namespace steward {
 namespace {
 
 using Recovered = Result<std::optional<std::string>>;
-
-constexpr int kMostCommandLines = 100;  // sbatch stops looking for #PBS after as many.
-
-void read_directive(std::string_view line, std::optional<std::string>& nodes) {
-  std::string plain(line.substr(0, line.find(" #")));
-  std::erase_if(plain, [](char c) { return c == '"' || c == '\'' || c == '\r'; });
-  std::replace(plain.begin(), plain.end(), '\t', ' ');
-  bool is_resource_list = false;
-  for (std::string_view word : split(plain, ' ')) {
-    if (word.starts_with("-l")) {
-      is_resource_list = true;
-      word.remove_prefix(2);
-    }
-    if (word.empty() || !std::exchange(is_resource_list, false)) continue;
-    for (const std::string_view resource : split(word, ',')) {
-      if (resource.starts_with("nodes=")) nodes = resource.substr(6);
-    }
-  }
-}
 
 /// What sbatch makes of a spec: it adds up counts and ppn, and takes each word for a host.
 struct SbatchReading {
@@ -76,9 +55,30 @@ Recovered from_script(const std::string& spec, const Flattened& job, const Names
               printable(spec));
 }
 
+Failure ambiguous(const Names& names, std::size_t count) {
+  return fail(
+      "'{}' are node properties, and {} do not tell which belongs to which node; put the spec in "
+      "a '#PBS -l nodes=' line of the script, or use sbatch --node-spec",
+      printable(join(names)), counted(count, "node"));
+}
+
+/// qsub sends GPU modes as hosts too, and raises the count of nodes to the count of such words.
+Recovered from_gpu_modes(const Catalog& catalog, const Flattened& job, const Names& names) {
+  const std::size_t count = job.nodes.value_or(names.size());
+  const auto is_mode = [&](const std::string& name) { return is_gpu_mode(catalog, name); };
+  if (!std::all_of(names.begin(), names.end(), is_mode) || job.tasks.value_or(0) % count != 0 ||
+      (names.size() > 1 && count <= names.size()))
+    return ambiguous(names, count);
+  return text("{}{}:gpus={}", count, job.tasks ? text(":ppn={}", *job.tasks / count) : "",
+              job.gpus_per_node);
+}
+
 /// qsub sends the sum of the counts and the bare words. That tells the spec only for one node,
 /// or where no two words fit the same node, so that each must be a part of its own.
 Recovered from_nodelist(const Catalog& catalog, const Flattened& job, const Names& names) {
+  const auto is_mode = [&](const std::string& name) { return is_gpu_mode(catalog, name); };
+  if (job.gpus_per_node > 0 && std::any_of(names.begin(), names.end(), is_mode))
+    return from_gpu_modes(catalog, job, names);
   NodeSet seen;
   bool disjoint = true;
   bool all_hosts = true;
@@ -101,36 +101,31 @@ Recovered from_nodelist(const Catalog& catalog, const Flattened& job, const Name
   if (disjoint && count == names.size() && job.tasks.value_or(count) == count) {
     return "1:" + join(names, "+1:");
   }
-  return fail(
-      "'{}' are node properties, and {} do not tell which belongs to which node; put the spec in "
-      "a '#PBS -l nodes=' line of the script, or use sbatch --node-spec",
-      printable(join(names)), counted(count, "node"));
+  return ambiguous(names, count);
 }
 
 }  // namespace
 
-std::optional<std::string> pbs_nodes_in(std::string_view script) {
-  std::optional<std::string> nodes;
-  for (int commands = 0; !script.empty() && commands < kMostCommandLines;) {
-    const std::string_view line = script.substr(0, script.find('\n'));
-    script.remove_prefix(std::min(script.size(), line.size() + 1));
-    if (line.starts_with("#PBS")) {
-      read_directive(line.substr(4), nodes);
-    } else if (!trim(line).empty() && !trim(line).starts_with('#')) {
-      ++commands;
-    }
-  }
-  return nodes;
-}
-
 Recovered recover_spec(const Catalog& catalog, const Flattened& job) {
   const Names names = listed_names(job.nodelist);
-  if (const auto spec = pbs_nodes_in(job.script)) {
-    if (spec->size() > kLongestSpec) return std::nullopt;
-    Recovered recovered = from_script(*spec, job, names);
+  if (const PbsScript script = read_pbs_script(job.script); script.nodes && !script.is_ignored) {
+    if (script.nodes->size() > kLongestSpec) return std::nullopt;
+    Recovered recovered = from_script(*script.nodes, job, names);
     if (!recovered || *recovered) return recovered;
   }
   return from_nodelist(catalog, job, names);
+}
+
+std::optional<std::string> advice_on_nodes(const PbsScript& script) {
+  if (!script.nodes || script.is_ignored || !parse_node_spec(*script.nodes)) return std::nullopt;
+  const SbatchReading reading = read_as_sbatch(*script.nodes);
+  Names words;
+  for (const std::string& word : reading.hosts) add_once(words, word);
+  if (reading.nodes == 0 || words.size() <= reading.nodes) return std::nullopt;
+  return text(
+      "this sbatch takes each word of nodes= for a host, and stops before any plugin sees them; in "
+      "place of nodes=, write: #SBATCH --node-spec={}",
+      printable(*script.nodes, kLongestSpec));
 }
 
 }  // namespace steward

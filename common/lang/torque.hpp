@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "lang/node_spec.hpp"
+#include "lang/pbs_script.hpp"
 
 namespace steward {
 
@@ -18,13 +19,14 @@ struct Flattened {
   std::string_view nodelist;
   std::optional<std::uint32_t> nodes;
   std::optional<std::uint32_t> tasks;
+  std::uint64_t gpus_per_node = 0;
 };
-
-/// The value of the last `nodes=` in the script's `#PBS -l` lines.
-std::optional<std::string> pbs_nodes_in(std::string_view script);
 
 /// The spec that the user wrote; nothing if Slurm's own reading is right, or no spec was given.
 /// An error if there was one but it cannot be told from others that flatten alike.
 Result<std::optional<std::string>> recover_spec(const Catalog& catalog, const Flattened& job);
+
+/// The sbatch of 22.05 stops at a spec with more words than nodes. Gives what to write instead.
+std::optional<std::string> advice_on_nodes(const PbsScript& script);
 
 }  // namespace steward

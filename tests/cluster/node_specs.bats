@@ -4,18 +4,12 @@
 
 setup() {
   load helpers
+  load scripts
   new_cluster
   flavors_cluster
 }
 
 start() { use_steward && cluster_start; }
-
-# script LINE...: a batch script that waits, with these directives.
-script() { printf '%s\n' '#!/bin/bash' "$@" 'exec sleep 1000' >job.sh; }
-script_lands() {
-  local id
-  id=$("$@" | grep -oE '[0-9]+') && nodes_of "$id" && end "$id"
-}
 
 @test "a spec gives exactly its mix from sbatch, #SBATCH, srun and salloc" {
   start
@@ -24,22 +18,6 @@ script_lands() {
   prints f1,s1 script_lands as ada sbatch job.sh
   same "$(as ada srun --node-spec=1:fast+1:slow printenv SLURMD_NODENAME | sort | xargs)" 'f1 s1'
   prints f1,s1 as ada salloc -Q --node-spec=1:fast+1:slow printenv SLURM_JOB_NODELIST
-}
-
-@test "an unchanged Torque script works through sbatch and qsub" {
-  start
-  script '#PBS -N test' '#PBS -l walltime=1:00:00,nodes=1:fast+1:slow'
-  prints f1,s1 script_lands as ada sbatch job.sh
-  prints f1,s1 script_lands as ada qsub job.sh
-  script '#PBS -l nodes=1:slow'
-  prints s1 script_lands as ada sbatch job.sh
-  script '#PBS -l nodes=2:fast:ppn=8'
-  prints 'f[1-2]' script_lands as ada sbatch job.sh
-  script '#PBS -l nodes=2:ppn=4+1:ppn=1'
-  refused 'for the same 9 tasks, submit a heterogeneous job' as ada sbatch job.sh
-  script
-  prints f1,s1 script_lands as ada qsub -l nodes=1:fast+1:slow job.sh
-  refused 'do not tell which belongs to which node' as ada qsub -l nodes=1:fast+2:slow job.sh
 }
 
 @test "Torque's grammar, with distinct nodes for parts that overlap" {

@@ -16,6 +16,15 @@ void write_count(std::uint64_t before, std::uint64_t after, T& field) {
   if (after != before) field = after == 0 ? static_cast<T>(~T{0} - 1) : static_cast<T>(after);
 }
 
+/// sbatch exports its own reading of a count, and srun takes that up inside the job.
+void correct_variable(job_desc_msg_t& request, std::string_view name, std::uint64_t value) {
+  const std::string start = text("{}=", name);
+  for (std::uint32_t i = 0; value != 0 && i < request.env_size; ++i) {
+    if (view(request.environment[i]).starts_with(start))
+      assign(request.environment[i], start + std::to_string(value));
+  }
+}
+
 void write_resources(const ResourceRequest& before, const ResourceRequest& after,
                      job_desc_msg_t& request) {
   write_count(before.min_nodes, after.min_nodes, request.min_nodes);
@@ -23,6 +32,14 @@ void write_resources(const ResourceRequest& before, const ResourceRequest& after
   write_count(before.tasks, after.tasks, request.num_tasks);
   write_count(before.tasks_per_node, after.tasks_per_node, request.ntasks_per_node);
   write_count(before.cpus, after.cpus, request.min_cpus);
+  write_count(before.cpus_per_task, after.cpus_per_task, request.cpus_per_task);
+  write_count(before.cpus_per_node, after.cpus_per_node, request.pn_min_cpus);
+  write_count(before.memory_per_node, after.memory_per_node, request.pn_min_memory);
+  correct_variable(request, "SLURM_NTASKS", after.tasks);
+  correct_variable(request, "SLURM_NPROCS", after.tasks);
+  correct_variable(request, "SLURM_NTASKS_PER_NODE", after.tasks_per_node);
+  if (after.exclusive && !before.exclusive) request.shared = JOB_SHARED_NONE;
+  if (after.cpus_per_task > before.cpus_per_task) request.bitflags |= JOB_CPUS_SET;
   if (after.tasks != before.tasks && after.tasks != 0) request.bitflags |= JOB_NTASKS_SET;
   if (after.gpus_per_node != before.gpus_per_node) {
     const std::string_view others = view(request.tres_per_node);

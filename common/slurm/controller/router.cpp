@@ -3,6 +3,7 @@
 #include "admission/route.hpp"
 #include "slurm/controller/job_edits.hpp"
 #include "slurm/controller/live_records.hpp"
+#include "slurm/controller/pbs_jobs.hpp"
 #include "slurm/controller/requests.hpp"
 
 namespace steward {
@@ -120,6 +121,7 @@ int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
                   .options = options_of(message),
                   .script = view(message.script),
                   .records = &records};
+  request.options.ignores_pbs = ignores_pbs(message);
   request.job.uid = message.user_id;
   request.job.submitter = submitter;
   read_request(message, request.job);
@@ -129,6 +131,7 @@ int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
                           : "");
   if (admission.refusal) return refuse(*admission.refusal, note);
   write_edits(request.job, admission, message);
+  mark_pbs_job(message);
   if (gets_mark(admission)) message.bitflags |= JOB_PART_ASSIGNED;
   if (admission.route.is_class_named)
     note_named_class(message.spank_job_env, message.spank_job_env_size,
