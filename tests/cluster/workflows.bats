@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The settings in docs/workflows.md, with the Slurm commands that each tool issues.
+# shellcheck disable=SC2030,SC2031,SC2317 # each test has its own id, and calls poll through a helper
 
 setup() {
   load helpers
