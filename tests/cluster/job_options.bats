@@ -19,11 +19,11 @@ named() { squeue -h -n "$1" -o "$2"; }
   use_steward
   cluster_start
   entry() { printf '%s\n' "#SCRON -J cron -D $PWD $1" '0 0 1 1 * true' >table && as ada scrontab table </dev/null; }
-  refused "write -C 'fast' instead" entry --flavor=fast
-  refused "write -C 'MinWeight=50' instead" entry --min-weight=50
-  refused "write -C 'nodespec=1:fast+1:slow' instead" entry --node-spec=1:fast+1:slow
+  refused "write -C fast instead" entry --flavor=fast
+  refused "write -C MinWeight=50 instead" entry --min-weight=50
+  refused "write -C nodespec=1:fast+1:slow instead" entry --node-spec=1:fast+1:slow
   queue_is_empty
-  entry "-C 'nodespec=1:fast+1:slow'"
+  entry "-C nodespec=1:fast+1:slow"
   prints 'nodespec=1:fast+1:slow 2' named cron '%f %D'
 }
 

@@ -113,6 +113,8 @@ refuses() { script "#PBS -l $1" && refused "$2" as ada sbatch "${@:3}" job.sh; }
 }
 
 @test "the node file is in a job's private /tmp" {
+  # To join a mount namespace is to leave a chroot, so there no job would find its own script.
+  nsenter --mount=/proc/self/ns/mnt test -d "$CLUSTER" || skip "Slurm cannot make a private /tmp in a chroot"
   conf PrologFlags=Contain
   if ((SLURM_RELEASE < 2511)); then conf JobContainerType=job_container/tmpfs; else conf NamespaceType=namespace/tmpfs; fi
   for node in f1 f2 s1 s2; do

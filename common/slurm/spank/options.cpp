@@ -102,7 +102,7 @@ void confine_to_this_job(spank_t spank, const JobOptions& options) {
 Result<void> refuse_in_scrontab(const JobOptions& options) {
   if (!view(program_invocation_short_name).starts_with("scrontab")) return {};
   return terms_of(options).and_then([](const std::string& terms) -> Result<void> {
-    return fail("scrontab does not send Steward's options; write -C '{}' instead",
+    return fail("scrontab does not send Steward's options; write -C {} instead",
                 printable(terms, kLongestSpec));
   });
 }
