@@ -1,5 +1,5 @@
 # Built by Clang with -DSTEWARD_SANITIZE=address,undefined,fuzzer-no-link.
-foreach(name filter node_spec policy)
+foreach(name expression filter node_spec policy)
   add_executable(fuzz_${name} ${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE test_support)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -12,4 +12,4 @@ foreach(name filter node_spec policy)
                                    corpus/${name} ${seeds})
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
 endforeach()
-add_custom_target(fuzzers DEPENDS fuzz_filter fuzz_node_spec fuzz_policy)
+add_custom_target(fuzzers DEPENDS fuzz_expression fuzz_filter fuzz_node_spec fuzz_policy)
