@@ -30,6 +30,25 @@ struct Job {
   std::string submit_host;
   std::optional<Uid> submitter;  ///< Nothing if it is the job's own user.
 
+  // Only rules read and change these.
+  std::string comment;
+  std::string admin_comment;
+  std::string wckey;
+  std::string licenses;
+  std::string work_dir;
+  std::string output;
+  std::string error;
+  std::string mail_user;
+  Names gpu_types;
+  std::uint64_t array_size = 0;
+  std::uint64_t argument_count = 0;
+  std::uint64_t argument_length = 0;
+  std::optional<bool> requeue;
+  bool requeues_by_default = true;
+  bool names_sharing = false;  ///< It has some form of --exclusive or --oversubscribe.
+  bool is_interactive = false;
+  bool wants_mail = false;
+
   // `admit` looks these up, where the job names them.
   NodeSet required;
   NodeSet excluded;

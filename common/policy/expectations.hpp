@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lang/job_fields.hpp"
 #include "model/user.hpp"
 #include "policy/entry.hpp"
 
@@ -8,13 +9,16 @@ namespace steward {
 struct Expectation {
   Place place;
   Identity user;
-  std::string account;
-  std::optional<Minutes> time;
-  Names partitions;
-  std::size_t nodes = 1;
-  std::optional<Mebibytes> memory;
+  std::vector<FieldValue> job;
+  std::optional<std::vector<FieldValue>> update;
+
+  // What must become of it.
+  std::vector<FieldValue> gets;
   std::optional<Names> owners;
   bool refused = false;
+  std::string refused_by;
+  std::optional<Names> warned_by;
+  std::string says;
 };
 
 }  // namespace steward

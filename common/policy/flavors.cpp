@@ -2,6 +2,7 @@
 
 #include "policy/section.hpp"
 
+#include "lang/comparison.hpp"
 #include "lang/feature_expression.hpp"
 
 namespace steward {
@@ -10,18 +11,44 @@ namespace {
 constexpr std::size_t kMostFlavors = 256;
 constexpr std::size_t kMostAttributes = 32;
 
-std::vector<NeedTest> read_only_for(const Field& field) {
-  std::vector<NeedTest> tests;
-  for (const Group& group : field.take(parse_expression(field.word()))) {
-    if (group.words.size() != 1 || group.bracketed || group.count > 0) {
-      field.refuse("expected comparisons joined by & or |, without brackets");
-      break;
-    }
-    const std::string& word = group.words.front().text;
-    tests.push_back(
-        {field.take(parse_comparison(word, {"memory", "cpus", "gpus"})), group.after_or});
+constexpr std::array<expr::Variable, 3> kNeeds{
+    {{"memory", expr::Type::kSize, 0, expr::Variable::kIsNoOption},
+     {"cpus", expr::Type::kNumber, 0, expr::Variable::kIsNoOption},
+     {"gpus", expr::Type::kNumber, 0, expr::Variable::kIsNoOption}}};
+
+/// Turns a filter's `a|b&c`, which combines from left to right, into `(a or b) and c`.
+Result<std::string> expression_of_filter(const std::string& filter) {
+  constexpr std::array kRelations{"<", "<=", "==", "!=", ">=", ">"};
+  const auto groups = parse_expression(filter);
+  if (!groups) return failure_of(groups);
+  std::string source;
+  bool ends_in_or = false;
+  for (const Group& group : *groups) {
+    if (group.words.size() != 1 || group.bracketed || group.count > 0)
+      return fail("expected comparisons joined by & or |, without brackets");
+    const auto test = parse_comparison(group.words.front().text, {"memory", "cpus", "gpus"});
+    if (!test) return failure_of(test);
+    if (ends_in_or && !group.after_or) source = text("({})", source);
+    ends_in_or = group.after_or;
+    if (!source.empty()) source += group.after_or ? " or " : " and ";
+    source += text("{}{}{:.0f}{}", test->attribute, kRelations[static_cast<int>(test->relation)],
+                   test->constant, test->attribute == "memory" ? "M" : "");
   }
-  return tests;
+  return source;
+}
+
+OnlyFor read_only_for(const Field& field) {
+  const std::string written = field.word();
+  const Result<std::string> filter = expression_of_filter(written);
+  auto program = std::make_shared<expr::Program>(kNeeds);
+  Names captures;
+  const auto test = program->compile_condition(filter.value_or(written), captures);
+  if (test) return {std::move(program), *test};
+  const bool is_like_filter =
+      !has(written, ' ') || written.find_first_of("&|") != std::string::npos;
+  if (!filter && is_like_filter) field.refuse(filter.error().message);
+  field.refuse_in_value(filter ? 1 : test.error().column, test.error().message);
+  return {};
 }
 
 FlavorEntry read_flavor(const Field& entry) {

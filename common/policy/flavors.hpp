@@ -1,21 +1,24 @@
 #pragma once
 
-#include "lang/comparison.hpp"
+#include "lang/expr_program.hpp"
 #include "policy/entry.hpp"
 
 namespace steward {
 
-/// One comparison of an `only_for`. They combine from left to right, as in a filter.
-struct NeedTest {
-  Comparison comparison;
-  bool after_or = false;
+/// A test of what a job needs of one node.
+struct OnlyFor {
+  enum Need : expr::VariableId { kMemory, kCpus, kGpus };
+  std::shared_ptr<const expr::Program> program;  ///< Null if the flavor is for everyone.
+  expr::Expression test;
+
+  [[nodiscard]] bool empty() const { return !program; }
 };
 
 struct FlavorEntry {
   std::string name;
   Place place;
   Selector nodes;
-  std::vector<NeedTest> only_for;
+  OnlyFor only_for;
   std::string only_for_text;
 };
 

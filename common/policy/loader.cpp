@@ -17,11 +17,19 @@ void read_mode(const Field& field, const Section& /*section*/, Policy& policy) {
 /// watch runs.
 const std::vector<Section>& sections() {
   static const auto* const all = new std::vector<Section>{
-      {"mode", {}, read_mode},     owners_section(),
-      classes_section(),           default_time_section(),
-      partition_options_section(), ignore_partitions_section(),
-      guarantees_section(),        flavors_section(),
-      attributes_section(),        expect_section(),
+      {"mode", {}, read_mode},
+      owners_section(),
+      classes_section(),
+      default_time_section(),
+      partition_options_section(),
+      ignore_partitions_section(),
+      guarantees_section(),
+      flavors_section(),
+      attributes_section(),
+      values_section(),
+      exempt_section(),
+      rules_section(),
+      expect_section(),
   };
   return *all;
 }
@@ -54,7 +62,7 @@ ByName<Names> policy_keys() {
 Result<Policy> parse_policy(std::string_view source, const std::string& name) {
   const Result<Yaml> root = parse_yaml(source);
   if (!root) return fail("{}:{}", name, root.error().message);
-  Field::File file{name, std::nullopt};
+  Field::File file{name, std::nullopt, source};
   Policy policy = read_policy({file, *root, ""});
   if (file.error) return Failure(*file.error);
   return policy;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "policy/rules.hpp"
+
 namespace steward {
 
 const JobClass* Policy::class_for(Minutes time) const {
@@ -40,6 +42,8 @@ Names Policy::named(Names Members::*kind) const {
   for (const Expectation& expected : expectations) {
     if (kind == &Members::users && !expected.user.name.empty()) names.push_back(expected.user.name);
   }
+  if (rules && kind == &Members::groups)
+    add(rules->program.sought_in(static_cast<expr::VariableId>(JobField::kGroups)));
   return sorted(std::move(names));
 }
 

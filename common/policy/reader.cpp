@@ -29,11 +29,17 @@ void Field::refuse(const std::string& why) const {
   if (!file_->error) file_->error = Error{text("{}: {}", place(), why)};
 }
 
+void Field::refuse_in_value(std::size_t character, const std::string& why) const {
+  if (file_->error) return;
+  const auto [line, column] = position_in(file_->source, *value_, character);
+  file_->error = Error{text("{}:{}:{}: {}: {}", file_->name, line, column, path_, why)};
+}
+
 Field Field::child(const Yaml& item) const {
   return {*file_, item, text("{}{}{}", path_, path_.empty() ? "" : ".", printable(item.key, 60))};
 }
 
-std::vector<Field> Field::entries(std::size_t most) const {
+std::vector<Field> Field::entries(std::size_t most, Keys keys) const {
   if (value_->kind == Yaml::Kind::kNull || file_->error) return {};
   if (value_->kind != Yaml::Kind::kMap) {
     refuse("expected entries of the form 'key: value'");
@@ -47,7 +53,8 @@ std::vector<Field> Field::entries(std::size_t most) const {
   ByName<std::size_t> lines;
   for (const Yaml& item : value_->items) {
     fields.push_back(child(item));
-    const auto [first, is_new] = lines.emplace(plain_key(item.key), item.line);
+    const auto [first, is_new] =
+        lines.emplace(keys == Keys::kExact ? item.key : plain_key(item.key), item.line);
     if (!is_new)
       fields.back().refuse(text("duplicate key; the first is on line {}", first->second));
   }

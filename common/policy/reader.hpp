@@ -14,17 +14,24 @@ class Field {
   struct File {
     std::string name;
     std::optional<Error> error;
+    std::string_view source = {};
   };
+  /// Whether two keys of a map are the same if they differ only in case, or in `-` and `_`.
+  enum class Keys { kLoose, kExact };
 
   Field(File& file, const Yaml& value, std::string path)
       : file_(&file), value_(&value), path_(std::move(path)) {}
 
   [[nodiscard]] const std::string& key() const { return value_->key; }
+  [[nodiscard]] const Yaml& yaml() const { return *value_; }
   [[nodiscard]] Place place() const;
   void refuse(const std::string& why) const;
+  /// Gives the place of one character of the value, which counts from 1.
+  void refuse_in_value(std::size_t character, const std::string& why) const;
+  [[nodiscard]] bool has_failed() const { return file_->error.has_value(); }
 
   /// The entries of a map whose keys are the site's own.
-  [[nodiscard]] std::vector<Field> entries(std::size_t most) const;
+  [[nodiscard]] std::vector<Field> entries(std::size_t most, Keys keys = Keys::kLoose) const;
   [[nodiscard]] std::vector<Field> items(std::size_t most) const;
   /// Refuses every key but these. Keys ignore case, and `-` reads as `_`.
   void allow(const Names& keys) const;

@@ -32,6 +32,9 @@ Section ignore_partitions_section();
 Section guarantees_section();
 Section flavors_section();
 Section attributes_section();
+Section values_section();
+Section exempt_section();
+Section rules_section();
 Section expect_section();
 
 }  // namespace steward

@@ -78,8 +78,10 @@ class Parser {
         return text("; line {} has a no-break space, which YAML does not take for a space", i + 1);
     }
     if (line.substr(std::min(parser_.problem_mark.column, line.size())).starts_with('[')) {
-      return "; put a hostlist in quotes";
+      return "; put a hostlist in quotes, or a whole expression in single quotes";
     }
+    if (line.find_first_of("?\"") != std::string_view::npos || line.find(": ") != line.rfind(": "))
+      return "; if a value has a brace, a bracket, a quote or ': ', put all of it in single quotes";
     return "";
   }
 
@@ -94,8 +96,8 @@ class Parser {
   /// Reads the value that starts at the current event.
   Result<Yaml> value(std::size_t depth) {
     Yaml node;
-    node.line = event_.start_mark.line + 1;
-    node.column = event_.start_mark.column + 1;
+    node.line = node.value_line = event_.start_mark.line + 1;
+    node.column = node.value_column = event_.start_mark.column + 1;
     if (depth > kDeepestYaml) return refuse(node, text("nested deeper than {}", kDeepestYaml));
     if (event_.type == YAML_ALIAS_EVENT) return alias(node);
     const Bulk before = spent_;
@@ -130,6 +132,7 @@ class Parser {
     node.scalar = trim({reinterpret_cast<const char*>(data.value), data.length});
     const bool is_null = data.style == YAML_PLAIN_SCALAR_STYLE &&
                          (node.scalar.empty() || node.scalar == "~" || node.scalar == "null");
+    node.is_quoted = data.style != YAML_PLAIN_SCALAR_STYLE;
     node.kind = is_null ? Yaml::Kind::kNull : Yaml::Kind::kScalar;
     if (has(node.scalar, '\0')) return refuse(node, "a value cannot hold a NUL character");
     return spend(node, {1, data.length});
@@ -198,6 +201,29 @@ class Parser {
 };
 
 }  // namespace
+
+std::pair<std::size_t, std::size_t> position_in(std::string_view source, const Yaml& scalar,
+                                                std::size_t character) {
+  // Quotes, escapes and folding add characters to the source, and change only blanks. So the
+  // scalar's other characters are found there in their order.
+  const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
+  const std::string_view wanted = std::string_view(scalar.scalar).substr(0, character);
+  if (source.starts_with("\uFEFF")) source.remove_prefix(3);
+  std::pair<std::size_t, std::size_t> at{1, 1};
+  const std::pair start{scalar.value_line, scalar.value_column + (scalar.is_quoted ? 1 : 0)};
+  std::size_t found = 0;
+  for (const char c : source) {
+    while (found < wanted.size() && is_blank(wanted[found])) ++found;
+    if (at >= start && found < wanted.size() && c == wanted[found]) {
+      if (++found == character) return at;
+    } else if (at >= start && found == wanted.size()) {
+      return at;
+    }
+    if ((c & 0xc0) != 0x80) ++at.second;
+    if (c == '\n') at = {at.first + 1, 1};
+  }
+  return found == wanted.size() ? at : std::pair(scalar.value_line, scalar.value_column);
+}
 
 Result<Yaml> parse_yaml(std::string_view source) {
   if (source.size() > kLargestPolicy)

@@ -18,12 +18,19 @@ struct Yaml {
   Kind kind = Kind::kNull;
   std::string scalar;
   std::vector<Yaml> items;
-  std::string key;  ///< Set on a map's items.
-  std::size_t line = 1;
+  std::string key;       ///< Set on a map's items.
+  std::size_t line = 1;  ///< Of the key, if there is one.
   std::size_t column = 1;
+  std::size_t value_line = 1;
+  std::size_t value_column = 1;
+  bool is_quoted = false;  ///< Or written as a block, after `|` or `>`.
 };
 
 /// Resolves aliases and `<<` merges. An error's message starts with `LINE:COLUMN: `.
 Result<Yaml> parse_yaml(std::string_view source);
+
+/// The line and the column in `source` of a scalar's character, which counts from 1.
+std::pair<std::size_t, std::size_t> position_in(std::string_view source, const Yaml& scalar,
+                                                std::size_t character);
 
 }  // namespace steward

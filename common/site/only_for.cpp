@@ -1,22 +1,33 @@
 #include "site/only_for.hpp"
 
+#include "lang/expr_evaluator.hpp"
+
 namespace steward {
 namespace {
 
-bool passes(const std::vector<NeedTest>& tests, const NodeNeed& need, double node_cpus,
-            double node_memory) {
-  const double cpus = need.all_cpus ? node_cpus : static_cast<double>(need.cpus);
-  const double memory = need.all_memory ? node_memory
-                                        : std::max(static_cast<double>(need.memory),
-                                                   cpus * static_cast<double>(need.memory_per_cpu));
-  bool passed = true;
-  for (const NeedTest& test : tests) {
-    const std::string& name = test.comparison.attribute;
-    const double other = name == "cpus" ? cpus : static_cast<double>(need.gpus);
-    const bool is_true = holds(test.comparison, name == "memory" ? memory : other);
-    passed = test.after_or ? passed || is_true : passed && is_true;
+/// What the job would have on one node.
+class NeedFacts final : public expr::Facts {
+ public:
+  NeedFacts(const NodeNeed& need, double node_cpus, double node_memory) {
+    const double cpus = need.all_cpus ? node_cpus : static_cast<double>(need.cpus);
+    const double memory =
+        std::max(static_cast<double>(need.memory), cpus * static_cast<double>(need.memory_per_cpu));
+    amounts_[OnlyFor::kCpus] = cpus;
+    amounts_[OnlyFor::kMemory] = need.all_memory ? node_memory : memory;
+    amounts_[OnlyFor::kGpus] = static_cast<double>(need.gpus);
   }
-  return passed;
+
+  double amount(expr::VariableId id, const expr::Selection& /*at*/) override {
+    return amounts_[id];
+  }
+
+ private:
+  std::array<double, 3> amounts_{};
+};
+
+bool passes(const OnlyFor& only_for, const NodeNeed& need, double node_cpus, double node_memory) {
+  NeedFacts facts(need, node_cpus, node_memory);
+  return expr::Evaluator(*only_for.program, facts).holds(only_for.test);
 }
 
 }  // namespace
@@ -24,14 +35,14 @@ bool passes(const std::vector<NeedTest>& tests, const NodeNeed& need, double nod
 NodeSet off_limits(const Site& site, const NodeNeed& need) {
   NodeSet barred;
   for (const Flavor& flavor : site.flavors) {
-    const std::vector<NeedTest>& tests = flavor.entry->only_for;
-    if (tests.empty()) continue;
+    const OnlyFor& only_for = flavor.entry->only_for;
+    if (only_for.empty()) continue;
     if (need.all_cpus || need.all_memory) {
       barred |= flavor.nodes.where([&](NodeIndex node) {
-        return !passes(tests, need, site.nodes().column(kCpus)[node],
+        return !passes(only_for, need, site.nodes().column(kCpus)[node],
                        site.nodes().column(kMemory)[node]);
       });
-    } else if (!passes(tests, need, 0, 0)) {
+    } else if (!passes(only_for, need, 0, 0)) {
       barred |= flavor.nodes;
     }
   }

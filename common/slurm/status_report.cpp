@@ -12,6 +12,11 @@ constexpr std::string_view kComplaintKey = "StewardReloadError";
 constexpr std::string_view kSaveKey = "StewardSaveError";
 constexpr std::string_view kDirectoryKey = "StewardDirectory";
 constexpr std::string_view kUsersKey = "StewardKnownUsers";
+constexpr std::string_view kAcceptedKey = "StewardJobsAccepted";
+constexpr std::string_view kRoutedKey = "StewardJobsRouted";
+constexpr std::string_view kRefusedKey = "StewardJobsRefused";
+constexpr std::string_view kChangedKey = "StewardJobsChanged";
+constexpr std::string_view kWarnedKey = "StewardJobsWarned";
 constexpr std::string_view kSourceKey = "StewardPolicyBase64";
 constexpr std::string_view kNone = "none";
 constexpr std::size_t kLongestError = 1000;
@@ -61,6 +66,11 @@ StatusLines lines_of(const ControllerStatus& status) {
   add(kSaveKey, printable(status.save_error, kLongestError));
   add(kDirectoryKey, status.directory);
   add(kUsersKey, std::to_string(status.known_users));
+  add(kAcceptedKey, std::to_string(status.jobs.accepted));
+  add(kRoutedKey, std::to_string(status.jobs.routed));
+  add(kRefusedKey, format_counts(status.jobs.refused));
+  add(kChangedKey, format_counts(status.jobs.changed));
+  add(kWarnedKey, format_counts(status.jobs.warned));
   if (status.source) add(kSourceKey, to_base64(*status.source));
   return lines;
 }
@@ -78,6 +88,8 @@ std::optional<ControllerStatus> status_from(const StatusLines& lines) {
   status.save_error = word(kSaveKey);
   status.directory = word(kDirectoryKey);
   status.known_users = number(kUsersKey);
+  status.jobs = {number(kAcceptedKey), number(kRoutedKey), parse_counts(word(kRefusedKey)),
+                 parse_counts(word(kChangedKey)), parse_counts(word(kWarnedKey))};
   std::string source = from_base64(word(kSourceKey));
   if (!source.empty() && policy_digest(source) == status.digest) status.source = std::move(source);
   return status;

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "admission/tally.hpp"
 #include "base/strings.hpp"
 #include "base/units.hpp"
 
@@ -22,6 +23,7 @@ struct ControllerStatus {
   std::uint64_t known_users = 0;
   /// The policy's text, unless it is too large or its file is not for everyone to read.
   std::optional<std::string> source;
+  Tally::Counts jobs = {};
   friend bool operator==(const ControllerStatus&, const ControllerStatus&) = default;
 };
 

@@ -68,7 +68,7 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
   sed -i /^Partition/d "$CLUSTER/steward.conf"
   cluster_start
   prints 'old UNLIMITED' field "$(job chem --hold -J 'a %s job')" '%P %l'
-  logged "audit: job 'a %s job' of uid $(id -u chem): would route it to chemistry,science,steward-any for 4:00:00"
+  logged "audit: job 'a %s job' of chem (no options): would route it to chemistry,science,steward-any for 4:00:00"
   prints old listed chem -t 150:00:00
   logged 'would refuse it: members of chemistry'
 }

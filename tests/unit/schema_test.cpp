@@ -13,7 +13,8 @@ TEST(Schema, HasExactlyTheLoadersKeys) {
     const auto& part =
         section.empty()
             ? schema
-            : schema["properties"][section][section == "expect" ? "items" : "additionalProperties"];
+            : schema["properties"][section]
+                    [section == "expect" || section == "rules" ? "items" : "additionalProperties"];
     Names found;
     for (const auto& item : part["properties"].items()) found.push_back(item.key());
     EXPECT_EQ(found, sorted(keys)) << section;

@@ -7,9 +7,16 @@
 
 namespace steward {
 
-/// `asked` is the job as the request had it. An empty QOS is left out, for Slurm to fill in.
-void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request);
+/// `asked` is the job as the request had it, and `record` is the job of an update.
+void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request,
+                 const job_record_t* record = nullptr);
 
-int error_code(Refused::Cause cause);
+// To update an array, Slurm passes one request to us for task after task, with our edits in it.
+/// Call it before `write_edits` on an update.
+void save_request(job_desc_msg_t& request);
+/// Takes back the edits, if this is the request that this thread last saved.
+void restore_request(job_desc_msg_t& request);
+
+int error_code(const Refused& refused);
 
 }  // namespace steward

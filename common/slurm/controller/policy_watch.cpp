@@ -55,6 +55,7 @@ class StatusBoard {
     const Directory& directory = Runtime::get().directory();
     status.directory = kHealth.at(static_cast<std::size_t>(directory.health()));
     status.known_users = directory.size();
+    status.jobs = Runtime::get().tally.counts();
     return status;
   }
 

@@ -9,8 +9,11 @@ namespace steward {
 
 /// Overlays what the request sets.
 void read_request(const job_desc_msg_t& request, Job& job);
+/// Likewise for what only rules read, as far as it is `wanted`. `record` is the job of an update.
+void read_details(const job_desc_msg_t& request, const job_record_t* record, FieldSet wanted,
+                  Job& job);
 JobOptions options_of(const job_desc_msg_t& request);
-/// A pending job as it stands, without its partitions.
+/// A job as it stands, without its partitions.
 Job job_of(const job_record_t& record);
 
 // Slurm keeps only the partitions that a named class stood for. The class itself is noted in the

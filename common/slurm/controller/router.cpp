@@ -1,6 +1,6 @@
 #include "slurm/controller/router.hpp"
 
-#include "admission/route.hpp"
+#include "admission/audit.hpp"
 #include "slurm/controller/job_edits.hpp"
 #include "slurm/controller/live_records.hpp"
 #include "slurm/controller/pbs_jobs.hpp"
@@ -9,27 +9,21 @@
 namespace steward {
 namespace {
 
-constexpr slurmctld_lock_t kCatchUp{READ_LOCK, WRITE_LOCK, READ_LOCK, WRITE_LOCK, NO_LOCK};
+constexpr slurmctld_lock_t kCatchUp{READ_LOCK, WRITE_LOCK, NO_LOCK, NO_LOCK, NO_LOCK};
 
 int refuse(const Refused& refused, char** message) {
   if (message != nullptr) assign(*message, refused.reason);
-  // The clients retry EAGAIN by themselves, and by then Slurm's list has the new member.
-  return refused.id == "new_member" ? EAGAIN : error_code(refused.cause);
-}
-
-std::string describe(const Admission& admission) {
-  if (admission.refusal) return "refuse it: " + admission.refusal->reason;
-  const Routed& routed = admission.route;
-  if (routed.is_left_alone) return "leave it alone";
-  return text("route it to {}{}{}", partition_list(routed),
-              routed.time_limit ? " for " + format_time(*routed.time_limit) : "",
-              routed.qos ? " with qos " + *routed.qos : "");
+  return error_code(refused);
 }
 
 /// JOB_PART_ASSIGNED is Slurm's own mark for "the user named no partition", and is saved with the
 /// job. But a marked job with several reservations is tried only in their partitions.
-bool gets_mark(const Admission& admission) {
-  return admission.route.is_automatic && !has(admission.job.reservation_name, ',');
+/// Nor may a reservation's partition take the place of a rule's.
+bool gets_mark(const Request& request, const Admission& admission) {
+  const std::string& reservations = admission.job.reservation_name;
+  if (admission.route.is_automatic) return !has(reservations, ',');
+  return admission.edits.has(Edit::kPartition) && request.job.partitions.empty() &&
+         reservations.empty();
 }
 
 std::string named_class(const Routed& routed) {
@@ -55,33 +49,6 @@ bool changes_placement(const job_desc_msg_t& request) {
          request.pn_min_memory != NO_VAL64;
 }
 
-/// For an array, Slurm passes one request to us for task after task, with our changes in it.
-class Rewrite {
- public:
-  void set(char*& field, const std::string& value) {
-    field_ = &field;
-    original_ = field == nullptr ? std::nullopt : std::optional<std::string>(field);
-    value_ = value;
-    assign(field, value);
-    written_ = field;
-  }
-  void undo(char*& field) {
-    if (std::exchange(field_, nullptr) != &field || field != written_ || view(field) != value_)
-      return;
-    xfree(field);
-    if (original_) assign(field, *original_);
-  }
-
- private:
-  char** field_ = nullptr;
-  const char* written_ = nullptr;
-  std::string value_;
-  std::optional<std::string> original_;
-};
-
-thread_local Rewrite rewritten_partition;
-thread_local Rewrite rewritten_qos;
-
 }  // namespace
 
 Router& Router::get() {
@@ -94,7 +61,7 @@ void Router::start() {
                 [this] { guarded("the router's thread", [this] { catch_up(); }); });
 }
 
-Admission Router::decide(const Site& site, Request& request, const std::string& subject) {
+Admission Router::decide(const Site& site, Request& request, JobId updated) {
   Directory::Found user;
   if (needs_user(site)) {
     user = Runtime::get().directory().find(*request.job.uid);
@@ -105,11 +72,16 @@ Admission Router::decide(const Site& site, Request& request, const std::string& 
   }
   request.job.user = user.get();
   request.has_select_wrapper = Runtime::get().plugins().select;
+  const Policy& policy = *site.policy;
+  request.wants_details = policy.audit;
   Admission admission = admit(site, request);
-  if (site.policy->audit) {
-    log_info(text("audit: {}: would {}", subject, describe(admission)));
-    admission = admit_without_policy(site, request);
+  if (policy.audit || (policy.rules && policy.rules->has_audits)) {
+    const std::string subject = request.before != nullptr
+                                    ? text("update of JobId={}", updated)
+                                    : text("job '{}'", printable(request.job.name));
+    for (const std::string& line : audit_lines(site, request, admission, subject)) log_info(line);
   }
+  if (policy.audit) admission = request.moves ? admit_without_policy(site, request) : Admission();
   request.job.user = admission.job.user = nullptr;
   return admission;
 }
@@ -125,14 +97,14 @@ int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
   request.job.uid = message.user_id;
   request.job.submitter = submitter;
   read_request(message, request.job);
-  const Admission admission = decide(
-      *site, request,
-      site->policy->audit ? text("job '{}' of uid {}", printable(request.job.name), message.user_id)
-                          : "");
+  if (const RuleSet* rules = site->policy->rules.get())
+    read_details(message, nullptr, rules->uses, request.job);
+  const Admission admission = decide(*site, request, 0);
+  Runtime::get().tally.count(admission);
   if (admission.refusal) return refuse(*admission.refusal, note);
   write_edits(request.job, admission, message);
   mark_pbs_job(message);
-  if (gets_mark(admission)) message.bitflags |= JOB_PART_ASSIGNED;
+  if (gets_mark(request, admission)) message.bitflags |= JOB_PART_ASSIGNED;
   if (admission.route.is_class_named)
     note_named_class(message.spank_job_env, message.spank_job_env_size,
                      named_class(admission.route));
@@ -150,41 +122,47 @@ Names Router::named_partitions(const job_record_t& record) {
 
 int Router::modify(job_desc_msg_t& message, const job_record_t& record, Uid submitter,
                    char** note) {
-  rewritten_partition.undo(message.partition);
-  rewritten_qos.undo(message.qos);
-  if (!IS_JOB_PENDING((&record)) || record.details == nullptr || !changes_placement(message))
-    return SLURM_SUCCESS;
+  restore_request(message);
+  if (record.details == nullptr) return SLURM_SUCCESS;
+  const bool is_pending = IS_JOB_PENDING((&record));
+  const bool moves = is_pending && changes_placement(message);
+  if (!moves && !Runtime::get().in_force()->policy->rules) return SLURM_SUCCESS;
   const auto site = Runtime::get().site();
   const LiveRecords records(submitter);
   Job before = job_of(record);
   before.partitions = named_partitions(record);
+  before.submitter = submitter;
   Request request{.job = before, .before = &before, .records = &records};
+  request.placed = split_list(
+      view(is_pending || record.part_ptr == nullptr ? record.partition : record.part_ptr->name));
+  request.is_pending = is_pending;
+  request.moves = moves;
   read_request(message, request.job);
-  request.job.submitter = submitter;
+  read_details(message, &record, kAllFields, request.job);
   request.job.submit_host = before.submit_host;
-  Admission admission = decide(*site, request, text("update of JobId={}", record.job_id));
+  before.may_replace_qos = request.job.may_replace_qos;
+  if (message.priority != NO_VAL && !moves && request.job == before)
+    return SLURM_SUCCESS;  // Hold or release.
+
+  const Admission admission = decide(*site, request, record.job_id);
   if (admission.refusal) {
     log_info(
         text("the update of JobId={} is refused: {}", record.job_id, admission.refusal->reason));
     return refuse(*admission.refusal, note);
   }
-  const std::string list = partition_list(admission.route);
-  {
+  for (const std::string& warning : admission.warnings)
+    log_info(text("the update of JobId={}: {}", record.job_id, warning));
+  if (is_pending) {
     const std::lock_guard lock(mutex_);
     if (message.partition != nullptr) rerouted_.erase(record.job_id);
-    if (gets_mark(admission)) {
-      rerouted_[record.job_id] = {list, named_class(admission.route)};
+    if (gets_mark(request, admission)) {
+      rerouted_[record.job_id] = {partitions_of(admission), named_class(admission.route)};
       ticker_.wake();
     }
   }
-  if (admission.edits.has(Edit::kQos))
-    rewritten_qos.set(message.qos,
-                      admission.job.qos.empty() ? default_qos(record) : admission.job.qos);
-  if (admission.edits.has(Edit::kPartition)) rewritten_partition.set(message.partition, list);
-  const bool is_resized = admission.edits.has(Edit::kResources);
-  admission.edits = {};
-  if (is_resized) admission.edits.add(Edit::kResources);
-  write_edits(request.job, admission, message);
+  if (admission.edits.empty()) return SLURM_SUCCESS;
+  if (record.array_job_id != 0) save_request(message);
+  write_edits(request.job, admission, message, &record);
   return SLURM_SUCCESS;
 }
 

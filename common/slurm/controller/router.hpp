@@ -22,8 +22,8 @@ class Router {
     std::string named_class;
   };
 
-  /// What is to be done with the request. An audit logs `subject` with what the policy would do.
-  Admission decide(const Site& site, Request& request, const std::string& subject);
+  /// What is to be done with the request. An audit logs what would be done.
+  Admission decide(const Site& site, Request& request, JobId updated);
   /// What the user named for a pending job: partitions, a class, or nothing.
   Names named_partitions(const job_record_t& record);
   void catch_up();

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "admission/tally.hpp"
 #include "site/drift.hpp"
 #include "slurm/controller/state.hpp"
 #include "slurm/users/directory.hpp"
@@ -38,6 +39,8 @@ class Runtime {
   void put_in_force(const std::shared_ptr<const PolicyInForce>& in_force);
 
   [[nodiscard]] Directory& directory() const { return *directory_; }
+
+  Tally tally;  ///< Of the jobs that job_submit/steward has seen.
 
   // Read without a lock, to keep the select wrapper free for sites that do not need it.
   std::atomic<bool> has_guarantees = false;
