@@ -78,6 +78,9 @@ class Finder {
       add_reservations();
       add_nodes();
     }
+    // Slurm also counts a node that has not registered since the controller started.
+    if (found_.empty() && job_.reason == "ReqNodeNotAvail" && !job_.reason_detail.empty())
+      add("down_nodes", printable(job_.reason_detail));
     return std::move(found_);
   }
 
