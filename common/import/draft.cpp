@@ -193,6 +193,7 @@ class Drafter {
   /// What `steward check` would hold against the draft.
   [[nodiscard]] std::optional<std::string> objection_to(PolicyDraft draft) const {
     complete(draft);
+    draft.keeps_default = false;  // That rule touches no job that names a partition.
     Result<Policy> policy = parse_policy(write_draft(draft, cluster_->nodes()), "draft");
     if (!policy) return policy.error().message;
     const auto site = bind_site(std::make_shared<const Policy>(std::move(*policy)), cluster_, {});

@@ -11,17 +11,24 @@ namespace {
 /// depends on anything else may let some other job through, so it closes nothing.
 Admission probe(const Site& site, const Records& records, const Job& job) {
   Request request{.job = job, .records = &records};
+  request.unknown = kOptionFields - FieldSet{JobField::kUid, JobField::kAccount, JobField::kQos,
+                                             JobField::kPartition};
   return admit(site, request);
 }
 
 /// Why no job at all of this user, account and QOS gets in.
-std::optional<std::string> barrier(const Site&, const Records&, const Job&, const Gates& gates,
-                                   const Partition& partition) {
+std::optional<std::string> barrier(const Site& site, const Records& records, const Job& job,
+                                   const Gates& gates, const Partition& partition) {
   if (auto refused = gates.account_refusal()) return refused->reason;
   auto closed = gates.closed(partition, Minutes(1));
   if (closed && closed->gate != "limits" && closed->gate != "max_memory")
     return std::move(closed->reason);
-  return std::nullopt;
+  if (!site.policy->rules || site.policy->audit) return std::nullopt;
+  Job named = job;
+  named.partitions = {partition.name};
+  const auto refused = probe(site, records, named).refusal;
+  return refused && refused->id.starts_with("rule:") ? std::optional(refused->reason)
+                                                     : std::nullopt;
 }
 
 class Survey {
@@ -33,9 +40,7 @@ class Survey {
         reasons_(open_.size()) {}
 
   void add_account(Job job) {
-    if (const auto own = records_.association(job, "");
-        own && site_.cluster->settings().has_account_tree)
-      job.parent_accounts = own->parents;
+    look_up_names(site_, records_, job);
     for (const Membership& m : site_.memberships(job.user, job.account, job.parent_accounts))
       add_once(access_.owners, site_.owners[m.owner].entry->name);
     for (const GuaranteeIndex index : site_.policy->holders.all_of(job.user, job.account))

@@ -21,9 +21,7 @@ const Party& Attribution::party(Uid uid, std::string_view account) {
   if (const Party* known = lookup(by_account, account)) return *known;
   Party party{users_(uid)};
   Job job{.user = party.user, .uid = uid, .account = lower(account)};
-  if (const auto own = records_.association(job, "");
-      own && site_.cluster->settings().has_account_tree)
-    job.parent_accounts = own->parents;
+  if (!account.empty()) look_up_names(site_, records_, job);
   for (const Membership& membership :
        site_.memberships(party.user, job.account, job.parent_accounts)) {
     party.owners.push_back(membership.owner);

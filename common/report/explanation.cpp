@@ -70,6 +70,7 @@ Explanation explain_request(const Site& site, Request request) {
 
 Explanation explain_queued(const Site& site, Request request, const Names& placed) {
   Explanation explanation = by_policy(site, request);
+  look_up_names(site, *request.records, request.job);
   explanation.preemptible_in =
       preemptible_in(site, request.job, partitions_named(site, placed), *request.records);
   return explanation;

@@ -45,6 +45,17 @@ draft_is_sound() {
   contains "$(steward config)" 'PartitionName=steward-any Nodes=a[1-4],b[1-2],c1 MaxTime=4:00:00'
 }
 
+@test "a default partition over owners' nodes keeps its jobs" {
+  add_user anna astro
+  add_user gus
+  conf 'PartitionName=all Nodes=ALL Default=YES MaxTime=240' 'PartitionName=astro Nodes=a[1-4] AllowGroups=astro PriorityTier=2'
+  draft_is_sound
+  prints '[["astro"],null]' drafted '[.owners, .pool]'
+  start_controller
+  for user in anna gus; do prints all listed $user; done
+  prints astro listed anna -p astro
+}
+
 @test "a site without owners gets a draft that changes nothing" {
   conf 'PartitionName=one Nodes=a[1-4]' 'PartitionName=two Nodes=ALL AllowQos=normal'
   draft_is_sound

@@ -24,18 +24,23 @@ version: 1
 owners: {astro: {groups: [astro], nodes: "a[1-2]"}, bio: {groups: [bio], nodes: b1}}
 classes: {short: {max_time: 4h, runs_on: any}, long: {max_time: 7d, runs_on: affiliated}}
 guarantees: {gus: {users: [gus], count: 2, from: main}}
+rules: [{name: no-coins, when: name == "miner", refuse: no mining}]
 YAML
   use_steward
   cluster_start
   scontrol update node=a2,n2 state=drain reason=test
   runs "$(job anna -w a1 -c2)" "$(job bea -w a1)" "$(job anna -w b1 --gpus=1)" "$(job gus -p main --exclusive)"
   waits "$(job gus -p main --exclusive)"
+  refused 'no mining' job anna -J miner
   scrape
   while read -r name expected; do same "$name $(value "$name")" "$name $expected"; done <<'END'
 controller_up 1
 policy_in_force 1
 policy_failed_reloads_total 0
 directory_state{state="ok"} 1
+jobs_accepted_total 5
+jobs_routed_total 3
+jobs_refused_total{rule="no-coins"} 1
 owner_cpus{owner="astro",state="own"} 2
 owner_cpus{owner="astro",state="lent"} 1
 owner_cpus{owner="astro",state="idle"} 1
@@ -49,6 +54,9 @@ END
   has_waited() { (($(metric 'guarantee_longest_wait_seconds{guarantee="gus"}') > 0)); }
   wait_until has_waited
   # The alerts and the manual use no name but these.
+  while read -r name; do
+    grep -q "^${name}[ {]" steward.prom
+  done < <(grep -o 'steward_[a-z_]*' "$CHECKOUT/etc/monitoring/steward-alerts.yaml")
   while read -r _ _ name _; do
     contains "$(<"$CHECKOUT/docs/monitoring.md")" "\`${name#steward_}"
   done < <(grep '^# TYPE' steward.prom)

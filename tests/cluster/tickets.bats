@@ -8,6 +8,10 @@ setup() {
   labs_site
   labs_policy <<'YAML'
 guarantees: {bea: {users: [bea], count: 1, from: general}}
+rules:
+  - {name: cap, when: interactive and time > 8h, set: {time: 8h}, warn: "the limit is now {time}"}
+  - {name: no-coins, when: name ~ "*miner*", refuse: no mining}
+  - {name: staff, when: partition == "debug" and user == "gus", refuse: debug is not for guests}
 YAML
   use_steward
 }
@@ -54,7 +58,7 @@ agrees() {
   open() { as "$1" steward access --json | jq -r '[.partitions[].partition] | sort | join(",")'; }
   prints astro,debug,general,scavenger,steward-any open anna
   prints bio,debug,general,scavenger,steward-any open bea
-  prints debug,general,scavenger,steward-any open gus
+  prints general,scavenger,steward-any open gus
   run -0 as anna steward access -P
   contains "$output" 'astro|astro|336:00:00|||yes|no|astro|'
   contains "$output" 'short|4:00:00|||astro,general,steward-any'
@@ -64,6 +68,7 @@ agrees() {
   run -0 as gus steward access -P --closed
   contains "$output" 'long|48:00:00|||general'
   contains "$output" 'astro|partition astro is only for members of astro'
+  contains "$output" 'debug is not for guests'
 
   conf PrivateData=jobs,usage,users,reservations
   restart_controller
@@ -74,7 +79,7 @@ agrees() {
   conf PrivateData=nodes,partitions
   restart_controller
   tells anna "$busy" "PrivateData hides the nodes' states"
-  prints debug,general,scavenger,steward-any open gus
+  prints general,scavenger,steward-any open gus
 }
 
 @test "explain gives the controller's answer, and the rules behind it" {
@@ -82,10 +87,16 @@ agrees() {
     conf "EnforcePartLimits=$enforce"
     if [[ $enforce == NO ]]; then start_controller; else restart_controller; fi
     for options in '' '-p debug -t 60' '-p debug -t 10' '--qos nonesuch' '--qos few' '-A bio' '-t 0' '-p general -t 0' \
-      '-p bio' '-p nonesuch' '-p general -N3' '-p debug --mem 1T' '-p scavenge -t 4-0'; do
+      '-p bio' '-p nonesuch' '-p general -N3' '-p debug --mem 1T' '-J coinminer' '-p scavenge -t 4-0'; do
       # shellcheck disable=SC2086 # several words
       for user in anna gus; do agrees $user $options; done
     done
     [[ $enforce == ALL ]] || contains "$(as anna steward explain -p debug -t 60)" 'but cannot start it: partition debug allows'
   done
+  run -0 as anna steward explain --interactive -t 12h
+  contains "$output" 'the limit is now 8:00:00'
+  contains "$output" 'rule:            cap changes time from 12:00:00 to 8:00:00'
+  contains "$output" 'closed:          partition steward-any allows 4:00:00, not 8:00:00'
+  same "$(steward explain --json -u anna --set name=miner | jq -r .refused_by)" rule:no-coins
+  refused 'did you mean name?' steward explain --set nam=x
 }

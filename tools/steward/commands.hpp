@@ -34,6 +34,7 @@ Command explain_command();
 Command status_command();
 Command access_command();
 Command import_command();
+Command replay_command();
 Command report_command();
 
 }  // namespace steward

@@ -1,6 +1,8 @@
 // `steward explain`: what becomes of a job, and why. explain_job.cpp reads the options that
 // describe one, and explain_ticket.cpp tells where a queued one stands.
 
+#include <unistd.h>
+
 #include "admission/route.hpp"
 #include "askers.hpp"
 #include "explain_job.hpp"
@@ -44,6 +46,9 @@ Result<Subject> described_subject(const Context& context, const ExplainOptions& 
   Result<Job> job = described_job(options.description, context.site->nodes());
   if (!job) return failure_of(job);
   if (!job->uid) job->uid = user->uid;
+  std::array<char, 256> host{};  // For AllocNodes.
+  if (gethostname(host.data(), host.size() - 1) == 0)
+    job->submit_host = split(host.data(), '.').front();
   return Subject{*user, std::move(*job)};
 }
 
@@ -80,6 +85,12 @@ void describe_steps(const Site& site, const Explanation& explanation, Json& answ
   const Job& job = explanation.admission.job;
   for (const Membership& membership : site.memberships(job.user, job.account, job.parent_accounts))
     answer["member_of"].push_back(site.owners[membership.owner].entry->name);
+  for (const RuleOutcome& outcome : explanation.admission.rules) {
+    answer["matched_rules"].push_back({{"rule", outcome.rule->name},
+                                       {"effect", describe(outcome)},
+                                       {"changed", names_of(outcome.changed)},
+                                       {"audit", outcome.is_audit}});
+  }
   for (const Closed& closed : explanation.closed) {
     answer["closed"].push_back(
         {{"partition", closed.partition->name}, {"gate", closed.gate}, {"reason", closed.reason}});

@@ -5,6 +5,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "askers.hpp"
+#include "report/replay.hpp"
 
 namespace steward {
 namespace {
@@ -38,6 +39,19 @@ class Metrics {
   ByName<std::size_t> indexes_;
 };
 
+void add_job_counts(Metrics& metrics, const Tally::Counts& jobs) {
+  metrics.add("jobs_accepted_total", "Submissions that the policy accepted.", jobs.accepted);
+  metrics.add("jobs_routed_total", "Submissions whose partitions the policy chose.", jobs.routed);
+  for (const auto& [cause, count] : jobs.refused) {
+    metrics.add("jobs_refused_total", "Submissions that a rule or routing refused.", count,
+                {{"rule", cause_name(cause)}});
+  }
+  for (const auto& [rule, count] : jobs.changed)
+    metrics.add("jobs_changed_total", "Submissions that a rule changed.", count, {{"rule", rule}});
+  for (const auto& [rule, count] : jobs.warned)
+    metrics.add("jobs_warned_total", "Submissions that a rule warned of.", count, {{"rule", rule}});
+}
+
 void add_controller(Metrics& metrics, const ControllerStatus& status) {
   if (!status.digest.empty()) {
     metrics.add("policy_info", "The digest of the controller's policy.", 1,
@@ -55,6 +69,7 @@ void add_controller(Metrics& metrics, const ControllerStatus& status) {
   }
   metrics.add("directory_cached_users", "Users whose groups the controller has.",
               status.known_users);
+  add_job_counts(metrics, status.jobs);
 }
 
 void add_owners(Metrics& metrics, const Site& site, const std::vector<OwnerLoad>& loads) {

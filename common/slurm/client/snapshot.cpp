@@ -80,6 +80,22 @@ ResourceRequest resources_of(const slurm_job_info_t& info) {
   return resources;
 }
 
+void read_for_rules(const slurm_job_info_t& info, Job& job) {
+  job.nodelist = view(info.req_nodes);
+  job.exclude = view(info.exc_nodes);
+  job.comment = view(info.comment);
+  job.admin_comment = view(info.admin_comment);
+  job.wckey = view(info.wckey);
+  job.licenses = view(info.licenses);
+  job.work_dir = view(info.work_dir);
+  job.output = view(info.std_out);
+  job.error = view(info.std_err);
+  if (info.mail_type != 0) job.mail_user = view(info.mail_user);
+  job.wants_mail = info.mail_type != 0;
+  job.requeues_by_default = info.requeue != 0;
+  job.is_interactive = info.batch_flag == 0;
+}
+
 JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
   JobInfo job;
 #if STEWARD_SLURM_SINCE(25, 11)
@@ -111,6 +127,7 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
   job.job.prefer = view(info.prefer);
   job.job.reservation_name = view(info.resv_name);
   job.job.features = view(info.features);
+  read_for_rules(info, job.job);
   job.job.required = nodes_named(table, info.req_nodes);
   job.job.excluded = nodes_named(table, info.exc_nodes);
   return job;
