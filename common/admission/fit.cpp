@@ -44,6 +44,46 @@ bool has_equipment(const NodeTable& table, NodeIndex node, const ResourceRequest
          suffices(table.threads_per_core(), resources.threads_per_core);
 }
 
+/// How many of a node's CPUs a job can use in a partition, counted as the job asked for them.
+class CpuYield {
+ public:
+  CpuYield(const ResourceRequest& resources, const Partition& partition, const NodeNeed& need,
+           bool counts_memory)
+      : cap_(partition.max_cpus_per_node == 0 ? HUGE_VAL
+                                              : static_cast<double>(partition.max_cpus_per_node)),
+        memory_per_cpu_(counts_memory ? static_cast<double>(need.memory_per_cpu) : 0),
+        takes_whole_nodes_(resources.exclusive || partition.is_exclusive) {
+    if (partition.max_memory_per_cpu != 0 && need.memory_per_cpu != 0)
+      factor_ = std::ceil(static_cast<double>(need.memory_per_cpu) /
+                          static_cast<double>(partition.max_memory_per_cpu));
+    if (resources.overcommit || resources.tasks <= 1) return;
+    task_ = static_cast<double>(std::max<std::uint64_t>(resources.cpus_per_task, 1));
+    if (resources.tasks_per_node != 0 && resources.cpus_per_node <= 1 &&
+        resources.cpus_per_gpu == 0)
+      most_ = static_cast<double>(resources.tasks_per_node) * task_;
+  }
+
+  /// A job that takes a whole node is charged all its CPUs, and the memory for each.
+  [[nodiscard]] bool allows(double cpus, double memory) const {
+    return !takes_whole_nodes_ ||
+           (cpus <= cap_ && cpus * std::floor(memory_per_cpu_ / factor_) <= memory);
+  }
+
+  [[nodiscard]] double of(double cpus, double memory) const {
+    const double usable = std::min({most_, std::floor(std::min(cpus, cap_) / factor_),
+                                    memory_per_cpu_ == 0 ? HUGE_VAL : memory / memory_per_cpu_});
+    return std::floor(usable / task_) * task_;  // A task stays on one node.
+  }
+
+ private:
+  double cap_;
+  double memory_per_cpu_;
+  bool takes_whole_nodes_;
+  double factor_ = 1;  ///< Under MaxMemPerCPU, Slurm gives this many CPUs for each one asked.
+  double task_ = 1;
+  double most_ = HUGE_VAL;
+};
+
 }  // namespace
 
 Fit::Fit(const Site& site, const Job& job, Minutes length)
@@ -94,10 +134,13 @@ bool Fit::is_surely_fine(const Partition& partition) const {
       static_cast<double>(need.gpus) > site_->least[kGpus]) {
     return false;
   }
+  const CpuYield yield(job_->resources, partition, need, site_->cluster->settings().counts_memory);
+  if (!yield.allows(static_cast<double>(partition.most_cpus), site_->least[kMemory])) return false;
   const std::size_t spare =
       partition.node_count - std::min(partition.node_count, most_nodes_guaranteed(*site_));
-  return node_count_ <= spare && static_cast<double>(total_cpus(job_->resources)) <=
-                                     static_cast<double>(spare) * site_->least[kCpus];
+  return node_count_ <= spare &&
+         static_cast<double>(total_cpus(job_->resources)) <=
+             static_cast<double>(spare) * yield.of(site_->least[kCpus], site_->least[kMemory]);
 }
 
 NodeSet Fit::equipped(const NodeSet& nodes, const Partition& partition) const {
@@ -105,10 +148,12 @@ NodeSet Fit::equipped(const NodeSet& nodes, const Partition& partition) const {
   if (partition.max_cpus_per_node != 0 && need.cpus > partition.max_cpus_per_node) return {};
   const NodeTable& table = site_->nodes();
   const bool is_plain = !asks_for_equipment(job_->resources);
+  const CpuYield yield(job_->resources, partition, need, site_->cluster->settings().counts_memory);
   return (nodes & table.all()).where([&](NodeIndex node) {
     return table.column(kMemory)[node] >= static_cast<double>(need.memory) &&
            table.column(kCpus)[node] >= static_cast<double>(need.cpus) &&
            table.column(kGpus)[node] >= static_cast<double>(need.gpus) &&
+           yield.allows(table.column(kCpus)[node], table.column(kMemory)[node]) &&
            (is_plain || has_equipment(table, node, job_->resources));
   });
 }
@@ -158,17 +203,10 @@ bool Fit::is_enough(const NodeSet& nodes, const Partition& partition) const {
     std::nth_element(amounts.begin(), end, amounts.end(), std::greater<>());
     return std::accumulate(amounts.begin(), end, 0.0) >= static_cast<double>(wanted);
   };
-  const double cap = partition.max_cpus_per_node == 0
-                         ? HUGE_VAL
-                         : static_cast<double>(partition.max_cpus_per_node);
-  const double task =
-      resources.overcommit
-          ? 1
-          : static_cast<double>(std::max<std::uint64_t>(resources.cpus_per_task, 1));
+  const CpuYield yield(resources, partition, need_in(partition),
+                       site_->cluster->settings().counts_memory);
   const auto usable_cpus = [&](NodeIndex node) {
-    const double cpus = std::min(cap, table.column(kCpus)[node]);
-    return resources.tasks > 1 ? std::floor(cpus / task) * task
-                               : cpus;  // A task stays on one node.
+    return yield.of(table.column(kCpus)[node], table.column(kMemory)[node]);
   };
   const auto has_total = [&](const Equipment& gres) {
     return reaches(gres.count, [&](NodeIndex node) { return amount(table.gres(gres.name), node); });
@@ -213,6 +251,14 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
     if (const auto parts = placement_->assign(table, nodes); !parts) return parts.error().message;
   }
   std::string wishes = job_->features.empty() ? "" : text(" and '{}'", printable(job_->features));
+  const NodeNeed need = need_in(partition);
+  const bool is_whole = job_->resources.exclusive || partition.is_exclusive;
+  if (is_whole && partition.max_cpus_per_node != 0)
+    wishes += text(" and whole nodes of at most {}", counted(partition.max_cpus_per_node, "CPU"));
+  if (is_whole &&
+      static_cast<double>(need.memory_per_cpu) * static_cast<double>(partition.most_cpus) >
+          site_->least[kMemory])
+    wishes += text(" and {}M for every CPU of a whole node", need.memory_per_cpu);
   for (const auto* list : {&job_->resources.gres_per_node, &job_->resources.gres_per_job,
                            &job_->resources.gres_per_task}) {
     for (const Equipment& gres : *list)
@@ -221,9 +267,8 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
   return text(
       "the job needs {} and {}, with {} on each{}; of the {} that it may use ({}), {} such, with "
       "{}; ask for less, or a shorter --time",
-      counted(node_count_, "node"), counted(total_cpus(job_->resources), "CPU"),
-      describe(need_in(partition)), wishes, counted(partition.node_count, "node"),
-      printable(table.hostlist(partition.nodes)),
+      counted(node_count_, "node"), counted(total_cpus(job_->resources), "CPU"), describe(need),
+      wishes, counted(partition.node_count, "node"), printable(table.hostlist(partition.nodes)),
       nodes.size() == 1 ? "1 is" : text("{} are", nodes.size()),
       counted(static_cast<std::size_t>(table.total(kCpus, nodes)), "CPU"));
 }

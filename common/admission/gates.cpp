@@ -1,5 +1,7 @@
 #include "admission/gates.hpp"
 
+#include <cmath>
+
 namespace steward {
 namespace {
 
@@ -178,7 +180,8 @@ std::optional<Closed> Gates::by_size(const Partition& partition) const {
       !all_have(&Qos::lifts_min_nodes))
     return shut(partition, "min_nodes", "is for jobs of {} nodes or more, not {}",
                 partition.min_nodes, resources.min_nodes);
-  if (partition.max_memory_per_node != 0) {
+  // Slurm does not hold --mem-per-gpu against MaxMemPerNode.
+  if (partition.max_memory_per_node != 0 && resources.memory_per_gpu == 0) {
     const NodeNeed need = need_per_node(resources, partition.memory);
     const Mebibytes whole =
         partition.is_exclusive || need.all_cpus ? need.memory_per_cpu * partition.most_cpus : 0;
@@ -217,6 +220,14 @@ std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimi
     return limit != 0 && asked > limit;
   };
   const std::uint64_t nodes = least_nodes(job_, partition);
+  // A job that takes whole nodes is charged all that they have: at least that of the smallest.
+  const auto charged = [&](std::uint64_t asked, const Column& column) {
+    if ((!job_.resources.exclusive && !partition.is_exclusive) || partition.nodes.empty())
+      return asked;
+    double least = HUGE_VAL;
+    partition.nodes.for_each([&](NodeIndex node) { least = std::min(least, column[node]); });
+    return std::max(asked, nodes * static_cast<std::uint64_t>(least));
+  };
   const std::uint64_t cpus = total_cpus(job_.resources);
   const std::uint64_t gpus = total_gpus(job_.resources);
   const Mebibytes memory =
@@ -226,8 +237,8 @@ std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimi
     return beyond(format_time(*limits.max_time), format_time(*time));
   if (over(nodes, limits.max_nodes))
     return beyond(counted(limits.max_nodes, "node"), std::to_string(nodes));
-  if (over(cpus, limits.max_cpus))
-    return beyond(counted(limits.max_cpus, "CPU"), std::to_string(cpus));
+  if (const auto all = charged(cpus, site_.nodes().column(kCpus)); over(all, limits.max_cpus))
+    return beyond(counted(limits.max_cpus, "CPU"), std::to_string(all));
   if (over(gpus, limits.max_gpus) || (limits.forbids_gpus && gpus > 0))
     return beyond(counted(limits.forbids_gpus ? 0 : limits.max_gpus, "GPU"), std::to_string(gpus));
   if (over(memory, limits.max_memory))

@@ -65,7 +65,7 @@ std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& g
                                                        : std::nullopt;
 }
 
-std::optional<Refused> by_nodes(const Site& site, const Job& job,
+std::optional<Refused> by_nodes(const Site& site, const Job& job, const Gates& gates,
                                 const std::vector<const Partition*>& list) {
   const Enforce enforce = site.cluster->settings().partition_limits;
   const Result<Fit> fit = Fit::of(site, job, kUnlimited);
@@ -78,8 +78,10 @@ std::optional<Refused> by_nodes(const Site& site, const Job& job,
     const bool is_too_small = job.resources.min_nodes > partition->node_count ||
                               total_cpus(job.resources) > partition->cpu_count ||
                               !partition->nodes.includes(job.required);
-    if (fit->test(*partition, &misfit) || !misfit.is_stock ||
-        (is_too_small && enforce == Enforce::kNo)) {
+    // Nor does it look at the nodes for a job that waits at a gate.
+    const std::optional<Closed> closed = gates.closed(*partition, job.time_limit);
+    const bool waits = is_too_small || (closed && closed->gate != "limits");
+    if (fit->test(*partition, &misfit) || !misfit.is_stock || (waits && enforce == Enforce::kNo)) {
       has_hope = true;
     } else if (!refused) {
       refused = Refused{Refused::Cause::kNodes, "size", misfit.reason};
@@ -115,7 +117,7 @@ std::optional<Refused> slurm_would_refuse(const Site& site, const Job& job,
   const Gates gates(site, job, records, job.qos);
   if (auto refused = gates.account_refusal()) return refused;
   if (auto refused = by_gates(site, job, gates, list)) return refused;
-  return by_nodes(site, job, list);
+  return by_nodes(site, job, gates, list);
 }
 
 Names preemptible_in(const Site& site, const Job& job,
