@@ -115,3 +115,19 @@ on_login() { env "SLURM_CONF=$CLUSTER/login/slurm.conf" "$@"; }
   refused 'has at most 128 KiB' on_login steward explain -t 60
   shows 2
 }
+
+@test "under PrivateData a user is told what he cannot see" {
+  conf PrivateData=jobs
+  start
+  runs "$(job alpha -N2 -t 60)"
+  same "$(steward status --json | jq '.guarantees[0].in_use')" 2
+  refused "PrivateData=jobs shows other users' jobs to operators only" as olga steward status
+  same "$(as olga steward explain --json -t 60 | jq -c '[.most_nodes, .free_now]')" '[3,null]'
+  conf PrivateData=nodes,partitions
+  restart_controller
+  refused 'to operators only' as olga steward status
+  run -0 --separate-stderr as olga steward explain --json -N4 -t 60
+  # shellcheck disable=SC2154 # set by run
+  contains "$stderr" 'so this is by slurm.conf'
+  contains "$output" 'ask for at most 3 nodes'
+}
