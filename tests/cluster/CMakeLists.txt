@@ -14,6 +14,9 @@ function(cluster_test name file)
   set_tests_properties(cluster.${name} PROPERTIES LABELS cluster TIMEOUT 900 ENVIRONMENT "${environment};${ARGN}")
 endfunction()
 
+add_test(NAME cluster.twin COMMAND ${PROJECT_SOURCE_DIR}/tools/sandbox/sandbox run ${PROJECT_SOURCE_DIR}/tests/twin/run)
+set_tests_properties(cluster.twin PROPERTIES LABELS cluster TIMEOUT 900 ENVIRONMENT "${environment}")
+
 file(GLOB files CONFIGURE_DEPENDS *.bats)
 foreach(file IN LISTS files)
   cmake_path(GET file STEM name)
