@@ -12,8 +12,9 @@ Release:        1.slurm%{slurm_version}%{?dist}
 Summary:        Node filters, routing by ownership and node guarantees for Slurm
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
-BuildRequires:  cmake >= 3.25, gcc-c++ >= 12, ninja-build, scdoc
+BuildRequires:  cmake >= 3.25, gcc-c++ >= 11, ninja-build, scdoc
 BuildRequires:  libyaml-devel, fmt-devel, expected-devel, cli11-devel, json-devel
+BuildRequires:  re2-devel, prometheus-cpp-devel
 BuildRequires:  slurm = %{slurm_version}
 Requires:       slurm = %{slurm_version}
 
@@ -46,6 +47,7 @@ DESTDIR=%{buildroot} cmake --install build
 %dir %{_libdir}/slurm-steward
 %dir %{_libdir}/slurm-steward/select
 %{_libdir}/slurm-steward/*.so
+%{_prefix}/lib/systemd/system/steward-metrics.*
 %{_datadir}/bash-completion/completions/steward
 %{_datadir}/slurm-steward
 %{_datadir}/doc/slurm-steward

@@ -42,7 +42,7 @@ Setting read_setting(const Field& field, const Names& keys) {
                      : "not a partition setting of slurm.conf" + suggestion(field.key(), keys));
     return {};
   }
-  const bool is_empty = field.items(kMostYamlValues).empty();
+  const bool is_empty = field.yaml().scalar.empty() && field.yaml().items.empty();
   return {*key, is_empty ? "" : checked_value(*key, field)};
 }
 

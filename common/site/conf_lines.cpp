@@ -5,19 +5,6 @@
 namespace steward {
 namespace {
 
-/// A preemptible partition is often cheaper, or limited, on purpose; so it has no say.
-std::vector<const Partition*> sites_own_over(const Site& site, const NodeSet& nodes) {
-  std::vector<const Partition*> found;
-  for (const Partition& partition : site.cluster->partitions()) {
-    if (!site.is_sites_own(partition) || has(site.policy->ignored_partitions, partition.name))
-      continue;
-    const ManagedPartition* managed = site.managed_named(partition.name);
-    if ((managed == nullptr || managed->job_class == nullptr) && partition.nodes.intersects(nodes))
-      found.push_back(&partition);
-  }
-  return found;
-}
-
 std::string describe(const Partition& partition, std::size_t setting) {
   const Setting& value = partition.settings.at(setting);
   return text("{} has {}", partition.name,
@@ -26,9 +13,21 @@ std::string describe(const Partition& partition, std::size_t setting) {
 
 }  // namespace
 
-Inheritance inheritance_of(const Site& site, const ManagedPartition& managed) {
-  const std::vector<Setting> options = options_for(*site.policy, managed.wanted.name);
-  const std::vector<const Partition*> sources = sites_own_over(site, managed.wanted.nodes);
+ConfLines::ConfLines(const Site& site) : site_(site) {
+  for (const Partition& partition : site.cluster->partitions()) {
+    if (!site.is_sites_own(partition) || has(site.policy->ignored_partitions, partition.name))
+      continue;
+    // A preemptible partition is often cheaper, or limited, on purpose.
+    const ManagedPartition* managed = site.managed_named(partition.name);
+    if (managed == nullptr || managed->job_class == nullptr) sources_.push_back(&partition);
+  }
+}
+
+Inheritance ConfLines::inheritance_of(const ManagedPartition& managed) const {
+  const std::vector<Setting> options = options_for(*site_.policy, managed.wanted.name);
+  std::vector<const Partition*> sources = sources_;
+  std::erase_if(sources,
+                [&](const Partition* p) { return !p->nodes.intersects(managed.wanted.nodes); });
   Inheritance inheritance;
   for (std::size_t i = 0; i < kInheritedSettings.size() && !sources.empty(); ++i) {
     const auto decides = [&](const Setting& option) {
@@ -67,10 +66,10 @@ std::string conf_value(const std::string& value) {
   return is_plain ? escaped : '"' + escaped + '"';
 }
 
-std::string partition_line(const Site& site, const ManagedPartition& managed) {
+std::string ConfLines::line_of(const ManagedPartition& managed) const {
   const Partition& wanted = managed.wanted;
   std::vector<Setting> settings{{"PartitionName", wanted.name},
-                                {"Nodes", site.nodes().hostlist(wanted.nodes)}};
+                                {"Nodes", site_.nodes().hostlist(wanted.nodes)}};
   const auto add_if = [&](bool is_set, const char* key, std::string value) {
     if (is_set) settings.push_back({key, std::move(value)});
   };
@@ -85,7 +84,7 @@ std::string partition_line(const Site& site, const ManagedPartition& managed) {
   settings.push_back({"PreemptMode", std::string(name_of(wanted.preempt_mode))});
   add_if(wanted.grace.count() > 0, "GraceTime", std::to_string(wanted.grace.count()));
   add_if(wanted.is_default, "Default", "YES");
-  Inheritance inheritance = inheritance_of(site, managed);
+  Inheritance inheritance = inheritance_of(managed);
   for (Setting& more : inheritance.settings) {
     const auto known = std::find_if(settings.begin(), settings.end(),
                                     [&](const Setting& s) { return s.key == more.key; });

@@ -12,11 +12,19 @@ struct Inheritance {
   Names disputes;  ///< One line for each setting on which they differ, and no option decides.
 };
 
-Inheritance inheritance_of(const Site& site, const ManagedPartition& managed);
+class ConfLines {
+ public:
+  explicit ConfLines(const Site& site);
+
+  [[nodiscard]] Inheritance inheritance_of(const ManagedPartition& managed) const;
+  [[nodiscard]] std::string line_of(const ManagedPartition& managed) const;
+
+ private:
+  const Site& site_;
+  std::vector<const Partition*> sources_;  ///< The site's own partitions that have a say.
+};
 
 /// A value as slurm.conf must have it, whatever its characters.
 std::string conf_value(const std::string& value);
-
-std::string partition_line(const Site& site, const ManagedPartition& managed);
 
 }  // namespace steward

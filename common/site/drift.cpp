@@ -24,8 +24,9 @@ void compare_adopted_tier(const Site& site, const ManagedPartition& managed, Fin
                       site.shared->partition().tier + 1));
 }
 
-void compare_settings(const Site& site, const ManagedPartition& managed, Names& warnings) {
-  const Inheritance inheritance = inheritance_of(site, managed);
+void compare_settings(const Site& site, const ConfLines& lines, const ManagedPartition& managed,
+                      Names& warnings) {
+  const Inheritance inheritance = lines.inheritance_of(managed);
   warnings.insert(warnings.end(), inheritance.disputes.begin(), inheritance.disputes.end());
   if (managed.actual == nullptr) return;
   const std::vector<Setting> options = options_for(*site.policy, managed.wanted.name);
@@ -144,12 +145,13 @@ std::optional<std::string> missing_partitions(const Site& site) {
 }
 
 Findings partition_drift(const Site& site) {
+  const ConfLines lines(site);
   Findings findings;
   for (const ManagedPartition& managed : site.managed) {
     if (managed.actual != nullptr) compare(site, managed, findings.errors);
     if (managed.actual != nullptr && managed.is_adopted)
       compare_adopted_tier(site, managed, findings);
-    if (!managed.is_adopted) compare_settings(site, managed, findings.warnings);
+    if (!managed.is_adopted) compare_settings(site, lines, managed, findings.warnings);
     if (managed.job_class != nullptr) require_giving_way(site, managed, findings);
   }
   find_overlaps(site, findings.warnings);

@@ -37,6 +37,7 @@ is_quiet() {
 
 @test "the manual's examples of filters" { run_examples weights; }
 @test "the manual's examples of owners" { run_examples owners; }
+@test "the manual's examples of a condo" { run_examples condo; }
 @test "the manual's examples of guarantees" { run_examples guarantees; }
 @test "the manual's examples of flavors" { run_examples flavors; }
 

@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   if (objection(*site, {}, true)) return 0;
   partition_drift(*site);
   for (const ManagedPartition& managed : site->managed) {
-    if (has(partition_line(*site, managed), '\n')) std::abort();
+    if (has(ConfLines(*site).line_of(managed), '\n')) std::abort();
   }
   return 0;
 }

@@ -18,7 +18,7 @@ Names lines_of(std::string_view yaml) {
   const auto site = site_of(faculty_nodes(), yaml);
   Names lines;
   for (const ManagedPartition& managed : site->managed)
-    lines.push_back(partition_line(*site, managed));
+    lines.push_back(ConfLines(*site).line_of(managed));
   return lines;
 }
 

@@ -87,8 +87,9 @@ Names config_lines(const Site& site, const Settings& settings) {
   Names lines{std::string(kHeading), "PluginDir=" + conf_value(plugin_dir),
               "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
               "JobSubmitPlugins=" + ours_first({"steward"}, settings.job_submit_plugins, ",")};
+  const ConfLines conf(site);
   for (const ManagedPartition& managed : site.managed) {
-    if (!managed.is_adopted) lines.push_back(partition_line(site, managed));
+    if (!managed.is_adopted) lines.push_back(conf.line_of(managed));
   }
   return lines;
 }

@@ -1,0 +1,237 @@
+// A policy on a site that has partitions, preemption and accounts of its own.
+
+#include "admission/admit.hpp"
+#include "admission/gates.hpp"
+#include "admission/review.hpp"
+#include "admission/route.hpp"
+#include "admission/side_effects.hpp"
+#include "site/conf_lines.hpp"
+#include "tests/unit/sites.hpp"
+
+namespace steward {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class OneUser : public Records {
+ public:
+  [[nodiscard]] bool has_accounts() const override { return true; }
+  [[nodiscard]] std::optional<Association> association(
+      const Job& /*job*/, const std::string& partition) const override {
+    return Association{
+        "sub", {"root", "lab"}, partition == own_partition, {"normal", "fast"}, "normal", {}};
+  }
+  [[nodiscard]] std::optional<Qos> qos(const std::string& name) const override {
+    for (const Qos& qos : all) {
+      if (qos.name == name) return qos;
+    }
+    return std::nullopt;
+  }
+  [[nodiscard]] std::vector<Qos> all_qos() const override { return all; }
+
+  std::string own_partition = "none";
+  std::vector<Qos> all{{"normal"}, {"fast"}};
+};
+
+/// The pool is on s[1-2], and physics owns p[1-2].
+class Condo : public testing::Test {
+ protected:
+  Condo() {
+    own.reserve(4);
+    add("general", "s[1-2]", 1).is_default = true;
+    settings.preemption = ClusterSettings::Preemption::kByPartition;
+    settings.enforces_associations = settings.enforces_qos = settings.enforces_limits = true;
+  }
+
+  Partition& add(const std::string& name, const std::string& hosts, unsigned tier) {
+    own.push_back(partition_on(*nodes, name, hosts));
+    own.back().tier = tier;
+    return own.back();
+  }
+
+  /// Once slurm.conf includes the generated partitions.
+  std::shared_ptr<const Site> bind(const std::string& more = "") {
+    const auto policy = std::make_shared<const Policy>(
+        parse_policy("version: 1\nowners: {physics: " + physics +
+                         "}\nclasses:\n  short: {max_time: 4h, runs_on: any}\n  long: {max_time: "
+                         "100h, runs_on: affiliated}\n" +
+                         more,
+                     "f")
+            .value());
+    const auto with = [&](const std::vector<Partition>& partitions) {
+      return bind_site(policy, std::make_shared<Cluster>(nodes, partitions, false, settings), {});
+    };
+    const auto before = with(own);
+    std::vector<Partition> all = own;
+    for (const ManagedPartition& managed : before->managed) {
+      if (!managed.is_adopted) all.push_back(managed.wanted);
+    }
+    return with(all);
+  }
+
+  std::string tiers(const std::string& more = "") {
+    Names words;
+    const auto site = bind(more);
+    for (const ManagedPartition& managed : site->managed)
+      words.push_back(text("{}={}", managed.wanted.name, managed.wanted.tier));
+    return join(words, " ");
+  }
+
+  std::string routed(Job job, const std::string& more = "") {
+    job.user = &member;
+    job.uid = member.uid;
+    const auto site = bind(more);
+    const Admission admission = admit(*site, {.job = job, .records = &records});
+    if (admission.refusal) return "refused: " + admission.refusal->id;
+    return partition_list(admission.route) +
+           (admission.route.time_limit ? " " + format_time(*admission.route.time_limit) : "");
+  }
+
+  std::shared_ptr<const NodeTable> nodes = faculty_nodes();
+  std::vector<Partition> own;
+  ClusterSettings settings;
+  std::string physics = "{groups: physics, nodes: 'p[1-2]'}";
+  Identity member{7, "u", "", {"physics"}};
+  OneUser records;
+};
+
+TEST_F(Condo, TiersStandAboveThePool) {
+  EXPECT_EQ(tiers(), "physics=3 steward-any=1");
+  own[0].tier = 5;
+  EXPECT_EQ(tiers(), "physics=7 steward-any=1");
+  EXPECT_EQ(routed({.time_limit = Minutes(5)}), "physics,general,steward-any");
+}
+
+TEST_F(Condo, NobodyGainsOrLosesThePowerToPreempt) {
+  own[0].tier = 5;
+  Partition& low = add("low", "p[1-2],s[1-2]", 2);
+  low.preempt_mode = PreemptMode::kRequeue;
+  EXPECT_EQ(tiers(), "physics=7 steward-any=1");
+  EXPECT_EQ(tiers("  spare: {max_time: UNLIMITED, runs_on: any, preempt: requeue, partition: low}"),
+            "physics=7 low=2 steward-any=3");
+  low.tier = 5;  // The pool's jobs cannot preempt it, so neither may an owner's.
+  EXPECT_EQ(tiers(), "physics=5 steward-any=1");
+}
+
+TEST_F(Condo, GuestsComeAfterAnAdoptedPartitionOfTheDefaultTier) {
+  add("lab", "p[1-2]", 1).groups = {"physics"};
+  physics = "{partition: lab}";
+  EXPECT_EQ(tiers(), "lab=1 steward-any=0");
+  EXPECT_THAT(partition_drift(*bind()).errors, IsEmpty());
+  EXPECT_THAT(partition_drift(*bind("  s: {max_time: 1d, runs_on: any, preempt: cancel}")).warnings,
+              Contains(HasSubstr("guests may start before its owner")));
+}
+
+TEST_F(Condo, SettingsAreInheritedWhereAllAgree) {
+  add("a", "p1", 1).settings[0] = {"OverSubscribe", "EXCLUSIVE"};
+  Partition& other = add("b", "p2", 1);
+  const auto inherited = [&](const std::string& more) {
+    const auto site = bind(more);
+    return ConfLines(*site).inheritance_of(*site->shared);
+  };
+  EXPECT_THAT(inherited("").disputes,
+              ElementsAre(HasSubstr("a has OverSubscribe=EXCLUSIVE, and b has none")));
+  EXPECT_THAT(inherited("ignore_partitions: b").settings,
+              ElementsAre(Setting{"OverSubscribe", "EXCLUSIVE"}));
+  other.settings = own[1].settings;
+  EXPECT_THAT(inherited("partition_options: {'*': {OverSubscribe: ''}}").settings, IsEmpty());
+  EXPECT_THAT(inherited("partition_options: {steward-any: {defmempernode: 2G}, '*': {DefMemPerCPU: "
+                        "5, OverSubscribe: }}")
+                  .settings,
+              ElementsAre(Setting{"DefMemPerNode", "2048"}));
+}
+
+TEST_F(Condo, EachGateClosesThePool) {
+  struct Row {
+    std::string gate;
+    std::function<void(Partition&)> set;
+  };
+  records.all.push_back({"small", {.max_cpus = 1}});
+  settings.has_account_tree = true;
+  const Partition plain = own[0];
+  for (const Row& row :
+       std::vector<Row>{{"state", [](Partition& p) { p.takes_jobs = false; }},
+                        {"root_only", [](Partition& p) { p.is_root_only = true; }},
+                        {"reservation", [](Partition& p) { p.needs_reservation = true; }},
+                        {"submit_host", [](Partition& p) { p.submit_hosts = {"other"}; }},
+                        {"groups", [](Partition& p) { p.groups = {"art"}; }},
+                        {"accounts", [](Partition& p) { p.accounts = {"art"}; }},
+                        {"accounts", [](Partition& p) { p.denied_accounts = {"lab"}; }},
+                        {"qos", [](Partition& p) { p.allowed_qos = {"fast"}; }},
+                        {"qos", [](Partition& p) { p.denied_qos = {"normal"}; }},
+                        {"max_time", [](Partition& p) { p.max_time = Minutes(299); }},
+                        {"max_nodes", [](Partition& p) { p.max_nodes = 1; }},
+                        {"min_nodes", [](Partition& p) { p.min_nodes = 3; }},
+                        {"max_memory", [](Partition& p) { p.max_memory_per_node = 99; }},
+                        {"limits", [](Partition& p) { p.qos = "small"; }}}) {
+    Job job{.user = &member,
+            .uid = 7,
+            .time_limit = Minutes(300),
+            .resources = {.min_nodes = 2, .memory_per_node = 100}};
+    job.submit_host = "login";
+    own[0] = plain;
+    EXPECT_EQ(routed(job), "physics,general");
+    row.set(own[0]);
+    EXPECT_EQ(routed(job), "physics") << row.gate;
+    EXPECT_EQ(closed_gate(*bind(), job, records, own[0]).value_or(Closed()).gate, row.gate);
+  }
+}
+
+TEST_F(Condo, SubAccountsAndPartitionAssociationsFollowSlurm) {
+  physics = "{accounts: lab, nodes: 'p[1-2]'}";
+  const Job job{.time_limit = Minutes(300)};
+  EXPECT_EQ(routed(job), "general");
+  settings.has_account_tree = true;
+  EXPECT_EQ(routed(job), "physics,general");
+  records.own_partition = "general";
+  EXPECT_EQ(routed(job), "physics");
+}
+
+TEST_F(Condo, ADefaultTimeIsNeverAReasonToRefuse) {
+  EXPECT_EQ(routed({}), "physics,general,steward-any 4:00:00");
+  EXPECT_EQ(routed({}, "default_time: 10"), "physics,general,steward-any 0:10:00");
+  own[0].max_time = Minutes(600);
+  own[0].default_time = Minutes(30);
+  member.groups.clear();
+  EXPECT_EQ(routed({}, "default_time: 2d"), "general,steward-any 4:00:00");
+  records.all[0].limits.max_time = Minutes(20);
+  EXPECT_EQ(routed({}), "general,steward-any 0:20:00");
+}
+
+TEST_F(Condo, SideEffectsSayWhatChanges) {
+  own[0].nodes = nodes->all();
+  Names texts;
+  for (const SideEffect& effect : side_effects(*bind(), records, {"lua"})) {
+    EXPECT_FALSE(effect.affects_named_jobs) << effect.text;
+    texts.push_back(effect.text);
+  }
+  EXPECT_THAT(texts,
+              Contains(HasSubstr(
+                  "no longer goes to general, which has owners' nodes; users who belong to no "
+                  "owner may run such a job for 4:00:00 at most, where it allowed UNLIMITED")));
+  EXPECT_THAT(texts,
+              Contains("c[1-2],s[1-2] can be reached only by naming a partition, such as general"));
+  EXPECT_THAT(texts, Contains(HasSubstr("job_submit/lua runs after Steward")));
+}
+
+TEST(NewKeys, AreRefusedWithTheirCause) {
+  for (const auto& [yaml, why] : std::vector<std::pair<std::string, std::string>>{
+           {"classes: {s: {max_time: 1d, runs_on: any, preempt: requeue, grace: 30}}",
+            "could be seconds or minutes"},
+           {"classes: {s: {max_time: 1d, runs_on: any, grace: 30s}}", "for a class with preempt"},
+           {"classes: {s: {max_time: 1d, runs_on: affiliated, preempt: cancel}}",
+            "runs on any node"},
+           {"partition_options: {a: {QOSS: x}}", "did you mean QOS?"},
+           {"partition_options: {a: {MaxTime: 5}}", "the owners and classes decide"},
+           {"partition_options: {a: {QOS: \"x\\nNodeName=y\"}}", "control character"},
+           {"owners: {a: {max_time: 5}}", "this one has none"}}) {
+    EXPECT_THAT(error_of(parse_policy("version: 1\n" + yaml, "f")), HasSubstr(why));
+  }
+  for (const char* grace : {"90s", "1m 30s", "1:30", "0:01:30", "1.5 MIN"})
+    EXPECT_EQ(parse_seconds(grace).value().count(), 90) << grace;
+}
+
+}  // namespace
+}  // namespace steward
