@@ -29,7 +29,7 @@ void Catalog::add_flavor(const std::string& name, NodeSet nodes) {
 
 void Catalog::add_owner(const std::string& name, NodeSet nodes) {
   owned_ |= nodes;
-  owners_[lower(name)] = std::move(nodes);
+  (*owners_)[lower(name)] = std::move(nodes);
 }
 
 const Column* Catalog::column(const std::string& attribute) const {
@@ -67,10 +67,10 @@ std::optional<OwnerTerm> Catalog::owner_term(std::string_view word) const {
 }
 
 Result<Term> Catalog::resolve_owner(std::string_view word, const OwnerTerm& term) const {
-  const NodeSet* own = lookup(owners_, term.name);
+  const NodeSet* own = lookup(*owners_, term.name);
   if (own == nullptr && term.name != kNoOwner) {
     Names known{std::string(kNoOwner)};
-    for (const auto& entry : owners_) known.push_back(entry.first);
+    for (const auto& entry : *owners_) known.push_back(entry.first);
     return fail_at(word.rfind('=') + 2, "the policy has no owner '{}'{}", printable(term.name),
                    suggestion(term.name, sorted(known)));
   }

@@ -41,6 +41,8 @@ class Catalog {
  public:
   explicit Catalog(std::shared_ptr<const NodeTable> nodes);
 
+  /// For a table of the same nodes, whose numbers have changed.
+  void set_nodes(std::shared_ptr<const NodeTable> nodes) { nodes_ = std::move(nodes); }
   void add_attribute(const std::string& name, Column values);
   void add_flavor(const std::string& name, NodeSet nodes);
   void add_owner(const std::string& name, NodeSet nodes);
@@ -64,7 +66,8 @@ class Catalog {
   Names attributes_;
   ByName<Column> site_columns_;
   ByName<NodeSet> flavors_;
-  ByName<NodeSet> owners_;  ///< By lower-case name.
+  /// By lower-case name. Copies share it, since a site may have thousands.
+  std::shared_ptr<ByName<NodeSet>> owners_ = std::make_shared<ByName<NodeSet>>();
   NodeSet owned_;
 };
 

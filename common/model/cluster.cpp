@@ -5,23 +5,29 @@ namespace steward {
 Cluster::Cluster(std::shared_ptr<const NodeTable> nodes, std::vector<Partition> partitions,
                  bool has_dynamic_nodes, const ClusterSettings& settings)
     : nodes_(std::move(nodes)),
-      partitions_(std::move(partitions)),
+      partitions_(std::make_shared<Partitions>(Partitions{std::move(partitions), {}})),
       has_dynamic_nodes_(has_dynamic_nodes),
       settings_(settings) {
-  for (std::size_t i = 0; i < partitions_.size(); ++i) {
-    measure(partitions_[i], *nodes_);
-    indexes_[partitions_[i].name] = i;
-    if (partitions_[i].is_default) default_ = i;
+  for (std::size_t i = 0; i < partitions_->all.size(); ++i) {
+    measure(partitions_->all[i], *nodes_);
+    partitions_->indexes[partitions_->all[i].name] = i;
+    if (partitions_->all[i].is_default) default_ = i;
   }
 }
 
+std::shared_ptr<const Cluster> Cluster::with_weights(Column weights) const {
+  auto cluster = std::make_shared<Cluster>(*this);
+  cluster->nodes_ = nodes_->with_weights(std::move(weights));
+  return cluster;
+}
+
 const Partition* Cluster::find_partition(std::string_view name) const {
-  const std::size_t* index = lookup(indexes_, name);
-  return index == nullptr ? nullptr : &partitions_[*index];
+  const std::size_t* index = lookup(partitions_->indexes, name);
+  return index == nullptr ? nullptr : &partitions_->all[*index];
 }
 
 const Partition* Cluster::default_partition() const {
-  return default_ ? &partitions_[*default_] : nullptr;
+  return default_ ? &partitions_->all[*default_] : nullptr;
 }
 
 }  // namespace steward

@@ -33,9 +33,12 @@ class Cluster {
   Cluster(std::shared_ptr<const NodeTable> nodes, std::vector<Partition> partitions,
           bool has_dynamic_nodes = false, const ClusterSettings& settings = {});
 
+  /// The same cluster with other weights. The copy shares the partitions.
+  [[nodiscard]] std::shared_ptr<const Cluster> with_weights(Column weights) const;
+
   [[nodiscard]] const NodeTable& nodes() const { return *nodes_; }
   [[nodiscard]] const std::shared_ptr<const NodeTable>& shared_nodes() const { return nodes_; }
-  [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_; }
+  [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_->all; }
   [[nodiscard]] const Partition* find_partition(std::string_view name) const;
   [[nodiscard]] const Partition* default_partition() const;
   /// Whether nodes may be created later, so that an unknown name need not be a mistake.
@@ -43,9 +46,13 @@ class Cluster {
   [[nodiscard]] const ClusterSettings& settings() const { return settings_; }
 
  private:
+  struct Partitions {
+    std::vector<Partition> all;
+    ByName<std::size_t> indexes;
+  };
+
   std::shared_ptr<const NodeTable> nodes_;
-  std::vector<Partition> partitions_;
-  ByName<std::size_t> indexes_;
+  std::shared_ptr<Partitions> partitions_;
   std::optional<std::size_t> default_;
   bool has_dynamic_nodes_;
   ClusterSettings settings_;

@@ -15,19 +15,19 @@ std::optional<Builtin> find_builtin(std::string_view name) {
 }
 
 void NodeTable::reserve(std::size_t count) {
-  names_.reserve(count);
-  indexes_.reserve(count);
+  hosts_->names.reserve(count);
+  hosts_->indexes.reserve(count);
   for (Column& column : columns_) column.reserve(count);
 }
 
 void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& facts) {
-  if (index >= names_.size()) {
-    names_.resize(index + 1);
+  if (index >= hosts_->names.size()) {
+    hosts_->names.resize(index + 1);
     for (Column& column : columns_) column.resize(index + 1, std::nan(""));
   }
   all_.insert(index);
-  names_[index] = name;
-  indexes_.emplace(name, index);
+  hosts_->names[index] = name;
+  hosts_->indexes.emplace(name, index);
   for (std::size_t i = 0; i < kBuiltinCount; ++i) columns_[i][index] = facts.numbers[i];
   for (const std::string& feature : split_list(facts.features)) features_[feature].insert(index);
   const auto add_to = [&](Column& column, double count) {
@@ -43,8 +43,14 @@ void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& fac
   }
 }
 
+std::shared_ptr<const NodeTable> NodeTable::with_weights(Column weights) const {
+  auto table = std::make_shared<NodeTable>(*this);
+  table->columns_[kWeight] = std::move(weights);
+  return table;
+}
+
 std::optional<NodeIndex> NodeTable::find(std::string_view name) const {
-  const NodeIndex* index = lookup(indexes_, name);
+  const NodeIndex* index = lookup(hosts_->indexes, name);
   return index == nullptr ? std::nullopt : std::optional(*index);
 }
 
@@ -56,7 +62,7 @@ double NodeTable::total(Builtin attribute, const NodeSet& nodes) const {
 
 std::string NodeTable::hostlist(const NodeSet& nodes) const {
   Names hosts;
-  (nodes & all_).for_each([&](NodeIndex node) { hosts.push_back(names_[node]); });
+  (nodes & all_).for_each([&](NodeIndex node) { hosts.push_back(hosts_->names[node]); });
   return slurm_compress_hosts(hosts);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,9 +31,12 @@ class NodeTable {
   void reserve(std::size_t count);
   void add(NodeIndex index, std::string_view name, const NodeFacts& facts);
 
+  /// The same nodes with other weights. The copy shares the names.
+  [[nodiscard]] std::shared_ptr<const NodeTable> with_weights(Column weights) const;
+
   [[nodiscard]] const NodeSet& all() const { return all_; }
-  [[nodiscard]] std::size_t index_limit() const { return names_.size(); }
-  [[nodiscard]] const std::string& name(NodeIndex index) const { return names_.at(index); }
+  [[nodiscard]] std::size_t index_limit() const { return hosts_->names.size(); }
+  [[nodiscard]] const std::string& name(NodeIndex index) const { return hosts_->names.at(index); }
   [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
   [[nodiscard]] const Column& column(Builtin attribute) const { return columns_[attribute]; }
   [[nodiscard]] const ByName<NodeSet>& features() const { return features_; }
@@ -57,9 +61,13 @@ class NodeTable {
   [[nodiscard]] Result<NodeSet> resolve(std::string_view hostlist) const;
 
  private:
+  struct Hosts {
+    Names names;
+    ByName<NodeIndex> indexes;
+  };
+
   NodeSet all_;
-  Names names_;
-  ByName<NodeIndex> indexes_;
+  std::shared_ptr<Hosts> hosts_ = std::make_shared<Hosts>();
   std::array<Column, kBuiltinCount> columns_;
   ByName<NodeSet> features_;
   ByName<Column> gres_;

@@ -1,4 +1,7 @@
+// Binds a policy to a cluster: finds the nodes of each attribute, flavor and owner.
+
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "site/bind_owner_terms.hpp"
@@ -110,8 +113,30 @@ std::shared_ptr<const Site> bind_site(std::shared_ptr<const Policy> policy,
                                       std::shared_ptr<const Cluster> cluster,
                                       const Roster& roster) {
   auto site = std::make_shared<Site>(std::move(policy), std::move(cluster));
+  static std::atomic<std::uint64_t> bindings = 0;
+  site->binding = ++bindings;
   Binder(*site, roster).run();
   return site;
+}
+
+bool is_indifferent_to_weights(const Policy& policy) {
+  const auto reads_weight = [](const auto& entry) {
+    return lower(entry.nodes.filter).find("weight") != std::string::npos;
+  };
+  return policy.guarantees.empty() &&
+         std::none_of(policy.owners.begin(), policy.owners.end(), reads_weight) &&
+         std::none_of(policy.flavors.begin(), policy.flavors.end(), reads_weight);
+}
+
+std::shared_ptr<const Site> with_weights(const Site& site, Column weights) {
+  auto copy = std::make_shared<Site>(site);
+  copy->least[kWeight] = HUGE_VAL;
+  site.nodes().all().for_each([&](NodeIndex node) {
+    copy->least[kWeight] = std::min(copy->least[kWeight], weights[node]);
+  });
+  copy->cluster = site.cluster->with_weights(std::move(weights));
+  copy->catalog.set_nodes(copy->cluster->shared_nodes());
+  return copy;
 }
 
 }  // namespace steward

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "base/shared_vector.hpp"
 #include "guarantee/guarantee.hpp"
 #include "lang/catalog.hpp"
 #include "model/cluster.hpp"
@@ -71,9 +72,9 @@ struct Site {
   std::shared_ptr<const Policy> policy;
   std::shared_ptr<const Cluster> cluster;
   Catalog catalog;
-  std::vector<Owner> owners;
+  SharedVector<Owner> owners;
   NodeSet owned;
-  std::vector<ManagedPartition> managed;
+  SharedVector<ManagedPartition> managed;
   ByName<std::size_t> managed_by_name;
   const ManagedPartition* shared = nullptr;
   const Partition* site_default =
@@ -87,6 +88,8 @@ struct Site {
   std::vector<OwnerIndex> public_owners;
   std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.
   Findings findings;
+  /// Equal for two sites that differ in nothing but node weights.
+  std::uint64_t binding = 0;
 
   [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
   [[nodiscard]] const ManagedPartition* managed_named(std::string_view name) const;
@@ -105,5 +108,11 @@ struct Site {
 /// fit is left out, and listed in `findings`.
 std::shared_ptr<const Site> bind_site(std::shared_ptr<const Policy> policy,
                                       std::shared_ptr<const Cluster> cluster, const Roster& roster);
+
+/// Whether new weights leave all that was bound as it is. Filters in the policy and guarantees may
+/// depend on them.
+bool is_indifferent_to_weights(const Policy& policy);
+/// For such a policy: the same site with new weights, at a small part of the cost of binding it.
+std::shared_ptr<const Site> with_weights(const Site& site, Column weights);
 
 }  // namespace steward

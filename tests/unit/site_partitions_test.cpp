@@ -216,6 +216,17 @@ TEST_F(Condo, SideEffectsSayWhatChanges) {
   EXPECT_THAT(texts, Contains(HasSubstr("job_submit/lua runs after Steward")));
 }
 
+TEST_F(Condo, NewWeightsNeedNoNewBinding) {
+  const auto site = bind();
+  const auto heavier = with_weights(*site, {1, 1, 1, 9, 1, 1});
+  EXPECT_EQ(heavier->nodes().hostlist(heavier->catalog.resolve("weight>1").value().nodes), "p2");
+  EXPECT_EQ(heavier->catalog.resolve("owner=physics").value().nodes, site->owned);
+  EXPECT_EQ(heavier->managed_named("physics")->actual, heavier->cluster->find_partition("physics"));
+  EXPECT_TRUE(site->catalog.resolve("weight>1").value().nodes.empty());
+  EXPECT_TRUE(is_indifferent_to_weights(*site->policy));
+  EXPECT_FALSE(is_indifferent_to_weights(*bind("flavors: {f: {match: MinWeight=1}}")->policy));
+}
+
 TEST(NewKeys, AreRefusedWithTheirCause) {
   for (const auto& [yaml, why] : std::vector<std::pair<std::string, std::string>>{
            {"classes: {s: {max_time: 1d, runs_on: any, preempt: requeue, grace: 30}}",

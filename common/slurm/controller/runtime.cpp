@@ -69,7 +69,19 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
   const std::lock_guard lock(mutex_);
   const bool check_nodes = !site_ || node_clock_.may_have_changed(last_node_update);
   const std::uint64_t node_print = check_nodes ? node_fingerprint() : node_print_;
-  const bool new_nodes = node_print != node_print_;
+  bool new_nodes = node_print != node_print_;
+  std::uint64_t shape_print = shape_print_;
+  if (new_nodes && is_indifferent_to_weights(*in_force_->policy)) {
+    Column weights;
+    std::tie(weights, shape_print) = live_weights();
+    new_nodes = !site_ || shape_print != shape_print_;
+    if (!new_nodes) {
+      weights.resize(site_->nodes().index_limit());
+      site_ = with_weights(*site_, std::move(weights));
+    }
+  } else if (new_nodes) {
+    shape_print = 0;
+  }
   const bool check_partitions =
       with_partitions &&
       (new_nodes || partition_print_ == 0 || partition_clock_.may_have_changed(last_part_update));
@@ -87,6 +99,7 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
   }
   // Only now, so that a failure above is tried again.
   node_print_ = node_print;
+  shape_print_ = shape_print;
   partition_print_ = partition_print;
   if (check_nodes) node_clock_.checked(last_node_update);
   if (check_partitions) partition_clock_.checked(last_part_update);

@@ -65,6 +65,7 @@ class Runtime {
   UpdateClock node_clock_;
   UpdateClock partition_clock_;
   std::uint64_t node_print_ = 0;
+  std::uint64_t shape_print_ = 0;  ///< Of the nodes without their weights; zero if unknown.
   std::uint64_t partition_print_ = 0;
   std::shared_ptr<Directory> directory_ = Directory::make(look_up_uid);
 };

@@ -27,6 +27,15 @@ class Fingerprint {
   std::uint64_t value_ = 1;
 };
 
+Fingerprint all_but_weight(const config_record_t& config) {
+  auto numbers = attributes_of(config);
+  numbers[kWeight] = 0;
+  Fingerprint print;
+  for (const double value : numbers) print.add(std::bit_cast<std::uint64_t>(value));
+  print.add(config.feature, config.gres, config.cores, config.threads);
+  return print;
+}
+
 template <typename Visit>
 void for_each_node(Visit visit) {
   for (int i = 0; node_record_table_ptr != nullptr && i < node_record_count; ++i) {
@@ -48,10 +57,24 @@ std::uint64_t node_fingerprint() {
   print.add(static_cast<std::uint64_t>(node_record_count),
             static_cast<std::uint64_t>(slurm_conf.last_update));
   for_each_in<config_record_t>(config_list, [&](const config_record_t& config) {
-    for (const double value : attributes_of(config)) print.add(std::bit_cast<std::uint64_t>(value));
-    print.add(config.feature, config.nodes, config.gres, config.cores, config.threads);
+    print.add(all_but_weight(config).value(), config.weight, config.nodes);
   });
   return print.value();
+}
+
+std::pair<Column, std::uint64_t> live_weights() {
+  Column weights(static_cast<std::size_t>(node_record_count), NAN);
+  Fingerprint print;
+  print.add(static_cast<std::uint64_t>(slurm_conf.last_update));
+  const config_record_t* config = nullptr;
+  Fingerprint of_config;
+  for_each_node([&](NodeIndex index, const node_record_t& node) {
+    if (std::exchange(config, node.config_ptr) != node.config_ptr)
+      of_config = all_but_weight(*config);
+    print.add(index, node.name, of_config.value());
+    weights[index] = config->weight;
+  });
+  return {std::move(weights), print.value()};
 }
 
 std::shared_ptr<const NodeTable> live_nodes() {

@@ -91,6 +91,9 @@ class UpdateClock {
 
 // Node read lock.
 std::uint64_t node_fingerprint();
+/// Every node's weight, and a fingerprint of all else that `live_nodes` reads. It visits each node,
+/// where `node_fingerprint` visits only their few configuration records.
+std::pair<Column, std::uint64_t> live_weights();
 std::shared_ptr<const NodeTable> live_nodes();
 Health live_health(UnixTime now);
 /// Why nodes could not be reserved from `start` to `end`. It leaves `busy` to the caller.

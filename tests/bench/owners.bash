@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# The largest condo: 50,000 nodes and 2,000 owners, beside a stock controller with the same partitions.
+
+# The controller's processor time in milliseconds, with that of its threads that have ended.
+controller_cpu() {
+  awk -v tick="$(getconf CLK_TCK)" '{ print ($14 + $15) * 1000 / tick }' "/proc/$(<"$CLUSTER/run/slurmctld.pid")/stat"
+}
+
+# Twenty faculties, each the parent of the 99 labs after it.
+many_owners() {
+  echo 'version: 1'
+  echo 'classes: {short: {max_time: 4h, runs_on: any}, long: {max_time: 100h, runs_on: affiliated}}'
+  echo 'owners:'
+  seq 0 1999 | awk '{ printf "  o%d: {groups: lab%d, nodes: \"n[%d-%d]\"%s}\n", $1, $1, $1 * 25 + 1, $1 * 25 + 25, $1 % 100 ? ", parent: o" ($1 - $1 % 100) : "" }'
+}
+
+reweigh_and_submit() {
+  scontrol update "node=n$1" "weight=$((1000 + $1))"
+  submit 100001 1 hold=1 >/dev/null
+}
+
+bench_owners() {
+  local way round before pid
+  make_users 2000 2000
+  for way in steward stock; do
+    open $way
+    conf SlurmdTimeout=0 'NodeName=n[1-50000] NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000 State=CLOUD'
+    many_owners >"$CLUSTER/steward.yaml"
+    use_steward
+    [[ $way == steward ]] || sed -i '/^PartitionName/!d' "$CLUSTER/steward.conf"
+    WAIT=300 start_controller
+    wait_until submit 100001 1 hold=1
+    sleep 5 # Steward's threads bind and review the policy after the start.
+    controller_cpu >"$SANDBOX/start.$way"
+
+    before=$(controller_cpu)
+    for round in {1..20}; do reweigh_and_submit "$round" && sleep 0.25; done
+    echo $((($(controller_cpu) - before) / 20)) >"$SANDBOX/weight.$way"
+
+    before=$(controller_cpu) pid=$(<"$CLUSTER/run/slurmctld.pid")
+    scontrol reconfigure
+    WAIT=300 wait_until submit 100001 1 hold=1
+    sleep 5
+    # From 23.11 a reconfigure can be a new process.
+    [[ $(<"$CLUSTER/run/slurmctld.pid") == "$pid" ]] || before=0
+    echo $(($(controller_cpu) - before)) >"$SANDBOX/reconfigure.$way"
+    cluster_stop
+  done
+  for round in start weight reconfigure; do
+    echo "$round, ms of CPU: stock $(<"$SANDBOX/$round.stock"), Steward $(<"$SANDBOX/$round.steward")"
+    ratio 'Steward / stock' "$SANDBOX/$round.steward" "$SANDBOX/$round.stock"
+  done
+}
