@@ -201,6 +201,8 @@ YAML
 @test "check works in a repository without steward.conf, and answers Nagios" {
   owners_cluster
   touch "$CLUSTER/log/slurmctld.out"
+  run -0 steward check -f "$SLURM_CONF"
+  contains "$output" 'it does not include steward.conf yet'
   mkdir repo
   cp "$CLUSTER/steward.yaml" repo
   grep ^NodeName "$SLURM_CONF" >repo/nodes.conf

@@ -67,12 +67,18 @@ bool wrapper_comes_first(const Settings& settings) {
 /// partitions.
 Findings check_configuration(const Site& site, bool is_files_only) {
   const Settings settings = configured_settings();
-  const bool is_to_come = is_files_only && lacks_steward_conf();
+  const bool names_none = !has(settings.node_features_plugins, "steward") &&
+                          !has(settings.job_submit_plugins, "steward") &&
+                          !wrapper_comes_first(settings);
+  const bool is_to_come = is_files_only && (lacks_steward_conf() || names_none);
   Findings findings = missing_plugins(
       *site.policy,
       {is_to_come || has(settings.node_features_plugins, "steward"),
        is_to_come || has(settings.job_submit_plugins, "steward"),
        is_to_come ? settings.select_type == "select/cons_tres" : wrapper_comes_first(settings)});
+  if (is_to_come && !lacks_steward_conf() && !site.policy->plugins.missing({}).empty())
+    findings.warnings.emplace_back(
+        "it does not include steward.conf yet, so the policy has no effect");
   if (lacks_steward_conf() && !is_files_only)
     findings.errors.emplace_back(
         "it includes a steward.conf that does not exist; run 'steward config -o'");
