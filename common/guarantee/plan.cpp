@@ -10,6 +10,9 @@ namespace {
 
 using Tried = PendingJob::Tried;
 
+/// Without standbys, a holder's thousand like jobs that fail would take a thousand plans.
+constexpr std::size_t kMostStandbys = 50;
+
 /// Goes through one guarantee's queue in the order of priority.
 class HolderQueue {
  public:
@@ -32,6 +35,12 @@ class HolderQueue {
       const JobShape& shape = snapshot_.shapes[job->shape];
       if (job->tasks == 0 || !job->can_pass_queue || job->tried == Tried::kBlocked) continue;
       const Size& size = size_of(job->shape);
+      if (job->shape != last_started_) last_started_.reset();
+      if (last_started_ && job->tried == Tried::kNot && !fits(left_, size.cost)) {
+        if (++standbys_ <= kMostStandbys)
+          starts.push_back({.id = job->rank.id, .guarantee = index_, .is_standby = true});
+        continue;
+      }
       if (!size.is_in_reach || !fits(left_, size.cost)) {
         if (!first_blocked_ && seen_.insert(job->shape).second) too_large_.push_back(&shape);
         continue;
@@ -41,8 +50,9 @@ class HolderQueue {
       }
       const std::size_t times = take(*job, shape, size.cost);
       waits = waits || times > 0;
-      if (times > 0 && size.can_start && job->tried == Tried::kNot)
-        starts.push_back({job->rank.id, index_, times});
+      if (times == 0 || !size.can_start || job->tried != Tried::kNot) continue;
+      starts.push_back({job->rank.id, index_, times});
+      last_started_ = job->shape;
     }
     return waits;
   }
@@ -180,6 +190,8 @@ class HolderQueue {
   Tres left_;
   NodeSet used_;
   std::map<std::size_t, Size> sizes_;
+  std::optional<std::size_t> last_started_;  ///< The shape, while like jobs follow a start.
+  std::size_t standbys_ = 0;
   std::set<std::size_t> seen_;
   std::vector<const JobShape*> too_large_;  ///< They matter only if a later job fits.
   std::optional<Blocked> first_blocked_;

@@ -81,6 +81,8 @@ struct Start {
   bool is_in_turn = false;
   /// No borrower or epilog is in its way. If it fails now, it waits for something else.
   bool has_all = false;
+  /// It is just like the start before it, and takes that one's place if that is blocked.
+  bool is_standby = false;
 };
 
 }  // namespace steward

@@ -5,6 +5,7 @@ setup() {
   load helpers
   load guarantees
   new_cluster
+  conf PriorityType=priority/basic
 }
 
 # stream USER MINUTES: one-node jobs of a low priority, more than will ever run.

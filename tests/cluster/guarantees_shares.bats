@@ -76,6 +76,7 @@ YAML
 
 # A borrower that ignores the first signal, and so stays for all of its grace time.
 borrow() { as omar sbatch -Q -o /dev/null -t 10-0 "$@" --wrap 'trap "" TERM; exec sleep 1000'; }
+seconds_of() { SLURM_TIME_FORMAT=%s field "$@"; }
 preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sort -u | wc -l; }
 
 @test "preemptible jobs fill what is held, and the holder takes back only what it needs" {
@@ -92,10 +93,13 @@ preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sor
   prints '0 2 0:00:02' status_of alpha held lent max_wait
   id=$(submit A1 --nice=1000)
   runs "$id"
+  (($(seconds_of "$id" %S) - $(seconds_of "$id" %V) >= 2))
   prints 1 preempted
   state_is "$bystander" RUNNING
   end "$id"
   wait_until prints 2 running_nodes omar
+  scancel --user=omar --state=PENDING
+  scancel --user=omar --full --signal=KILL
   end_all
 
   edit_policy <<<'{version: 1, guarantees: {alpha: {users: alpha, cpus: 12, lend_to: scavenge}}}'
@@ -133,4 +137,17 @@ preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sor
   wait_until prints 3 running_nodes omar
   runs "$(submit A2)"
   prints 1 running_nodes omar
+}
+
+@test "a guarantee lends to a class with preempt" {
+  owners_cluster
+  conf PreemptType=preempt/partition_prio PreemptMode=REQUEUE
+  sed -i '/^classes:/a\  scavenge: {max_time: 3d, runs_on: any, preempt: requeue}' "$CLUSTER/steward.yaml"
+  echo 'guarantees: {chem: {groups: chemistry, count: 4, lend_to: scavenge}}' >>"$CLUSTER/steward.yaml"
+  start
+  steward check
+  job guest -p scavenge --exclusive -t 2-0 --array=1-6
+  wait_until prints 6 running_nodes guest
+  runs "$(job chem -N3 --exclusive -t 50:00:00)"
+  prints 3 running_nodes guest
 }

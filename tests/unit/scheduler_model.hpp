@@ -252,6 +252,7 @@ class Model {
       holds_.reset();
       has_tried = !next.starts.empty();
       for (const Start& start : next.starts) {
+        if (start.is_standby) continue;
         try_start(*std::find_if(queue_.begin(), queue_.end(),
                                 [&](auto& job) { return job.id == start.id; }),
                   kAll, &start);

@@ -7,6 +7,7 @@
 #include "slurm/select/guarded_choice.hpp"
 #include "slurm/select/launch.hpp"
 #include "slurm/select/pending_jobs.hpp"
+#include "slurm/select/preemptions.hpp"
 
 namespace steward {
 namespace {
@@ -129,13 +130,16 @@ class GuaranteeScheduler {
     for (std::size_t i = 0; i < queue.size(); ++i) {
       if (places.contains(queue[i].rank.id)) places[queue[i].rank.id] = i;
     }
+    bool is_blocked = false;
     for (const Start& start : starts) {
+      if (start.is_standby && !is_blocked) continue;
+      is_blocked = false;
       if (!is_sound() || Clock::now() - starts_began_ > kRoundLasts) return false;
       PendingJob& job = queue[places[start.id]];
       if (job.tasks == 0 || job.tried != PendingJob::Tried::kNot) continue;
       const Launch last = launch(start, job, jobs.records[places[start.id]]);
       if (last == Launch::kStarted || !is_sound()) continue;
-      const bool is_blocked = last == Launch::kFailed && start.has_all;
+      is_blocked = last == Launch::kFailed && start.has_all;
       job.tried = is_blocked ? PendingJob::Tried::kBlocked : PendingJob::Tried::kEarly;
       failed_.note(start, job.tried, guard_.situation(), Clock::now());
       has_news_ = true;

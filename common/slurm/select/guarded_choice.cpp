@@ -2,29 +2,12 @@
 
 #include "guarantee/rule.hpp"
 #include "slurm/select/kept_cores.hpp"
+#include "slurm/select/preemptions.hpp"
 
 namespace steward {
 namespace {
 
 thread_local const StartingAhead* starting_ahead = nullptr;
-
-/// Each borrower that a holder's job has preempted, and that job. Slurm picks victims anew with
-/// every try, so two jobs would wait for the same ones, and one job could kill twice its need.
-std::unordered_map<JobId, JobId>& preemptors() {
-  static auto* const all = new std::unordered_map<JobId, JobId>;
-  return *all;
-}
-
-bool is_being_preempted(JobId id) {
-  const job_record_t* job = find_job_record(id);
-  return job != nullptr &&
-         (IS_JOB_COMPLETING(job) || (IS_JOB_RUNNING(job) && job->preempt_time != 0));
-}
-
-bool is_pending(JobId id) {
-  const job_record_t* job = find_job_record(id);
-  return job != nullptr && IS_JOB_PENDING(job);
-}
 
 struct DestroyList {
   void operator()(std::remove_pointer_t<SlurmList>* list) const { list_destroy(list); }
@@ -79,9 +62,8 @@ class StockSelect {
     const bool keeps_to_its_own = !needs_new && awaits_its_victims(job_.job_id);
     if (victims == Victims::kBorrowers || keeps_to_its_own) {
       std::erase_if(ids, [&](JobId id) {
-        const JobId* by = lookup(preemptors(), id);
-        const bool is_taken = by != nullptr && is_being_preempted(id) && is_pending(*by);
-        return keeps_to_its_own ? !is_taken || *by != job_.job_id : is_taken;
+        const std::optional<JobId> by = preemptor_of(id);
+        return keeps_to_its_own ? by != job_.job_id : by.has_value();
       });
       std::stable_partition(ids.begin(), ids.end(), is_being_preempted);
     }
@@ -122,7 +104,7 @@ bool choose_once(const JobTest& test, const NodeRequest& request, const Attempt&
     }
   }
   if (choice->offer.victims == Victims::kBorrowers) {
-    for (const JobId victim : pick.victims) preemptors()[victim] = test.job->job_id;
+    for (const JobId victim : pick.victims) note_preemption(victim, test.job->job_id);
   }
   return true;
 }
@@ -172,25 +154,5 @@ StartingAhead::StartingAhead(const Start& start, bool needs_new_victims)
 }
 
 StartingAhead::~StartingAhead() { starting_ahead = nullptr; }
-
-bool awaits_its_victims(JobId job) {
-  return std::any_of(preemptors().begin(), preemptors().end(), [&](const auto& entry) {
-    return entry.second == job && is_being_preempted(entry.first);
-  });
-}
-
-bool has_victims_past_their_grace(JobId job) {
-  return std::any_of(preemptors().begin(), preemptors().end(), [&](const auto& entry) {
-    const job_record_t* victim = entry.second == job ? find_job_record(entry.first) : nullptr;
-    return victim != nullptr && IS_JOB_RUNNING(victim) && victim->preempt_time != 0 &&
-           victim->end_time <= std::time(nullptr);
-  });
-}
-
-void forget_finished_preemptions() {
-  std::erase_if(preemptors(), [](const auto& entry) {
-    return !is_being_preempted(entry.first) || !is_pending(entry.second);
-  });
-}
 
 }  // namespace steward

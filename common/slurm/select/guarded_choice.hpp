@@ -34,10 +34,4 @@ class StartingAhead {
   const bool needs_new_victims;
 };
 
-/// Whether borrowers that the job has preempted are still in their grace time or their epilog.
-bool awaits_its_victims(JobId job);
-bool has_victims_past_their_grace(JobId job);
-/// Forgets the preemptions that are over.
-void forget_finished_preemptions();
-
 }  // namespace steward

@@ -1,6 +1,7 @@
 #include "slurm/select/launch.hpp"
 
 #include "slurm/select/guarded_choice.hpp"
+#include "slurm/select/preemptions.hpp"
 
 // clang-format off
 #define operator operator_field  // NOLINT(readability-identifier-naming)
@@ -235,10 +236,9 @@ Launch start_now(job_record_t& job, const Start& start, bool needs_new_victims) 
   JobDetails& details = *job.details;
   const auto reason = job.state_reason;
   job.preempt_in_progress = false;
-  // Slurm lets a job preempt only once in KillWait and MessageTimeout, lest it pick new victims
-  // while the first are ending. Ours keeps to its victims, and so need not wait beyond their grace
-  // time.
-  if (needs_new_victims || has_victims_past_their_grace(job.job_id)) details.preempt_start_time = 0;
+  end_victims_past_their_grace(job);
+  // Slurm lets one record preempt only once in KillWait and MessageTimeout.
+  if (needs_new_victims) details.preempt_start_time = 0;
   any_entry(job, [&] {
     if (!entry_is_within_limits(job)) return false;
     for (const bool use_prefer : {true, false}) {
