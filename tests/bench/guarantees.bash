@@ -66,16 +66,18 @@ workload() {
     }' | sort -sn
 }
 
+# submit_workload PACE: with so many seconds for each of its minutes.
 submit_workload() {
   local start=$SECONDS at user nodes length
   while read -r at user nodes length; do
+    at=$((at * $1))
     ((SECONDS - start >= at)) || sleep $((at - SECONDS + start))
-    as "$user" sbatch -Q -o /dev/null "-N$nodes" --exclusive -t "$length" --wrap "sleep $length"
+    as "$user" sbatch -Q -o /dev/null "-N$nodes" --exclusive -t "$length" --wrap "sleep $((length * $1))"
   done < <(workload)
 }
 
 replay_one() {
-  submit_workload
+  submit_workload 1
   WAIT=400 wait_until is_over alpha,beta,olga,omar
   SLURM_TIME_FORMAT=%s squeue -h -t all -o '%u %D %V %S %e' | sort -k3n
 }

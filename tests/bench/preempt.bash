@@ -3,8 +3,8 @@
 # usual stock design, where each holder has a QOS with GrpTRES that preempts everyone else's.
 
 GRACE=2
-# It ignores the first signal, and so stays for all of its grace time.
-BORROWER='trap "" TERM; exec sleep 60'
+# Seconds for each minute of the workload. At 1, Slurm's own second between two jobs weighs a minute.
+PACE=${PACE:-1}
 
 # join_accounting NAME: makes the open cluster one more of the first one's slurmdbd.
 join_accounting() {
@@ -47,7 +47,7 @@ preempting_cluster() {
     sacctmgr -i add user $user account=all "cluster=$name" qos=$qos defaultqos=$qos >/dev/null
   done
   cluster_start
-  as idler sbatch -Q -o /dev/null --exclusive -t 60 --nice=10000 --array=1-300 --wrap "$BORROWER"
+  as idler sbatch -Q -o /dev/null --exclusive -t 60 --nice=10000 --array=1-300 --wrap "exec sleep $((60 * PACE))"
 }
 
 is_full() { [[ $(squeue -h -t R | wc -l) == 13 ]]; }
@@ -66,9 +66,9 @@ measure_delay() {
   done
 }
 
-# Use and loss are over the 100 s in which jobs arrive. Waits count as in `summarise`.
+# Use and loss are over the time in which jobs arrive. Waits count as in `summarise`.
 summarise_preemption() {
-  awk -v name="$1" -v zero="$2" -v now="$EPOCHSECONDS" '
+  awk -v name="$1" -v zero="$2" -v now="$EPOCHSECONDS" -v span=$((100 * PACE)) '
     $6 != "PENDING" || $1 ~ /^[ab]/ {
       ++jobs; who[jobs] = $1; size[jobs] = $2; sent[jobs] = $3 - zero; state[jobs] = $6
       from[jobs] = ($6 == "PENDING" ? now : $4) - zero; to[jobs] = ($6 == "PENDING" || $5 > now ? now : $5) - zero
@@ -76,7 +76,7 @@ summarise_preemption() {
     END {
       for (j = 1; j <= jobs; ++j) for (t = from[j]; t < to[j]; ++t) {
         used[who[j], t] += size[j]
-        if (t < 0 || t >= 100) continue
+        if (t < 0 || t >= span) continue
         busy += size[j]
         if (state[j] == "PREEMPTED") lost[who[j] == "idler"] += size[j]
       }
@@ -86,15 +86,15 @@ summarise_preemption() {
         for (t = sent[j]; t < from[j]; ++t) wait += used[who[j], t] + size[j] <= 4
         if (wait > worst) worst = wait
       }
-      printf "%-8s utilisation %.1f%%  holders worst wait %2d s  node-seconds lost, of 1300: backlog %d, other users %d\n", name, busy / 13, worst, lost[1], lost[0]
+      printf "%-8s utilisation %.1f%%  holders worst wait %2d s  node-seconds lost, of %d: backlog %d, other users %d\n", name, 100 * busy / 13 / span, worst, 13 * span, lost[1], lost[0]
     }'
 }
 
 replay_over_backlog() {
   wait_until is_full
   local zero=$EPOCHSECONDS
-  submit_workload
-  sleep $((zero + 101 - EPOCHSECONDS))
+  submit_workload "$PACE"
+  sleep $((zero + 100 * PACE + 1 - EPOCHSECONDS))
   SLURM_TIME_FORMAT=%s squeue -h -t all -o '%u %D %V %S %e %T' | summarise_preemption "$1" "$zero"
 }
 

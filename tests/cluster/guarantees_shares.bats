@@ -74,8 +74,6 @@ YAML
   refused 'count is for whole nodes' steward check
 }
 
-# A borrower that ignores the first signal, and so stays for all of its grace time.
-borrow() { as omar sbatch -Q -o /dev/null -t 10-0 "$@" --wrap 'trap "" TERM; exec sleep 1000'; }
 seconds_of() { SLURM_TIME_FORMAT=%s field "$@"; }
 preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sort -u | wc -l; }
 
@@ -88,7 +86,7 @@ preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sor
   steward check
   bystander=$(submit O1 -p low)
   runs "$bystander"
-  borrow -p scavenge --exclusive --array=1-4
+  job omar -t 10-0 -p scavenge --exclusive --array=1-4
   wait_until prints 2 running_nodes omar
   prints '0 2 0:00:02' status_of alpha held lent max_wait
   id=$(submit A1 --nice=1000)
@@ -98,13 +96,11 @@ preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sor
   state_is "$bystander" RUNNING
   end "$id"
   wait_until prints 2 running_nodes omar
-  scancel --user=omar --state=PENDING
-  scancel --user=omar --full --signal=KILL
   end_all
 
   edit_policy <<<'{version: 1, guarantees: {alpha: {users: alpha, cpus: 12, lend_to: scavenge}}}'
   runs "$(job olga -n12 -t 60)"
-  borrow -p scavenge -c2 --array=1-8
+  job omar -t 10-0 -p scavenge -c2 --array=1-8
   wait_until prints 12 running_cpus omar
   wait_until is_passed_over "$(job olga -t 60)"
   job alpha -c2 -t 60 --array=1-2
