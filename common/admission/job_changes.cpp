@@ -7,7 +7,6 @@ namespace {
 
 using Count = std::uint64_t ResourceRequest::*;
 
-constexpr FieldSet kMemoryFields{JobField::kMemory, JobField::kMemPerCpu};
 constexpr FieldSet kGpuFields{JobField::kGpus, JobField::kGpusPerNode};
 
 Count count_member(JobField field) {

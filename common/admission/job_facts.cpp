@@ -9,8 +9,6 @@ namespace {
 
 constexpr Uid kNobody = 65534;
 
-double real(std::uint64_t count) { return static_cast<double>(count); }
-double real(Minutes time) { return static_cast<double>(time.count()); }
 double truth(bool is_so) { return is_so ? 1 : 0; }
 expr::VariableId id_of(JobField field) { return static_cast<expr::VariableId>(field); }
 
@@ -24,7 +22,7 @@ std::size_t entry_of(const expr::Selection& at, JobAxis axis, std::size_t size) 
 }
 
 /// The features of a constraint, without its operators and counts.
-Names words_of(std::string features) {
+Names feature_names(std::string features) {
   std::replace_if(
       features.begin(), features.end(), [](char c) { return has(std::string_view("&|[]()"), c); },
       ',');
@@ -212,7 +210,7 @@ Names JobFacts::list(JobField field) {
       return association ? split_list(association->default_qos) : names;
     }
     case JobField::kConstraint:
-      return words_of(job_.features + "," + job_.prefer);
+      return feature_names(job_.features + "," + job_.prefer);
     case JobField::kLicenses:
       for (Equipment& license : licenses_of(job_.licenses))
         names.push_back(std::move(license.name));

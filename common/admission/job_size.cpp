@@ -5,11 +5,9 @@
 namespace steward {
 namespace {
 
-constexpr FieldSet kMemoryFields{JobField::kMemory, JobField::kMemPerCpu};
 constexpr FieldSet kCpuFields =
     kMemoryFields | FieldSet{JobField::kCpus, JobField::kCpusPerTask, JobField::kCpusPerNode};
 
-double real(std::uint64_t count) { return static_cast<double>(count); }
 double or_one(std::uint64_t count) { return count == 0 ? 1 : real(count); }
 double share(double total, double parts) { return parts == 0 ? 1 : std::ceil(total / parts); }
 

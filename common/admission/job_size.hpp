@@ -7,6 +7,10 @@
 
 namespace steward {
 
+/// Rules compute in floating point.
+inline double real(std::uint64_t count) { return static_cast<double>(count); }
+inline double real(Minutes time) { return static_cast<double>(time.count()); }
+
 struct JobSize {
   double nodes = 1;
   double tasks = 1;

@@ -102,6 +102,7 @@ inline constexpr FieldSet kPlacementFields =
                              JobField::kAdminComment, JobField::kWckey,    JobField::kLicenses,
                              JobField::kWorkDir,      JobField::kOutput,   JobField::kError,
                              JobField::kMailUser,     JobField::kWantsMail};
+inline constexpr FieldSet kMemoryFields{JobField::kMemory, JobField::kMemPerCpu};
 inline constexpr FieldSet kDirectoryFields{JobField::kUser, JobField::kGroups, JobField::kOwners};
 inline constexpr FieldSet kSettableFields =
     kAllFields - kUserFields -

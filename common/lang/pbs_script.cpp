@@ -8,7 +8,7 @@ namespace {
 constexpr int kMostOtherLines = 100;  // sbatch stops looking for #PBS after more than these.
 
 /// Splits a directive as a shell would: quotes and backslashes protect, and `#` starts a comment.
-Names words_of(std::string_view line) {
+Names shell_words(std::string_view line) {
   Names words(1);
   char quote = 0;
   for (std::size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
@@ -44,7 +44,7 @@ void add_list(std::string_view list, PbsScript& script) {
 
 void read_directive(std::string_view line, PbsScript& script) {
   bool is_list = false;
-  for (const std::string& word : words_of(line)) {
+  for (const std::string& word : shell_words(line)) {
     if (std::exchange(is_list, false)) {
       add_list(word, script);
     } else if (word == "-l" || word == "--resource_list") {
@@ -81,7 +81,7 @@ PbsScript read_pbs_script(std::string_view script) {
 }
 
 bool has_ignore_pbs(std::string_view options) {
-  const Names words = words_of(options);
+  const Names words = shell_words(options);
   return std::any_of(words.begin(), words.end(), [](const std::string& word) {
     return word.starts_with("--ig") && std::string_view("--ignore-pbs").starts_with(word);
   });

@@ -9,7 +9,7 @@ namespace steward {
 namespace {
 
 /// What `_parse_pbs_resource_list` in sbatch makes of a script, which is alike in every release.
-struct SbatchReading {
+struct ResourceListReading {
   std::uint64_t nodes = 0;
   ChunkSize size;
   std::uint64_t cpus_per_task = 0;
@@ -18,7 +18,7 @@ struct SbatchReading {
 
 /// sbatch looks for its keys at every character, so it finds `mem=` in `gpu_mem=` too. A value
 /// runs to the next colon for the first three keys, and to the next comma for all others.
-void read_as_sbatch(std::string_view list, SbatchReading& reading) {
+void read_as_sbatch(std::string_view list, ResourceListReading& reading) {
   constexpr std::array<std::string_view, 15> kOtherKeys{
       "arch=",  "cput=", "file=", "host=",  "nice=",     "nodes=", "opsys=",   "other=",
       "pcput=", "pmem=", "proc=", "pvmem=", "software=", "vmem=",  "walltime="};
@@ -37,7 +37,7 @@ void read_as_sbatch(std::string_view list, SbatchReading& reading) {
   const auto at_word = [&](std::string_view key) {
     return same_word(list.substr(0, key.size()), key);
   };
-  SbatchReading seen;
+  ResourceListReading seen;
   while (!list.empty()) {
     if (at_word("select=")) {
       seen.nodes = reading.nodes = number(':');
@@ -63,8 +63,8 @@ void read_as_sbatch(std::string_view list, SbatchReading& reading) {
     reading.cpus_per_task = seen.size.cpus / seen.size.tasks;
 }
 
-SbatchReading read_as_sbatch(const PbsScript& script) {
-  SbatchReading reading;
+ResourceListReading read_as_sbatch(const PbsScript& script) {
+  ResourceListReading reading;
   for (const std::string& list : script.lists) read_as_sbatch(list, reading);
   return reading;
 }
@@ -139,7 +139,8 @@ Result<void> apply_place(std::string_view place, Chunks& chunks, ResourceRequest
   return {};
 }
 
-void apply_size(const ChunkSize& size, const SbatchReading& read, ResourceRequest& resources) {
+void apply_size(const ChunkSize& size, const ResourceListReading& read,
+                ResourceRequest& resources) {
   const bool keeps_tasks = resources.tasks != 0 || resources.tasks_per_gpu != 0 ||
                            resources.tasks_per_node != read.size.tasks;
   const bool keeps_cpus = resources.cpus_per_task != read.cpus_per_task ||
@@ -190,7 +191,7 @@ std::string respelled(std::string_view select) {
 
 Result<Selection> apply_select(const Catalog& catalog, const PbsScript& script,
                                ResourceRequest resources) {
-  const SbatchReading read = read_as_sbatch(script);
+  const ResourceListReading read = read_as_sbatch(script);
   // Only sbatch reads #PBS lines, and then it sends a count of nodes.
   if (!script.select || read.fails || resources.min_nodes == 0) return Selection{resources, {}};
   Result<Chunks> chunks = parse_chunks(*script.select);
@@ -234,7 +235,7 @@ std::optional<std::string> advice_on_select(const PbsScript& script) {
     if (const auto same = require_same_size(*chunks); !same) return same.error().message;
   }
   const std::string line = "select=" + respelled(*script.select);
-  SbatchReading reading;
+  ResourceListReading reading;
   read_as_sbatch(line, reading);
   if (reading.fails || line == "select=" + *script.select) return std::nullopt;
   return text("sbatch misreads this select= before any plugin sees it; write it as: #PBS -l {}",

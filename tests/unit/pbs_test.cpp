@@ -8,7 +8,7 @@
 namespace steward {
 namespace {
 
-struct Row {
+struct SpecRow {
   std::string name;
   std::string lines;     ///< After `#PBS -l `.
   ResourceRequest sent;  ///< By sbatch.
@@ -16,7 +16,7 @@ struct Row {
   std::string nodelist = {};
 };
 
-std::string outcome(const Row& row) {
+std::string outcome(const SpecRow& row) {
   static const auto site = site_of(weighted_nodes(), R"({version: 1,
       flavors: {fast: {match: weight>=70}, exclusive: {nodes: n8}},
       attributes: {linpack: {"n[1-8]": 120}}})");
@@ -45,7 +45,7 @@ std::string outcome(const Row& row) {
 }
 
 TEST(Pbs, ScriptsGetWhatTheyAskFor) {
-  const std::vector<Row> rows{
+  const std::vector<SpecRow> rows{
       {"gpu",
        "select=1:ncpus=4:ngpus=1",
        {.min_nodes = 1, .cpus_per_node = 4},
@@ -97,7 +97,7 @@ TEST(Pbs, ScriptsGetWhatTheyAskFor) {
        "N=2 ppn=4 gpus=1",
        "shared"},
   };
-  for (const Row& row : rows) EXPECT_EQ(outcome(row), row.want) << row.name;
+  for (const SpecRow& row : rows) EXPECT_EQ(outcome(row), row.want) << row.name;
 }
 
 TEST(Pbs, RefusalsGiveTheCause) {

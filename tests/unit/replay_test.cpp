@@ -9,9 +9,9 @@ namespace {
 
 using ::testing::ElementsAre;
 
-constexpr TimeSpan kPeriod{1000, 2000};
+constexpr TimeSpan kReplayed{1000, 2000};
 
-const Identity* find_user(Uid uid) {
+const Identity* member_or_guest(Uid uid) {
   static const Identity member{1, "anna", "", {"astro"}};
   static const Identity guest{2, "gus", "", {}};
   return uid == 1 ? &member : &guest;
@@ -32,7 +32,7 @@ std::shared_ptr<const Site> condo(const std::string& more = "") {
 PastJob past(JobId id, Uid uid, std::string_view partition, std::string_view line = "sbatch a.sh") {
   return {.id = id,
           .uid = uid,
-          .submitted = kPeriod.start,
+          .submitted = kReplayed.start,
           .partition = partition,
           .qos = "normal",
           .time_limit = Minutes(60),
@@ -42,7 +42,7 @@ PastJob past(JobId id, Uid uid, std::string_view partition, std::string_view lin
 }
 
 Replay replay_of(const Site& site, const std::vector<PastJob>& jobs) {
-  Replayer replayer(site, no_records(), kPeriod, {}, find_user);
+  Replayer replayer(site, no_records(), kReplayed, {}, member_or_guest);
   for (const PastJob& job : jobs) replayer.add(job);
   return replayer.result();
 }
@@ -58,8 +58,8 @@ TEST(Replay, ADefaultIsNotGivenUnlessTheCommandLineNamesIt) {
       {"", ""}};
   const auto site = condo();
   for (const auto& [line, want] : cases) {
-    const Job job = request_behind(past(1, 1, "general", line), find_user(1), {site->pool}, *site,
-                                   no_records(), {})
+    const Job job = request_behind(past(1, 1, "general", line), member_or_guest(1), {site->pool},
+                                   *site, no_records(), {})
                         .job;
     Names given;
     if (!job.partitions.empty()) given.emplace_back("partition");
@@ -72,7 +72,7 @@ TEST(Replay, ADefaultIsNotGivenUnlessTheCommandLineNamesIt) {
 
 TEST(Replay, CountsAJobOnceAndOnlyIfItWasSubmittedInThePeriod) {
   PastJob earlier = past(7, 1, "general");
-  earlier.submitted = kPeriod.start - 1;
+  earlier.submitted = kReplayed.start - 1;
   const Replay replay =
       replay_of(*condo(), {earlier, past(7, 1, "general"), past(8, 1, "general"),
                            past(8, 1, "general"), past(72, 2, "general"), past(9, 2, "gone")});
@@ -101,7 +101,7 @@ rules:
 
 TEST(Load, NeverHasMoreThanTheNodes) {
   const auto site = condo();
-  LoadMeter meter(*site, no_records(), find_user);
+  LoadMeter meter(*site, no_records(), member_or_guest);
   meter.add_running(1, "", {0}, std::vector<Tres>{{0, 3}});
   meter.add_running(2, "", {0, 1}, std::vector<Tres>{{0, 2}, {0, 1}});
   Health health;

@@ -9,7 +9,7 @@
 namespace steward {
 namespace {
 
-using Row = std::pair<std::string, std::string>;
+using RuleRow = std::pair<std::string, std::string>;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
@@ -149,7 +149,7 @@ expect:
 }
 
 TEST(Rules, MistakesAreFoundAtLoadWithTheirPlace) {
-  for (const auto& [yaml, want] : std::vector<Row>{
+  for (const auto& [yaml, want] : std::vector<RuleRow>{
            {"- {name: a, when: tme > 4h, warn: x}",
             "f:3:19: rules[0].when: unknown field 'tme'; did you mean time?"},
            {"- {name: a, when: 'name == ''x'' and time > 4G', warn: x}",

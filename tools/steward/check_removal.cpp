@@ -9,13 +9,12 @@ namespace steward {
 namespace {
 
 constexpr std::size_t kMostNamed = 10;
-constexpr UnixTime kEditArrivesIn = 3;
 
 /// Since when no job can have been routed. Nothing if jobs still are.
 std::optional<UnixTime> routing_ended(const Context& context, const Plugins& active) {
   struct stat file {};
   if (context.site->policy->audit && stat(context.policy_path.c_str(), &file) == 0)
-    return file.st_ctime + kEditArrivesIn;
+    return file.st_ctime + kEditArrivesIn.count();
   return active.job_submit ? std::nullopt : std::optional<UnixTime>(std::time(nullptr));
 }
 

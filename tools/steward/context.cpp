@@ -9,8 +9,6 @@
 namespace steward {
 namespace {
 
-/// The controller takes an edit within about this time.
-constexpr std::chrono::seconds kEditArrivesIn{3};
 constexpr std::chrono::milliseconds kAskEvery{200};
 
 enum class Wanted { kFile, kInForce };

@@ -10,6 +10,9 @@
 
 namespace steward {
 
+/// The controller takes an edit within about this time.
+inline constexpr std::chrono::seconds kEditArrivesIn{3};
+
 /// The options that every command takes.
 struct Common {
   std::string conf;

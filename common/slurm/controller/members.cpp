@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::seconds;
 
-constexpr std::chrono::milliseconds kPeriod{250};
+constexpr std::chrono::milliseconds kMembersPeriod{250};
 constexpr seconds kCompareEvery{1};
 constexpr seconds kReadQueueEvery{30};
 constexpr seconds kUnknownGroupsEvery{30};
@@ -46,7 +46,7 @@ class MemberWatch {
   explicit MemberWatch(Runtime& runtime) : runtime_(runtime), directory_(runtime.directory()) {}
 
   void start() {
-    members_ticker_.start("steward-members", kPeriod,
+    members_ticker_.start("steward-members", kMembersPeriod,
                           [this] { guarded("the member watch", [this] { follow_members(); }); });
     groups_ticker_.start("steward-groups", kCompareEvery,
                          [this] { guarded("the group watch", [this] { follow_groups(); }); });

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using std::chrono::seconds;
 
-constexpr std::chrono::milliseconds kPeriod{250};
+constexpr std::chrono::milliseconds kPolicyPeriod{250};
 /// A file must rest this long before it is read, so that an editor has finished with it.
 constexpr seconds kSettleTime{1};
 constexpr seconds kRetryEvery{2};
@@ -100,7 +100,7 @@ class PolicyWatch {
     } else if (draft) {
       waiting_ = std::move(*draft);
     }
-    ticker_.start("steward-policy", kPeriod,
+    ticker_.start("steward-policy", kPolicyPeriod,
                   [this] { guarded("the policy watch", [this] { tick(); }); });
     return true;
   }

@@ -71,7 +71,7 @@ void for_each_pending_job(const slurmctld_resv_t& reservation, Visit visit) {
 }
 
 /// The nodes of each of the job's partitions.
-std::vector<NodeSet> partitions_of(const job_record_t& job) {
+std::vector<NodeSet> partition_nodes_of(const job_record_t& job) {
   std::vector<NodeSet> partitions{nodes_of(job.part_ptr->node_bitmap)};
   for_each_in<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
     partitions.push_back(nodes_of(partition.node_bitmap));
@@ -137,7 +137,7 @@ void delete_reservation(const std::string& name) {
 NodeSet open_to_pending_jobs(const slurmctld_resv_t& reservation, NodeSet nodes) {
   for_each_pending_job(reservation, [&](const job_record_t& job) {
     NodeSet open;
-    for (const NodeSet& partition : partitions_of(job)) open |= partition;
+    for (const NodeSet& partition : partition_nodes_of(job)) open |= partition;
     nodes &= open;
   });
   return nodes;
@@ -151,7 +151,7 @@ Names stranded_jobs(const slurmctld_resv_t& reservation) {
       return (nodes & partition).size() >= job.details->min_nodes;
     };
     if (!nodes.includes(nodes_of(job.details->req_node_bitmap)) ||
-        std::ranges::none_of(partitions_of(job), has_enough))
+        std::ranges::none_of(partition_nodes_of(job), has_enough))
       ids.push_back(std::to_string(job.job_id));
   });
   return ids;

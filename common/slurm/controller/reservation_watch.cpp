@@ -6,7 +6,7 @@
 namespace steward {
 namespace {
 
-constexpr std::chrono::milliseconds kPeriod{500};
+constexpr std::chrono::milliseconds kReservationPeriod{500};
 /// Nodes come free without any change to the site or the reservations.
 constexpr std::chrono::seconds kRetryAfter{5};
 /// After this, the command that waited for an answer is taken to be gone.
@@ -128,7 +128,7 @@ ReservationWatch& ReservationWatch::get() {
 
 void ReservationWatch::start() {
   is_active_ = true;
-  ticker_.start("steward-resv", kPeriod,
+  ticker_.start("steward-resv", kReservationPeriod,
                 [this] { guarded("the watch of reservations", [this] { tick(); }); });
 }
 

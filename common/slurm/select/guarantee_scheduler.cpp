@@ -15,7 +15,7 @@ namespace {
 using std::chrono::milliseconds;
 using std::chrono::seconds;
 
-constexpr milliseconds kPeriod{250};
+constexpr milliseconds kShortestRest{250};
 constexpr seconds kLookAnywayAfter{5};
 /// A round holds the scheduler's locks, so it stops starting jobs after this long.
 constexpr milliseconds kRoundLasts{50};
@@ -75,9 +75,9 @@ class GuaranteeScheduler {
     std::this_thread::sleep_for(std::clamp<Clock::duration>(least, milliseconds(2), kLongestRest));
     std::unique_lock lock(mutex_);
     if (!std::exchange(is_unfinished_, false)) {
-      alarm_.wait_until(lock,
-                        from + std::clamp<Clock::duration>(spent * kRest, kPeriod, kLongestRest),
-                        [this] { return is_urgent_; });
+      alarm_.wait_until(
+          lock, from + std::clamp<Clock::duration>(spent * kRest, kShortestRest, kLongestRest),
+          [this] { return is_urgent_; });
     }
     is_urgent_ = false;
   }
