@@ -64,7 +64,7 @@ static void check_dynamic_section(const ElfW(Dyn) * entry, const char* names) {
     }
     if (entry->d_tag != DT_NEEDED) continue;
     const char* name = names + entry->d_un.d_val;
-    if (!matches("@(lib@(c|m|gcc_s|stdc++|yaml-0|*san)|ld-linux*|*select_cons_tres).so*", name))
+    if (!matches("@(lib@(c|m|gcc_s|stdc++|yaml-0|re2|*san)|ld-linux*|*select_cons_tres).so*", name))
       fail_msg("it needs %s", name);
   }
   assert_true(stays_loaded);

@@ -82,10 +82,10 @@ class MemberWatch {
     std::shared_ptr<const Site> site;
     if (!while_serving(kReadLists, [&] { site = runtime_.site(); })) return;
     const std::uint64_t activity = directory_.activity();
-    if (activity != activity_ || site != site_.lock())
+    if (activity != activity_ || site->binding != binding_)
       lists_.expect(*site, directory_.active_users());
     activity_ = activity;
-    site_ = site;
+    binding_ = site->binding;
     next_comparison_ = Clock::now() + kCompareEvery;
     bool is_due = false;
     while_serving(kReadLists, [&] {
@@ -119,11 +119,11 @@ class MemberWatch {
     std::shared_ptr<const Site> site;
     if (directory_.size() == 0 && runtime_.in_force()->digest.empty()) return;
     if (!while_serving(kReadLists, [&] { site = runtime_.site(); })) return;
-    if (site != groups_site_.lock()) {
+    if (site->binding != groups_binding_) {
       Names groups = groups_in(*site);
       if (groups != groups_) next_groups_ = {};
       groups_ = std::move(groups);
-      groups_site_ = site;
+      groups_binding_ = site->binding;
     }
     const FileStamp stamp = stamp_of(kGroupFile);
     if (std::exchange(groups_stamp_, stamp) == stamp && Clock::now() < next_groups_) return;
@@ -138,7 +138,7 @@ class MemberWatch {
   Ticker members_ticker_;
   FileStamp members_stamp_ = stamp_of(kGroupFile);
   AllowLists lists_;
-  std::weak_ptr<const Site> site_;
+  std::uint64_t binding_ = 0;
   std::uint64_t activity_ = 0;
   Clock::time_point next_comparison_;
   Clock::time_point next_queue_;
@@ -146,7 +146,7 @@ class MemberWatch {
   Ticker groups_ticker_;
   FileStamp groups_stamp_ = members_stamp_;
   Names groups_;
-  std::weak_ptr<const Site> groups_site_;
+  std::uint64_t groups_binding_ = 0;
   Clock::time_point next_groups_;
 };
 

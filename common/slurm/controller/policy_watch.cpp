@@ -306,8 +306,8 @@ class PolicyWatch {
     if (!while_serving(kReadCluster, [&] { site = runtime_.site(); })) return;
     next_review_ = Clock::now() + kReviewEvery;
     Findings findings = missing_plugins(*site->policy, runtime_.plugins());
-    if (site == reviewed_.lock() && findings.errors == missing_) return;
-    reviewed_ = site;
+    if (site->binding == reviewed_binding_ && findings.errors == missing_) return;
+    reviewed_binding_ = site->binding;
     missing_ = findings.errors;
     findings.add(site->findings);
     if (!site->policy->audit) {
@@ -351,7 +351,7 @@ class PolicyWatch {
   std::future<Roster> roster_;
 
   Clock::time_point next_review_;
-  std::weak_ptr<const Site> reviewed_;
+  std::uint64_t reviewed_binding_ = 0;
   Names missing_;
   ByName<bool> reported_;
 };
