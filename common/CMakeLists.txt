@@ -43,7 +43,8 @@ foreach(layer IN LISTS layers)
   set(below steward_${layer})
 endforeach()
 
-# The adapter: what both sides share, the clients' side, and the controller's.
+# The adapter: what both sides share, the CLI's side, that of sbatch and slurmd, and the controller's.
 steward_library(slurm slurm slurm/users LINK ${below} Slurm::headers)
 steward_library(client slurm/client LINK steward_slurm Slurm::full)
-steward_library(controller slurm/controller slurm/select slurm/spank LINK steward_slurm ${CMAKE_DL_LIBS})
+steward_library(spank slurm/spank LINK steward_slurm)
+steward_library(controller slurm/controller slurm/select LINK steward_slurm ${CMAKE_DL_LIBS})
