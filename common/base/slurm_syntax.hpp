@@ -1,6 +1,6 @@
 #pragma once
 
-// Slurm's own parsers, which common/slurm/syntax.cpp lends to the core. They trust their input:
+// Slurm's own parsers, which common/slurm/syntax lends to the core. They trust their input:
 // callers check its form and size first.
 
 #include <cstdint>
@@ -14,5 +14,7 @@ namespace steward {
 std::optional<Names> slurm_expand_hosts(const std::string& hostlist);
 std::string slurm_compress_hosts(const Names& hosts);
 std::optional<std::int64_t> slurm_time_in_minutes(const std::string& time);
+/// The release whose slurm.conf is meant, such as 2411.
+unsigned slurm_release();
 
 }  // namespace steward

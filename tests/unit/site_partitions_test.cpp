@@ -227,6 +227,23 @@ TEST_F(Condo, NewWeightsNeedNoNewBinding) {
   EXPECT_FALSE(is_indifferent_to_weights(*bind("flavors: {f: {match: MinWeight=1}}")->policy));
 }
 
+TEST(PartitionOptions, AreWrittenAsSlurmReadsThem) {
+  for (const auto& [key, typed, written] : std::vector<std::array<std::string, 3>>{
+           {"OverTimeLimit", "1h", "60"},
+           {"GraceTime", "2m", "120"},
+           {"GraceTime", "45", "45"},
+           {"Hidden", "True", "YES"},
+           {"LLN", "0", "NO"},
+           {"MaxNodes", "infinite", "UNLIMITED"},
+           {"MaxMemPerNode", "unlimited", "0"},
+           {"TRESBillingWeights", "'CPU = 1, Mem=0.25G'", "CPU=1,Mem=0.25G"}}) {
+    const auto policy =
+        parse_policy(text("version: 1\npartition_options:\n  a:\n    {}: {}", key, typed), "f");
+    EXPECT_THAT(policy.value().partition_options.at(0).settings,
+                ElementsAre(Setting{key, written}));
+  }
+}
+
 TEST(NewKeys, AreRefusedWithTheirCause) {
   for (const auto& [yaml, why] : std::vector<std::pair<std::string, std::string>>{
            {"classes: {s: {max_time: 1d, runs_on: any, preempt: requeue, grace: 30}}",
@@ -236,6 +253,11 @@ TEST(NewKeys, AreRefusedWithTheirCause) {
             "runs on any node"},
            {"partition_options: {a: {QOSS: x}}", "did you mean QOS?"},
            {"partition_options: {a: {MaxTime: 5}}", "the owners and classes decide"},
+           {"partition_options: {a: {MaxNodes: many}}", "expected a whole number"},
+           {"partition_options: {a: {PriorityJobFactor: 70000}}", "from 0 to 65533"},
+           {"partition_options: {a: {OverSubscribe: 'NO:2'}}", "such as FORCE:2"},
+           {"partition_options: {a: {TRESBillingWeights: CPU}}", "such as CPU=1"},
+           {"partition_options: {a: {OverTimeLimit: 100d}}", "at most 65533 minutes"},
            {"partition_options: {a: {QOS: \"x\\nNodeName=y\"}}", "control character"},
            {"owners: {a: {max_time: 5}}", "this one has none"}}) {
     EXPECT_THAT(error_of(parse_policy("version: 1\n" + yaml, "f")), HasSubstr(why));

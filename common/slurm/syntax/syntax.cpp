@@ -43,4 +43,9 @@ std::optional<std::int64_t> slurm_time_in_minutes(const std::string& time) {
   return minutes < 0 ? std::nullopt : std::optional<std::int64_t>(minutes);
 }
 
+unsigned slurm_release() {
+  return 100 * SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER) +
+         SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER);
+}
+
 }  // namespace steward
