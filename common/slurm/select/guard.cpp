@@ -170,11 +170,16 @@ void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
                             (static_cast<std::size_t>(job.start_time) << 32 | job.priority);
   if (const std::size_t* known = lookup(plan_prints_, job.job_id); known && *known == print) return;
   const NodeSet nodes = site_->nodes().search(job.sched_nodes).value_or(NodeTable::Found()).nodes;
-  const std::vector<part_record_t*> partitions = partitions_of(job);
-  const auto partition = std::find_if(partitions.begin(), partitions.end(), [&](const auto* one) {
-    return nodes_of(one->node_bitmap).includes(nodes);
-  });
-  const Rank rank = rank_of(job, partition == partitions.end() ? job.part_ptr : *partition);
+  // From 24.11 Slurm holds the lock of the job's part_ptr_list while it asks when the job would
+  // start, and to take it again is fatal. So the partitions are found by name.
+  std::optional<unsigned> tier;
+  for (const std::string& name : split_list(view(job.partition))) {
+    const Partition* partition = site_->cluster->find_partition(name);
+    if (partition != nullptr && partition->nodes.includes(nodes))
+      tier = std::max(tier.value_or(0), partition->tier);
+  }
+  Rank rank = rank_of(job, job.part_ptr);
+  rank.tier = tier.value_or(rank.tier);
   add_planned(planned_, {rank, job.start_time,
                          shapes_->of(needs_of(job, claim_of(job))).on(nodes.indexes())});
   plan_prints_[job.job_id] = print;
