@@ -86,7 +86,12 @@ bool GuaranteeRule::permits(const Allocation& job) {
   if (std::any_of(job.nodes.begin(), job.nodes.end(), is_firm)) return false;
   NodeUsage after = scene_.usage->what_if();
   after.add(job);
-  return Holds(scene_.with(after)).shortfall().is_within(holds().shortfall());
+  if (!Holds(scene_.with(after)).shortfall().is_within(holds().shortfall())) return false;
+  // The holds must also have somewhere to go that stays of use to the holders while the job runs.
+  const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};
+  return lasting.excluded.empty() || Holds(scene_.with(after), lasting)
+                                         .shortfall()
+                                         .is_within(Holds(scene_, lasting).shortfall());
 }
 
 Attainable attainable(const Guarantees& guarantees, const Claim& claim, const NodeSet& candidates,

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
+#include "base/units.hpp"
 #include "model/node_set.hpp"
 #include "model/tres.hpp"
 
@@ -17,6 +19,17 @@ struct Health {
   std::vector<Tres> specialized = {};
   /// Under topology/block, the nodes of each base block.
   std::vector<NodeSet> blocks = {};
+  /// The nodes that are reserved for later, by the start. A floating reservation is under 0.
+  std::map<UnixTime, NodeSet> upcoming = {};
+
+  /// The nodes that are not ready now, or that a reservation takes before `time`.
+  [[nodiscard]] NodeSet unreliable_until(UnixTime time) const {
+    NodeSet nodes = completing;
+    for (const auto& [start, taken] : upcoming) {
+      if (start < time) nodes |= taken;
+    }
+    return nodes;
+  }
   friend bool operator==(const Health&, const Health&) = default;
 };
 

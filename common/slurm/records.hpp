@@ -97,8 +97,10 @@ Reservation reservation_of(const Record& record, NodeSet nodes) {
 template <typename Record>
 void add_reservation(Health& health, const Record& reservation, const NodeSet& nodes,
                      UnixTime now) {
-  if ((reservation.flags & RESERVE_FLAG_TIME_FLOAT) != 0 || reservation.start_time > now) {
+  const bool floats = (reservation.flags & RESERVE_FLAG_TIME_FLOAT) != 0;
+  if (floats || reservation.start_time > now) {
     health.hindered |= nodes;
+    health.upcoming[floats ? 0 : reservation.start_time] |= nodes;
   } else if (reservation.end_time > now) {
     health.reserved |= nodes;
     health.usable -= nodes;

@@ -138,6 +138,57 @@ YAML
   prints s1 lands phys -w s1 -t 10:00:00
 }
 
+@test "a hold does not move to a node that is idle only because it is about to be reserved" {
+  small_cluster
+  policy <<<'{version: 1, guarantees: {alpha: {users: alpha, count: 1}}}'
+  start
+  reserve soon 'Nodes=n[1-2]' start=now+30minutes
+  runs "$(submit O3)"
+  long=$(submit O1)
+  after_backfill
+  state_is "$long" PENDING
+  prints n6 lands alpha --exclusive -t 60
+  # This one is over before the reservation begins.
+  prints n6 lands olga --exclusive -t 10 -C gpu
+}
+
+@test "a hold does not move to a node that is still in its epilog" {
+  add_nodes 'n[1-2]'
+  printf '%s\n' '#!/bin/sh' "until [ -e $CLUSTER/work/go ]; do /bin/sleep 0.2; done" >"$CLUSTER/epilog"
+  chmod +x "$CLUSTER/epilog"
+  conf 'PartitionName=main Nodes=ALL Default=YES' "Epilog=$CLUSTER/epilog" \
+    PreemptType=preempt/partition_prio PreemptMode=CANCEL
+  add_holders
+  policy <<<'{version: 1, guarantees: {alpha: {users: alpha, count: 1}}}'
+  start
+  first=$(submit O1)
+  runs "$first"
+  next=$(submit O1)
+  scancel "$first"
+  wait_until state_is "$first" COMPLETING
+  waits "$(submit O1)"
+  after_backfill
+  state_is "$next" PENDING
+  runs "$(submit A1)"
+  touch "$CLUSTER/work/go"
+  runs "$next"
+}
+
+@test "a queued job with several partitions can be asked about while backfill plans it" {
+  small_cluster
+  conf 'PartitionName=other Nodes=ALL'
+  start
+  runs "$(submit O2)"
+  id=$(submit O2 -p main,other)
+  # Each new priority makes a new plan, which the next question is the first to meet.
+  cycles=$(backfill_cycles)
+  for ((nice = 1; $(backfill_cycles) < cycles + 5; ++nice)); do
+    scontrol update job="$id" nice=$nice
+    for _ in {1..20}; do srun --test-only --jobid="$id" true; done
+  done
+  state_is "$id" PENDING
+}
+
 @test "nodes that the holder cannot reach are short, not held" {
   small_cluster
   conf 'PartitionName=other Nodes=ALL AllowGroups=olga'

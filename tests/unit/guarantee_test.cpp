@@ -200,6 +200,18 @@ TEST(Holds, LieOnTheHeaviestNodes) {
   EXPECT_EQ(bench.barrier(stranger()).nodes, NodeSet({1, 3}));
 }
 
+TEST(Holds, MoveOnlyToNodesThatOutlastTheJob) {
+  Bench bench({{{.nodes = 1}, set_of(0b11)}});
+  bench.health.hindered = {0};
+  bench.health.upcoming[100] = {0};
+  EXPECT_TRUE(bench.permits({stranger(), 100, {1}}));
+  EXPECT_FALSE(bench.permits({stranger(), 101, {1}}));
+  bench.health.upcoming.clear();
+  bench.health.completing = {0};
+  EXPECT_FALSE(bench.permits({stranger(), 100, {1}}));
+  EXPECT_TRUE(bench.permits({stranger(), 100, {0}}));
+}
+
 TEST(Holds, CountOnlyWhatOneBlockHas) {
   Bench bench({{{.nodes = 2}, set_of(0xff)}});
   bench.health.blocks = {set_of(0x0f), set_of(0xf0)};
