@@ -65,6 +65,23 @@ std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& g
                                                        : std::nullopt;
 }
 
+/// Whether Slurm lets the job wait for the partition to change, without a look at its nodes.
+bool waits_untested(const Site& site, const Job& job, const Gates& gates,
+                    const Partition& partition, bool is_in_list) {
+  using Excess = ClusterSettings::Excess;
+  const std::optional<Closed> closed = gates.closed(partition, job.time_limit);
+  const std::string_view gate = closed && closed->gate != "limits" ? closed->gate : "";
+  if ((!gate.empty() && gate != "max_time" && gate != "min_nodes") ||
+      !partition.nodes.includes(job.required))
+    return true;
+  const ClusterSettings& settings = site.cluster->settings();
+  const Excess tested = is_in_list ? settings.tests_nodes_of_lists_from : settings.tests_nodes_from;
+  if (total_cpus(job.resources) > partition.cpu_count) return Excess::kCpus < tested;
+  if (job.resources.min_nodes > partition.node_count || gate == "min_nodes")
+    return Excess::kNodes < tested;
+  return gate == "max_time" && Excess::kTime < tested;
+}
+
 std::optional<Refused> by_nodes(const Site& site, const Job& job, const Gates& gates,
                                 const std::vector<const Partition*>& list) {
   const Enforce enforce = site.cluster->settings().partition_limits;
@@ -74,14 +91,9 @@ std::optional<Refused> by_nodes(const Site& site, const Job& job, const Gates& g
   bool has_hope = false;
   for (const Partition* partition : list) {
     Misfit misfit;
-    // Unless limits are enforced, Slurm lets a job wait for a partition to grow.
-    const bool is_too_small = job.resources.min_nodes > partition->node_count ||
-                              total_cpus(job.resources) > partition->cpu_count ||
-                              !partition->nodes.includes(job.required);
-    // Nor does it look at the nodes for a job that waits at a gate.
-    const std::optional<Closed> closed = gates.closed(*partition, job.time_limit);
-    const bool waits = is_too_small || (closed && closed->gate != "limits");
-    if (fit->test(*partition, &misfit) || !misfit.is_stock || (waits && enforce == Enforce::kNo)) {
+    if (fit->test(*partition, &misfit) || !misfit.is_stock ||
+        (enforce == Enforce::kNo &&
+         waits_untested(site, job, gates, *partition, list.size() > 1))) {
       has_hope = true;
     } else if (!refused) {
       refused = Refused{Refused::Cause::kNodes, "size", misfit.reason};

@@ -24,6 +24,11 @@ struct ClusterSettings {
   /// Before 23.11, AllowGroups refuses a job whatever EnforcePartLimits says.
   bool always_checks_groups = false;
   bool has_qos_lists = false;  ///< From 24.11.
+  /// With EnforcePartLimits=NO, a job that is beyond its partition waits. But from 24.11, and for a
+  /// list before that, Slurm still tests its nodes if the excess is this one or a later one.
+  enum class Excess { kCpus, kNodes, kTime, kNone };
+  Excess tests_nodes_from = Excess::kNone;
+  Excess tests_nodes_of_lists_from = Excess::kCpus;
   Uid slurm_user = 0;
 };
 

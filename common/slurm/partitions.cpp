@@ -153,6 +153,13 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   settings.has_account_tree = STEWARD_SLURM_SINCE(23, 11);
   settings.always_checks_groups = !STEWARD_SLURM_SINCE(23, 11);
   settings.has_qos_lists = STEWARD_SLURM_SINCE(24, 11);
+#if STEWARD_SLURM_SINCE(25, 11)
+  settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kTime;
+#elif STEWARD_SLURM_SINCE(25, 5)
+  settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kNodes;
+#elif STEWARD_SLURM_SINCE(24, 11)
+  settings.tests_nodes_from = ClusterSettings::Excess::kCpus;
+#endif
   settings.slurm_user = conf.slurm_user_id;
   return settings;
 }

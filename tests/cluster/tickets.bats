@@ -87,7 +87,8 @@ agrees() {
     conf "EnforcePartLimits=$enforce"
     if [[ $enforce == NO ]]; then start_controller; else restart_controller; fi
     for options in '' '-p debug -t 60' '-p debug -t 10' '--qos nonesuch' '--qos few' '-A bio' '-t 0' '-p general -t 0' \
-      '-p bio' '-p nonesuch' '-p general -N3' '-p debug --mem 1T' '-J coinminer' '-p scavenge -t 4-0'; do
+      '-p bio' '-p nonesuch' '-p general -N3' '-p debug --mem 1T' '-J coinminer' '-p scavenge -t 4-0' \
+      '-p general --ntasks 100' '-p general,bigmem -N3' '-p debug -t 60 --mem 1T'; do
       # shellcheck disable=SC2086 # several words
       for user in anna gus; do agrees $user $options; done
     done
