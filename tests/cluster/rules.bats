@@ -18,7 +18,7 @@ start() { policy && use_steward && start_controller; }
 post() {
   local version=v0.0.38 body='{"script": "#!/bin/sh\ntrue", "job": {"environment": {"A": "1"}, '
   if ((SLURM_RELEASE >= 2311)); then
-    version=$(slurmrestd -d list 2>&1 | grep -o 'v0\.0\.[0-9]*' | sort | tail -n 1)
+    version=$(as ada slurmrestd -d list 2>&1 | grep -o 'v0\.0\.[0-9]*' | sort | tail -n 1)
     body='{"job": {"script": "#!/bin/sh\ntrue", "environment": ["A=1"], '
   fi
   as ada curl -sS -m 20 --unix-socket rest.sock -H 'Content-Type: application/json' \
@@ -67,7 +67,8 @@ rules:
   - {name: name, when: name == "MAINT", refuse: this name is reserved}
 YAML
   printf '%s\n' '#SCRON -J MAINT' '0 0 1 1 * true' >table
-  refused '(rule name)' as ada env HOME="$PWD" scrontab table </dev/null
+  # scrontab shows no plugin's words for a refusal.
+  refused_in_log '(rule name)' as ada env HOME="$PWD" scrontab table </dev/null
   sed -i s/MAINT/yearly/ table
   as ada env HOME="$PWD" scrontab table
   shows "$(squeue -h -n yearly -o %A)" 'TimeLimit=08:00:00 Requeue=1'

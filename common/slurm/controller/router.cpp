@@ -101,7 +101,14 @@ int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
     read_details(message, nullptr, rules->uses, request.job);
   const Admission admission = decide(*site, request, 0);
   Runtime::get().tally.count(admission);
-  if (admission.refusal) return refuse(*admission.refusal, note);
+  if (admission.refusal) {
+    // scrontab does not show the note.
+    if ((message.bitflags & CRON_JOB) != 0) {
+      log_info(text("a scrontab job of uid {} is refused: {}", message.user_id,
+                    admission.refusal->reason));
+    }
+    return refuse(*admission.refusal, note);
+  }
   write_edits(request.job, admission, message);
   mark_pbs_job(message);
   if (gets_mark(request, admission)) message.bitflags |= JOB_PART_ASSIGNED;
