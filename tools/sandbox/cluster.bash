@@ -180,7 +180,8 @@ with_slurm_user() {
 # MariaDB and slurmdbd, with accounts enforced. Call it before cluster_start.
 start_accounting() {
   local user mariadb=(--no-defaults --user=root --innodb-log-file-size=8M --innodb-flush-method=nosync
-    --innodb-autoextend-increment=1 --innodb-buffer-pool-size=32M --innodb-undo-tablespaces=0 --skip-innodb-doublewrite)
+    --innodb-autoextend-increment=1 --innodb-buffer-pool-size=32M --innodb-undo-tablespaces=0 --skip-innodb-doublewrite
+    "--tmpdir=$CLUSTER/run") # A new server deletes the temporary tables that it finds.
   user=$(sed -n 's/^SlurmUser=//p' "$SLURM_CONF" | tail -n 1)
   [[ -d $SANDBOX/db ]] ||
     mariadb-install-db "${mariadb[@]}" "--datadir=$SANDBOX/db" --skip-test-db >"$CLUSTER/log/install-db.out" 2>&1
