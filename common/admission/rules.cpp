@@ -172,8 +172,8 @@ void RuleRun::strike(const Rule& rule) {
   std::vector<const Partition*> kept;
   Names struck;
   std::string words;
-  for (std::uint16_t i = 0; i < listed.size(); ++i) {
-    evaluator_.selection() = {axis_bit(kPartitionAxis), {i}};
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    evaluator_.selection() = {axis_bit(kPartitionAxis), {static_cast<std::uint16_t>(i)}};
     const bool is_named = is_all_named || has(named, listed[i]);
     const bool is_refused = evaluator_.any(rule.when->axes, [&] {
       evaluator_.forget_captures();

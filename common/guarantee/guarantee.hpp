@@ -31,6 +31,7 @@ struct Lending {
   Minutes up_to{};       ///< Jobs of at most this time, which the holder waits for.
   BorrowerKinds to = 0;  ///< Jobs of these kinds, which the holder preempts.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the implied `<=> 0` for a pointer
   friend auto operator<=>(const Lending&, const Lending&) = default;
   [[nodiscard]] bool is_offered() const { return up_to > Minutes(0) || to != 0; }
   [[nodiscard]] bool can_preempt(const Claim& claim) const { return (to & claim.kinds) != 0; }

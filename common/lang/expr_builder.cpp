@@ -257,7 +257,7 @@ Operand Builder::glob(const Operand& left, const Operand& right) {
   if (right.type != Type::kList) require(right, Type::kText);
   if (!right.is_from_policy)
     refuse(right.column, "a glob must be written in the policy, and cannot come from the job");
-  const Operand whole = combine(Op::kGlob, Type::kBoolean, left, right);
+  Operand whole = combine(Op::kGlob, Type::kBoolean, left, right);
   if (!has_trait(left, Variable::kHasItems) || term_of(left).axes != 0) return whole;
   return logic(Op::kOr, whole, combine(Op::kGlob, Type::kBoolean, items_of(left), right));
 }

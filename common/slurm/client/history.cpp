@@ -184,7 +184,7 @@ Result<void> read_history(const History& history, const TimeSpan& period, const 
     for_each_in<slurmdb_job_rec_t>(records->get(), [&](slurmdb_job_rec_t& record) {
       if (slicer.is_fresh(record.eligible)) fresh.push_back(&record);
     });
-    if (const auto cut = cut_suspensions(history, period, now, fresh); !cut) return cut;
+    if (auto cut = cut_suspensions(history, period, now, fresh); !cut) return cut;
     for (const slurmdb_job_rec_t* record : fresh) visit(past_job(history, *record, period, now));
     total += fresh.size();
     slicer.advance(fresh.size(), list_count(records->get()) - fresh.size());
