@@ -67,7 +67,7 @@ list_nodes_and_jobs() { sinfo -aN && squeue -a; }
 bench_metrics() {
   local out=$SANDBOX/metrics
   make_users 2000 $LABS
-  big_cluster metrics 5000 'PartitionName=main Nodes=n[4001-5000] Default=YES' < <(labs_policy)
+  POOL='n[4001-5000]' big_cluster metrics 5000 < <(labs_policy)
   submit 100000 2000 users=2000 nodes=2 allocate=1 >/dev/null
   submit 100000 3000 users=2000 nodes=2 hold=1 >/dev/null
   for _ in {1..21}; do

@@ -20,30 +20,33 @@ reweigh_and_submit() {
 }
 
 bench_owners() {
-  local way round before pid
+  local way round before after
   make_users 2000 2000
   for way in steward stock; do
     open $way
     conf SlurmdTimeout=0 'NodeName=n[1-50000] NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000 State=CLOUD'
+    # Without power saving, a reconfigured controller calls every node, until it runs out of threads.
+    conf SuspendTime=600 SuspendProgram=/bin/true ResumeProgram=/bin/true
     many_owners >"$CLUSTER/steward.yaml"
     use_steward
     [[ $way == steward ]] || sed -i '/^PartitionName/!d' "$CLUSTER/steward.conf"
-    WAIT=300 start_controller
-    wait_until submit 100001 1 hold=1
+    # start_controller waits for sinfo, which needs minutes for so many partitions.
+    daemon slurmctld "$(command -v slurmctld)" -D
+    WAIT=300 wait_until submit 100001 1 hold=1
     sleep 5 # Steward's threads bind and review the policy after the start.
     controller_cpu >"$SANDBOX/start.$way"
 
     before=$(controller_cpu)
     for round in {1..20}; do reweigh_and_submit "$round" && sleep 0.25; done
-    echo $((($(controller_cpu) - before) / 20)) >"$SANDBOX/weight.$way"
+    after=$(controller_cpu)
+    echo $(((after - before) / 20)) >"$SANDBOX/weight.$way"
 
-    before=$(controller_cpu) pid=$(<"$CLUSTER/run/slurmctld.pid")
+    before=$(controller_cpu)
     scontrol reconfigure
     WAIT=300 wait_until submit 100001 1 hold=1
     sleep 5
-    # From 23.11 a reconfigure can be a new process.
-    [[ $(<"$CLUSTER/run/slurmctld.pid") == "$pid" ]] || before=0
-    echo $(($(controller_cpu) - before)) >"$SANDBOX/reconfigure.$way"
+    after=$(controller_cpu)
+    echo $((after - before)) >"$SANDBOX/reconfigure.$way"
     cluster_stop
   done
   for round in start weight reconfigure; do

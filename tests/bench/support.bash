@@ -20,10 +20,11 @@ switch() {
 
 # big_cluster NAME COUNT: idle nodes without slurmd, in ten weights. The heavier 70% have a feature.
 # A name that starts with "stock" gets no Steward. Standard input is the policy.
+# POOL gives the partition fewer nodes than all.
 big_cluster() {
   local tenth=$(($2 / 10)) i
   open "$1"
-  conf SlurmdTimeout=0 'PartitionName=main Nodes=ALL Default=YES' "${@:3}"
+  conf SlurmdTimeout=0 "PartitionName=main Nodes=${POOL:-ALL} Default=YES" "${@:3}"
   for i in {1..10}; do
     conf "NodeName=n[$((tenth * (i - 1) + 1))-$((tenth * i))] NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000 Weight=${i}0 State=FUTURE Features=$( ((i >= 4)) && echo heavy || echo light)"
   done
