@@ -70,7 +70,7 @@ bench_metrics() {
   POOL='n[4001-5000]' big_cluster metrics 5000 < <(labs_policy)
   submit 100000 2000 users=2000 nodes=2 allocate=1 >/dev/null
   submit 100000 3000 users=2000 nodes=2 hold=1 >/dev/null
-  for _ in {1..21}; do
+  for _ in {1..9}; do
     timed "$out.stock" list_nodes_and_jobs
     timed "$out.steward" steward status --prometheus
   done

@@ -19,38 +19,44 @@ reweigh_and_submit() {
   submit 100001 1 hold=1 >/dev/null
 }
 
+# measure_condo stock|steward FILE: appends to FILE.start, FILE.weight and FILE.reconfigure.
+measure_condo() {
+  local node before after
+  open "$1"
+  conf SlurmdTimeout=0 'NodeName=n[1-50000] NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000 State=CLOUD'
+  # Without power saving, a reconfigured controller calls every node, until it runs out of threads.
+  conf SuspendTime=600 SuspendProgram=/bin/true ResumeProgram=/bin/true
+  many_owners >"$CLUSTER/steward.yaml"
+  use_steward
+  [[ $1 == steward ]] || sed -i '/^PartitionName/!d' "$CLUSTER/steward.conf"
+  # start_controller waits for sinfo, which needs minutes for so many partitions.
+  daemon slurmctld "$(command -v slurmctld)" -D
+  WAIT=300 wait_until submit 100001 1 hold=1
+  sleep 3 # Steward's threads bind and review the policy after the start.
+  before=$(controller_cpu)
+  echo "$before" >>"$2.start"
+
+  for node in {1..10}; do reweigh_and_submit "$node" && sleep 0.25; done
+  after=$(controller_cpu)
+  echo $(((after - before) / 10)) >>"$2.weight"
+
+  before=$after
+  scontrol reconfigure
+  WAIT=300 wait_until submit 100001 1 hold=1
+  sleep 3
+  after=$(controller_cpu)
+  echo $((after - before)) >>"$2.reconfigure"
+  cluster_stop
+}
+
 bench_owners() {
-  local way round before after
+  local out=$SANDBOX/owners way work
   make_users 2000 2000
-  for way in steward stock; do
-    open $way
-    conf SlurmdTimeout=0 'NodeName=n[1-50000] NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000 State=CLOUD'
-    # Without power saving, a reconfigured controller calls every node, until it runs out of threads.
-    conf SuspendTime=600 SuspendProgram=/bin/true ResumeProgram=/bin/true
-    many_owners >"$CLUSTER/steward.yaml"
-    use_steward
-    [[ $way == steward ]] || sed -i '/^PartitionName/!d' "$CLUSTER/steward.conf"
-    # start_controller waits for sinfo, which needs minutes for so many partitions.
-    daemon slurmctld "$(command -v slurmctld)" -D
-    WAIT=300 wait_until submit 100001 1 hold=1
-    sleep 5 # Steward's threads bind and review the policy after the start.
-    controller_cpu >"$SANDBOX/start.$way"
-
-    before=$(controller_cpu)
-    for round in {1..20}; do reweigh_and_submit "$round" && sleep 0.25; done
-    after=$(controller_cpu)
-    echo $(((after - before) / 20)) >"$SANDBOX/weight.$way"
-
-    before=$(controller_cpu)
-    scontrol reconfigure
-    WAIT=300 wait_until submit 100001 1 hold=1
-    sleep 5
-    after=$(controller_cpu)
-    echo $((after - before)) >"$SANDBOX/reconfigure.$way"
-    cluster_stop
+  for _ in $(seq "${ROUNDS:-3}"); do
+    for way in stock steward; do measure_condo $way "$out.$way"; done
   done
-  for round in start weight reconfigure; do
-    echo "$round, ms of CPU: stock $(<"$SANDBOX/$round.stock"), Steward $(<"$SANDBOX/$round.steward")"
-    ratio 'Steward / stock' "$SANDBOX/$round.steward" "$SANDBOX/$round.stock"
+  for work in start weight reconfigure; do
+    for way in stock steward; do report "$work, processor time, $way" ms "$out.$way.$work"; done
+    ratio 'Steward / stock' "$out.steward.$work" "$out.stock.$work"
   done
 }
