@@ -34,8 +34,10 @@ std::string describe(const TimeSpan& period) {
   return text("from {} to {}", format_moment(period.start), format_moment(period.end));
 }
 
-Slicer::Slicer(const TimeSpan& period)
-    : period_(period), slice_(period.within({period.start, period.start + kFirstSlice})) {}
+Slicer::Slicer(const TimeSpan& period, std::size_t records_per_slice)
+    : period_(period),
+      slice_(period.within({period.start, period.start + kFirstSlice})),
+      records_per_slice_(records_per_slice) {}
 
 bool Slicer::is_fresh(UnixTime eligible) const {
   return slice_.start == period_.start || eligible >= slice_.start;
@@ -46,9 +48,9 @@ void Slicer::advance(std::size_t fresh, std::size_t repeated) {
   // The first answer also holds whatever was queued before the period, which is no rate.
   const double rate = slice_.start == period_.start ? 0 : static_cast<double>(fresh) / length;
   peak_rate_ = std::max(rate, std::min(peak_rate_ * std::exp2(-length / kPeakHalfLife),
-                                       static_cast<double>(kRecordsPerSlice) / (kDay / 4)));
+                                       static_cast<double>(records_per_slice_) / (kDay / 4)));
   // Behind a long queue, smaller slices would only read that queue more often.
-  const auto wanted = static_cast<double>(std::max(kRecordsPerSlice, repeated));
+  const auto wanted = static_cast<double>(std::max(records_per_slice_, repeated));
   double next = std::min(length * kGrowth, kLongestSlice);
   if (peak_rate_ > 0) next = std::clamp(wanted / peak_rate_, 1.0, next);
   slice_ = period_.within({slice_.end, slice_.end + static_cast<std::int64_t>(next)});

@@ -28,10 +28,7 @@ std::string describe(const TimeSpan& period);
 /// slices, each sized by the rate of jobs in those before it.
 class Slicer {
  public:
-  /// Slurm's library needs 1 to 6 kB for each, depending on the release.
-  static constexpr std::size_t kRecordsPerSlice = 20'000;
-
-  explicit Slicer(const TimeSpan& period);
+  Slicer(const TimeSpan& period, std::size_t records_per_slice);
 
   [[nodiscard]] bool is_done() const { return slice_.start >= period_.end; }
   [[nodiscard]] const TimeSpan& slice() const { return slice_; }
@@ -44,6 +41,7 @@ class Slicer {
  private:
   TimeSpan period_;
   TimeSpan slice_;
+  std::size_t records_per_slice_;
   double peak_rate_ = 0;  ///< Fresh records a second; it fades over some days.
 };
 

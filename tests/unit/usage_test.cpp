@@ -153,12 +153,14 @@ TEST(Usage, ThePageKeepsNamesAsText) {
   EXPECT_THAT(page, Not(HasSubstr("nan")));
 }
 
+constexpr std::size_t kRecordsPerSlice = 20'000;
+
 /// Asks as slurmdbd would be asked, and gives how often each job counted and the largest answer.
 std::pair<std::vector<int>, std::size_t> slice_up(const TimeSpan& period,
                                                   const std::vector<TimeSpan>& jobs) {
   std::vector<int> visits(jobs.size());
   std::size_t largest = 0;
-  for (Slicer slicer(period); !slicer.is_done();) {
+  for (Slicer slicer(period, kRecordsPerSlice); !slicer.is_done();) {
     std::size_t fresh = 0;
     std::size_t all = 0;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -184,7 +186,7 @@ TEST(Slicer, CountsEachJobOnceInSmallAnswers) {
   }
   const auto [visits, largest] = slice_up(month, jobs);
   EXPECT_THAT(visits, Not(Contains(::testing::Ne(1))));
-  EXPECT_LT(largest, 2 * Slicer::kRecordsPerSlice);
+  EXPECT_LT(largest, 2 * kRecordsPerSlice);
 }
 
 }  // namespace

@@ -11,6 +11,10 @@ extern "C" {
 namespace steward {
 namespace {
 
+/// The database scans much of its job table for each slice, so a slice is as large as about 250 MB
+/// allow. Slurm's library needs 1.6 kB for a record, and since 24.11 a page more for its step list.
+constexpr std::size_t kRecordsPerSlice = STEWARD_SLURM_SINCE(24, 11) ? 45'000 : 150'000;
+
 Result<UnixTime> parse_bound(const char* option, const std::string& moment) {
   // Slurm's parser reads two characters past a digit.
   const std::string padded = std::string(trim(moment)) + std::string(2, '\0');
@@ -175,7 +179,7 @@ Result<History> open_history() {
 Result<void> read_history(const History& history, const TimeSpan& period, const JobVisitor& visit,
                           const Progress& progress) {
   std::size_t total = 0;
-  for (Slicer slicer(period); !slicer.is_done();) {
+  for (Slicer slicer(period, kRecordsPerSlice); !slicer.is_done();) {
     progress(slicer.fraction_done(), total);
     const auto records = query(history, slicer.slice(), JOBCOND_FLAG_NO_TRUNC);
     if (!records) return failure_of(records);
