@@ -11,7 +11,7 @@ churn() {
   switch "$1"
   for ((sent = 0; sent < $2; sent += 1000)); do
     submit 100000 1000 users=400 hold=1 "$([[ $1 == stock ]] && echo features=heavy || echo terms=200)" >/dev/null
-    scancel -p main -t pending 2> >(grep -v 'adding delay' >&2)
+    scancel -p main -t pending 2> >(sed '/adding delay/d' >&2)
   done
 }
 
