@@ -91,7 +91,9 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
 function slurm_job_submit(job) job.comment = job.partition; return slurm.SUCCESS end
 function slurm_job_modify() return slurm.SUCCESS end
 LUA
-  start
+  use_steward
+  [[ -e $(sed -n 's/^PluginDir=.*://p' "$CLUSTER/steward.conf")/job_submit_lua.so ]] || skip 'this Slurm is built without Lua'
+  cluster_start
   prints chemistry,science field "$(job chem -H -t 10:00:00)" %k
 }
 

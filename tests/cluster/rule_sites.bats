@@ -102,20 +102,20 @@ start_site() {
 
   refused_by name-a-partition -D /work/ada -q standard -t 60
   refused_by name-a-qos -D /work/ada -p standard -t 60
-  gets OverSubscribe=NO -D /work/ada -p standard -q standard -N4 -t 60
+  gets "$(whole_nodes)" -D /work/ada -p standard -q standard -N4 -t 60
   same "$told" ''
   refused_by no-memory -p highmem -q highmem --mem=100G -t 60
-  gets 'OverSubscribe=NO Reservation=shortqos TimeLimit=00:20:00' -D /work/ada -p standard -q short
+  gets "$(whole_nodes) Reservation=shortqos TimeLimit=00:20:00" -D /work/ada -p standard -q short
   same "$told" 'sbatch: no --time was given, so the job gets 0:20:00 (rule short-time)'
   refused_by long -p standard -q long -t 24:00:00
   refused_by reservation-qos -p standard -q standard --reservation=course -t 60
   refused_by serial -p serial -q serial -N2 -t 60
-  gets OverSubscribe=OK -p serial -q serial -t 60
+  gets "$(shared_nodes)" -p serial -q serial -t 60
   for gres in gpu:2 gpu:a100:2; do gets 'NumTasks=2 CPUs/Task=32 NumCPUs=64' -p gpu -q gpu --gres=$gres -t 60; done
   refused_by no-tasks -p gpu -q gpu --gres=gpu:2 -n2 -t 60
   refused_by name-a-qos -p gpu --gres=gpu:a100:2 -t 60
   refused_by any-nodes -p standard -q standard -x standard-1 -t 60
-  gets OverSubscribe=NO -p standard -q standard -t 60 -D /home/u
+  gets "$(whole_nodes)" -p standard -q standard -t 60 -D /home/u
   contains "$told" 'cannot see /home/u'
 }
 

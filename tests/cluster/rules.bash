@@ -22,6 +22,10 @@ shows() {
   for pair in "${pairs[@]}"; do contains "$record" " $pair " || return; done
 }
 
+# The pairs by which scontrol shows that a job does, or does not, take whole nodes.
+whole_nodes() { ((SLURM_RELEASE < 2605)) && echo OverSubscribe=NO || echo Exclusive=NODE; }
+shared_nodes() { ((SLURM_RELEASE < 2605)) && echo OverSubscribe=OK || echo Exclusive=NO; }
+
 has_a_job() { [[ -n $(squeue -ah -n "$1" -o %A) ]]; }
 
 # gets 'Key=Value ...' [sbatch | salloc | srun] OPTION...: ada's job is recorded so. What she was

@@ -47,7 +47,16 @@ YAML
   shows "$id+0" TimeLimit=01:00:00
   shows "$id+1" TimeLimit=08:00:00
   refused '(rule name)' as ada sbatch -n1 : -J MAINT --wrap true
+}
 
+@test "a rule holds for slurmrestd" {
+  [[ $(slurmrestd -V) == "$(sinfo -V)" ]] || skip 'this Slurm is built without slurmrestd'
+  start <<'YAML'
+version: 1
+rules:
+  - {name: cut, when: time > 8h, set: {time: 8h}}
+  - {name: name, when: name == "MAINT", refuse: this name is reserved}
+YAML
   daemon slurmrestd setpriv --reuid ada --regid ada --init-groups env SLURMRESTD_SECURITY=disable_unshare_sysv,disable_unshare_files \
     slurmrestd -a rest_auth/local -s "$( ((SLURM_RELEASE < 2311)) && echo v0.0.38 || echo slurmctld)" "unix:$PWD/rest.sock"
   wait_until test -S rest.sock
@@ -142,7 +151,7 @@ YAML
   gets Partition=gpu -J gpu -p gpu --gpus=3
   contains "$(record_of "$id")" gpu:a100:1
   run ! contains "$(record_of "$id")" TresPerJob
-  gets 'OverSubscribe=OK MinMemoryCPU=100M ReqNodeList=(null) Features=(null)' -J clear -p gpu --exclusive --mem=1G --gres=gpu -w gpu-1 -C eth
+  gets "$(shared_nodes) MinMemoryCPU=100M ReqNodeList=(null) Features=(null)" -J clear -p gpu --exclusive --mem=1G --gres=gpu -w gpu-1 -C eth
   run ! contains "$(record_of "$id")" TresPer
   gets 'Features=eth&ib ExcNodeList=main-[1-2] Partition=main,gpu AdminComment=seen' -J lists -C eth -x main-2 --prefer=eth
   contains "$(record_of "$id")" 'Prefer=eth&ib'

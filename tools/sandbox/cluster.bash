@@ -23,7 +23,7 @@ cluster_init() {
   write_base_conf
   SLURM_RELEASE=$(sinfo -V | sed -E 's/.* ([0-9]+)\.([0-9]+).*/\1\2/')
   export SLURM_RELEASE
-  ((SLURM_RELEASE < 2311)) || echo CgroupPlugin=disabled >"$CLUSTER/cgroup.conf"
+  ((SLURM_RELEASE < 2405)) || echo CgroupPlugin=disabled >"$CLUSTER/cgroup.conf"
 }
 
 start_munge() {
@@ -85,7 +85,8 @@ add_user() {
   local name=$1 group
   if ! grep -q "^$name:" /etc/passwd; then
     add_group "$name"
-    echo "$name:x:$((2000 + $(wc -l </etc/passwd))):$(getent group "$name" | cut -d: -f3)::/:/bin/bash" >>/etc/passwd
+    # With an x for the password, su would want a shadow entry. slurmd runs su for --export=NONE.
+    echo "$name:*:$((2000 + $(wc -l </etc/passwd))):$(getent group "$name" | cut -d: -f3)::/:/bin/bash" >>/etc/passwd
   fi
   for group in "${@:2}"; do
     add_group "$group"
