@@ -156,7 +156,8 @@ YAML
   gets 'Features=eth&ib ExcNodeList=main-[1-2] Partition=main,gpu AdminComment=seen' -J lists -C eth -x main-2 --prefer=eth
   contains "$(record_of "$id")" 'Prefer=eth&ib'
   gets 'Features=ib ExcNodeList=main-1' -J lists -C ib -x main-1
-  gets 'NumNodes=1 NumTasks=1 MinMemoryCPU=200M TimeLimit=02:00:00' -J defaults -n1 --mem-per-cpu=200 --time-min=120 -t 120
+  gets 'NumTasks=1 MinMemoryCPU=200M TimeLimit=02:00:00' -J defaults -n1 --mem-per-cpu=200 --time-min=120 -t 120
+  prints 1 field "$id" %D
 
   start_node real
   # shellcheck disable=SC2016 # the job's variables
