@@ -12,6 +12,7 @@ new_cluster() {
   cluster_init
   conf "$EAGER_SCHEDULER"
   CONTROLLER_ENV=${STEWARD_CONTROLLER_ENV-}
+  ((SLURM_RELEASE != 2311)) || with_shim # It mends that release's main scheduler.
 }
 
 teardown() {

@@ -55,7 +55,9 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   wait_until prints 'n[3-4]' reserved a
   scontrol update reservation=a NodeCnt=3
   prints 'n[2-4]' reserved a
-  refused 'node configuration is not available' scontrol update reservation=a NodeCnt=5
+  why='node configuration is not available'
+  ((SLURM_RELEASE != 2311)) || why='Core count for reservation node list is not consistent'
+  refused "$why" scontrol update reservation=a NodeCnt=5
   prints 'n[2-4]' reserved a
 }
 

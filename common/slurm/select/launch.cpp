@@ -138,10 +138,16 @@ bool entry_is_within_limits(job_record_t& job) {
           acct_policy_job_runnable_post_select(&job, job.tres_req_cnt, false));
 }
 
+// Unless associations are enforced, Slurm's check can fail only for want of their list. On 23.11
+// without slurmdbd it always does, and backfill starts the job all the same.
+bool has_account(const job_record_t& job) {
+  return (accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS) == 0 ||
+         assoc_mgr_validate_assoc_id(acct_db_conn, job.assoc_id, accounting_enforce) ==
+             SLURM_SUCCESS;
+}
+
 bool has_account_and_licences(job_record_t& job) {
-  return assoc_mgr_validate_assoc_id(acct_db_conn, job.assoc_id, accounting_enforce) ==
-             SLURM_SUCCESS &&
-         license_job_test(&job, std::time(nullptr), true) == SLURM_SUCCESS;
+  return has_account(job) && license_job_test(&job, std::time(nullptr), true) == SLURM_SUCCESS;
 }
 
 bool select(job_record_t& job) {
