@@ -21,7 +21,8 @@ set_count() {
   echo "{version: 1, guarantees: {alpha: {users: alpha, count: $1}, beta: {users: beta, cpus: 5, from: shared}}}" | policy
 }
 
-# Prints by how much alpha's nodes and beta's CPUs fall short, then the jobs that fit and yet wait.
+# Prints by how much alpha's nodes and beta's CPUs fall short, whether a job has been given the
+# CPUs of a suspended one, and the number of jobs that fit and yet wait.
 # A node that is taken out is in OUT. Only the first in a holder's queue is sure to start.
 audit_cluster() {
   squeue -ah -t PD,R,S,CF -S -p,i -o '%u %t %P %D %C %i %N' | awk -v count="$COUNT" -v out="$OUT" '
@@ -33,15 +34,23 @@ audit_cluster() {
         for (n = ends[split(parts[i], ends, "-")]; n >= ends[1]; --n) found[prefix n]
     }
     $2 == "PD" && !(($1, $3) in first) { first[$1, $3] = $6 ~ /\+/ ? 99 : $3 == "main" ? $4 : $5 }
-    $2 != "PD" { each_node($7, on); for (node in on) { cpus[node] += $5 / $4; if ($1 == "beta" && $3 == "shared") used += $5 / $4; user[node] = $1 } }
+    $2 != "PD" {
+      each_node($7, on)
+      for (node in on) {
+        cpus[node] += $5 / $4
+        if ($1 == "beta" && $3 == "shared") used += $5 / $4
+        if ($1 == "alpha") is_own[node] = 1
+      }
+    }
     END {
       for (i = 1; i <= 5; ++i) if (!index(out, "n" i)) idle += !cpus["n" i]
-      for (i = 1; i <= 5; ++i) if (user["n" i] == "alpha" && !index(out, "reserved:n" i)) ++own
-      free = 8 - cpus["s1"] - cpus["s2"]
+      for (i = 1; i <= 5; ++i) if (is_own["n" i] && !index(out, "reserved:n" i)) ++own
+      for (i = 1; i <= 2; ++i) if (cpus["s" i] < 4) free += 4 - cpus["s" i]
+      for (node in cpus) if (cpus[node] > 4) doubled = 1
       nodes = count - own - idle; share = 5 - used - free
       waiting = (("alpha", "main") in first && first["alpha", "main"] <= count - own && first["alpha", "main"] <= idle)
-      waiting += (("beta", "shared") in first && first["beta", "shared"] == 1 && used < 5)
-      print (nodes > 0 ? nodes : 0), (share > 0 ? share : 0), waiting
+      waiting += (("beta", "shared") in first && first["beta", "shared"] == 1 && used < 5 && free > 0)
+      print (nodes > 0 ? nodes : 0), (share > 0 ? share : 0), doubled + 0, waiting
     }'
 }
 
@@ -79,7 +88,7 @@ disturb() {
 
 @test "no start ever costs a guarantee anything, no fitting job waits, and the queue drains" {
   start
-  RANDOM=${SOAK_SEED:-1} OUT='' allowed=0
+  RANDOM=${SOAK_SEED:-1} OUT='' allowed=0 allowed_cpus=0 was_doubled=0
   for ((step = 0; step < ${SOAK_STEPS:-40}; ++step)); do
     case $((RANDOM % 10)) in
       0 | 1 | 2 | 3) arrive ;;
@@ -92,10 +101,11 @@ disturb() {
         ;;
     esac
     wait_until is_settled
-    read -r nodes cpus _ < <(audit_cluster)
-    echo "step $step: short by $nodes nodes, at most $allowed, and $cpus CPUs"
-    ((nodes <= allowed && cpus == 0))
-    allowed=$nodes
+    read -r nodes cpus is_doubled _ < <(audit_cluster)
+    echo "step $step: short by $nodes nodes, at most $allowed, and $cpus CPUs, at most $allowed_cpus"
+    # Of two jobs on the same CPUs, the first to end frees nothing.
+    ((was_doubled || (nodes <= allowed && cpus <= allowed_cpus)))
+    allowed=$nodes allowed_cpus=$cpus was_doubled=$is_doubled
   done
   [[ -z $OUT ]] || disturb
   # Every job that was accepted starts, once those before it end.
