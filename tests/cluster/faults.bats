@@ -44,6 +44,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
 }
 
 @test "50 reconfigures in a row" {
+  ((SLURM_RELEASE != 2505)) || skip 'this Slurm crashes by itself if a node registers during a reconfigure'
   start
   fill_cluster
   for _ in {1..50}; do reconfigure; done

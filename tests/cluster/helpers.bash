@@ -12,7 +12,7 @@ new_cluster() {
   cluster_init
   conf "$EAGER_SCHEDULER"
   CONTROLLER_ENV=${STEWARD_CONTROLLER_ENV-}
-  ((SLURM_RELEASE != 2311)) || with_shim # It mends that release's main scheduler.
+  ((SLURM_RELEASE != 2311 && SLURM_RELEASE != 2405)) || with_shim # It mends their main scheduler.
 }
 
 teardown() {

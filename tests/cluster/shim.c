@@ -48,7 +48,9 @@ void* operator_new(size_t size) __asm__("_Znwm");
 
 void* operator_new(size_t size) {
   static atomic_ulong calls;
+  const int error = errno;
   const unsigned long period = failure_period();
+  errno = error;
   if (period != 0 && ++calls % period == 0) {
     void (*throw_bad_alloc)(void) =
         dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), "_ZSt17__throw_bad_allocv");
@@ -58,8 +60,8 @@ void* operator_new(size_t size) {
   return real != NULL ? real(size) : malloc(size);
 }
 
-// Without slurmdbd, Slurm 23.11 takes an old errno for a failure of this call. Its main scheduler
-// then calls every account invalid, and only backfill starts jobs.
+// Without slurmdbd, Slurm 23.11 and 24.05 take an old errno for a failure of this call. The main
+// scheduler then calls every account invalid, and only backfill starts jobs.
 void* acct_storage_g_get_connection(int number, uint16_t* flags, bool rollback, char* cluster) {
   __typeof__(acct_storage_g_get_connection)* real = dlsym(RTLD_NEXT, __func__);
   errno = 0;

@@ -139,7 +139,7 @@ bool entry_is_within_limits(job_record_t& job) {
 }
 
 // Unless associations are enforced, Slurm's check can fail only for want of their list. On 23.11
-// without slurmdbd it always does, and backfill starts the job all the same.
+// and 24.05 without slurmdbd it does, and backfill starts the job all the same.
 bool has_account(const job_record_t& job) {
   return (accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS) == 0 ||
          assoc_mgr_validate_assoc_id(acct_db_conn, job.assoc_id, accounting_enforce) ==
