@@ -21,8 +21,9 @@ set_count() {
   echo "{version: 1, guarantees: {alpha: {users: alpha, count: $1}, beta: {users: beta, cpus: 5, from: shared}}}" | policy
 }
 
-# Prints by how much alpha's nodes and beta's CPUs fall short, whether a job has been given the
-# CPUs of a suspended one, and the number of jobs that fit and yet wait.
+# Prints by how much alpha's nodes and beta's CPUs fall short, whether a job can end and free
+# nothing (it is on a drained node, or shares CPUs with a suspended one), and the number of jobs that
+# fit and yet wait.
 # A node that is taken out is in OUT. Only the first in a holder's queue is sure to start.
 audit_cluster() {
   squeue -ah -t PD,R,S,CF -S -p,i -o '%u %t %P %D %C %i %N' | awk -v count="$COUNT" -v out="$OUT" '
@@ -46,11 +47,11 @@ audit_cluster() {
       for (i = 1; i <= 5; ++i) if (!index(out, "n" i)) idle += !cpus["n" i]
       for (i = 1; i <= 5; ++i) if (is_own["n" i] && !index(out, "reserved:n" i)) ++own
       for (i = 1; i <= 2; ++i) if (cpus["s" i] < 4) free += 4 - cpus["s" i]
-      for (node in cpus) if (cpus[node] > 4) doubled = 1
+      for (node in cpus) if (cpus[node] > 4 || (is_own[node] && out == "drained:" node)) frees_nothing = 1
       nodes = count - own - idle; share = 5 - used - free
       waiting = (("alpha", "main") in first && first["alpha", "main"] <= count - own && first["alpha", "main"] <= idle)
       waiting += (("beta", "shared") in first && first["beta", "shared"] == 1 && used < 5 && free > 0)
-      print (nodes > 0 ? nodes : 0), (share > 0 ? share : 0), doubled + 0, waiting
+      print (nodes > 0 ? nodes : 0), (share > 0 ? share : 0), frees_nothing + 0, waiting
     }'
 }
 
@@ -88,7 +89,7 @@ disturb() {
 
 @test "no start ever costs a guarantee anything, no fitting job waits, and the queue drains" {
   start
-  RANDOM=${SOAK_SEED:-1} OUT='' allowed=0 allowed_cpus=0 was_doubled=0
+  RANDOM=${SOAK_SEED:-1} OUT='' allowed=0 allowed_cpus=0 is_excused=0
   for ((step = 0; step < ${SOAK_STEPS:-40}; ++step)); do
     case $((RANDOM % 10)) in
       0 | 1 | 2 | 3) arrive ;;
@@ -101,16 +102,15 @@ disturb() {
         ;;
     esac
     wait_until is_settled
-    read -r nodes cpus is_doubled _ < <(audit_cluster)
+    read -r nodes cpus frees_nothing _ < <(audit_cluster)
     echo "step $step: short by $nodes nodes, at most $allowed, and $cpus CPUs, at most $allowed_cpus"
-    # Of two jobs on the same CPUs, the first to end frees nothing.
-    ((was_doubled || (nodes <= allowed && cpus <= allowed_cpus)))
-    allowed=$nodes allowed_cpus=$cpus was_doubled=$is_doubled
+    ((is_excused || (nodes <= allowed && cpus <= allowed_cpus)))
+    allowed=$nodes allowed_cpus=$cpus is_excused=$frees_nothing
   done
   [[ -z $OUT ]] || disturb
   # Every job that was accepted starts, once those before it end.
   until queue_is_empty; do
-    wait_until sh -c 'squeue -ah -t R,S | grep -q . || ! squeue -ah | grep -q .'
-    squeue -ah -t R,S -o %i | xargs -r scancel
+    wait_until sh -c 'squeue -ah -t R,S,CF | grep -q . || ! squeue -ah | grep -q .'
+    squeue -ah -t R,S,CF -o %i | xargs -r scancel
   done
 }
