@@ -149,8 +149,14 @@ NodeSet Fit::equipped(const NodeSet& nodes, const Partition& partition) const {
   const NodeTable& table = site_->nodes();
   const bool is_plain = !asks_for_equipment(job_->resources);
   const CpuYield yield(job_->resources, partition, need, site_->cluster->settings().counts_memory);
+  // A job that takes a whole node gets all its GPUs, and needs the memory for each.
+  const bool is_whole = job_->resources.exclusive || partition.is_exclusive;
+  const double per_gpu = is_whole && site_->cluster->settings().counts_memory
+                             ? static_cast<double>(job_->resources.memory_per_gpu)
+                             : 0;
   return (nodes & table.all()).where([&](NodeIndex node) {
     return table.column(kMemory)[node] >= static_cast<double>(need.memory) &&
+           table.column(kMemory)[node] >= per_gpu * table.column(kGpus)[node] &&
            table.column(kCpus)[node] >= static_cast<double>(need.cpus) &&
            table.column(kGpus)[node] >= static_cast<double>(need.gpus) &&
            yield.allows(table.column(kCpus)[node], table.column(kMemory)[node]) &&

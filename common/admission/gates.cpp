@@ -176,10 +176,11 @@ std::optional<Closed> Gates::by_size(const Partition& partition) const {
       return shut(partition, "max_nodes", "allows {}, not {}", counted(partition.max_nodes, "node"),
                   nodes);
   }
-  if (resources.min_nodes != 0 && resources.min_nodes < partition.min_nodes &&
-      !all_have(&Qos::lifts_min_nodes))
+  // Slurm's clients take the length of a --nodelist for the job's size.
+  const std::uint64_t asked = resources.min_nodes != 0 ? resources.min_nodes : job_.required.size();
+  if (asked != 0 && asked < partition.min_nodes && !all_have(&Qos::lifts_min_nodes))
     return shut(partition, "min_nodes", "is for jobs of {} nodes or more, not {}",
-                partition.min_nodes, resources.min_nodes);
+                partition.min_nodes, asked);
   // Slurm does not hold --mem-per-gpu against MaxMemPerNode.
   if (partition.max_memory_per_node != 0 && resources.memory_per_gpu == 0) {
     const NodeNeed need = need_per_node(resources, partition.memory);

@@ -229,7 +229,7 @@ class Routing {
       return true;
     });
     const auto would_grow = [&](const Partition* p) {
-      return job_.resources.min_nodes == 0 && p->min_nodes > 1;
+      return job_.resources.min_nodes == 0 && job_.required.empty() && p->min_nodes > 1;
     };
     if (std::all_of(list.begin(), list.end(), would_grow)) return list.resize(1);
     std::erase_if(list, [&](const Partition* partition) {

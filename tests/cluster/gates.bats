@@ -116,3 +116,33 @@ YAML
   prints s1 lands ada -c2 --mem-per-cpu=3000
   prints gpu lands ada -n2 --ntasks-per-gpu=2
 }
+
+@test "a job that takes whole nodes needs --mem-per-gpu for each of their GPUs" {
+  add_nodes small Gres=gpu:2 RealMemory=16000
+  add_nodes large Gres=gpu:2 RealMemory=20000
+  echo 'NodeName=small,large Name=gpu File=/dev/null,/dev/zero' >"$CLUSTER/gres.conf"
+  add_user ada lab
+  conf GresTypes=gpu 'PartitionName=general Nodes=large Default=YES'
+  echo '{version: 1, owners: {lab: {groups: lab, nodes: small}}}' | policy
+  start
+  prints general,lab listed ada --gpus=1 --mem-per-gpu=9000
+  prints general listed ada --gpus=1 --mem-per-gpu=9000 --exclusive
+  prints large lands ada --gpus=1 --mem-per-gpu=9000 --exclusive
+}
+
+@test "explain knows each partition of the default account, and the size that a node list gives" {
+  lab_and_pool
+  start_accounting
+  sacctmgr -iQ add account lab
+  sacctmgr -iQ add user phys account=lab partition=general,physics
+  start
+  explained() { steward explain --json --user phys "$@" | jq -r '.partitions | join(",")'; }
+  for partition in general physics; do
+    prints $partition listed phys -p $partition
+    prints $partition explained --partition $partition
+  done
+  prints general explained --nodelist g1
+  scontrol update partition=general MinNodes=2
+  refused 'is for jobs of 2 nodes or more, not 1' job phys -w g1
+  prints '' explained --nodelist g1
+}

@@ -24,10 +24,14 @@ class CopiedRecords : public Records {
       const Job& job, const std::string& partition) const override {
     const auto* all = job.user == nullptr ? nullptr : lookup(by_user_, lower(job.user->name));
     if (all == nullptr) return std::nullopt;
+    // Of the default account's associations for several partitions, Slurm may mark only one.
+    std::string_view account = job.account;
+    for (const slurmdb_assoc_rec_t* record : *all) {
+      if (account.empty() && record->is_def == 1) account = view(record->acct);
+    }
     const slurmdb_assoc_rec_t* found = nullptr;
     for (const slurmdb_assoc_rec_t* record : *all) {
-      if (job.account.empty() ? record->is_def != 1 : !same_word(view(record->acct), job.account))
-        continue;
+      if (!same_word(view(record->acct), account)) continue;
       if (same_word(view(record->partition), partition) ||
           (found == nullptr && view(record->partition).empty()))
         found = record;
