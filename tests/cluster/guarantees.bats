@@ -55,6 +55,9 @@ setup() {
 
 @test "a job within its guarantee passes 5,000 jobs of a higher tier, with the default scheduler" {
   conf SchedulerParameters=bf_interval=-1 MaxArraySize=6000 'PartitionName=high Nodes=ALL PriorityTier=10'
+  # Each job is two files, and a disk that other tests share can stall for longer than a client waits.
+  mount -t tmpfs -o mode=755 tmpfs "$CLUSTER/state"
+  conf MessageTimeout=60
   start
   runs "$(submit O5 -p high)"
   "$STEWARD_BUILD/tests/submit" "$(id -u olga)" 5000 partition=high nodes=3 minutes=60 >/dev/null

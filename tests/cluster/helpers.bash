@@ -178,7 +178,9 @@ export SLURM_CONF=$SLURM_CONF PATH=$PATH
 umask 022
 for node in \$(scontrol show hostnames "\$1"); do
   echo "\$node" >>"$CLUSTER/work/resumed"
-  nsenter --target 1 --mount --root --wd setsid --fork $(command -v slurmd) -D -b -N "\$node" >>"$CLUSTER/log/\$node.out" 2>&1 </dev/null
+  # Slurm kills this script's process group when it ends, so slurmd must have left it by then.
+  nsenter --target 1 --mount --root --wd setsid --fork --wait sh -c '"\$@" &' - \\
+    $(command -v slurmd) -D -b -N "\$node" >>"$CLUSTER/log/\$node.out" 2>&1 </dev/null
 done
 SCRIPT
   chmod +x "$CLUSTER/resume"
