@@ -111,14 +111,14 @@ YAML
   guest=$(job gus -w p1 -t 60)
   waits "$guest"
   runs "$(job phys -w p2 -t 60)"
-  has_ended "$two"
+  wait_until has_ended "$two"
   state_is "$one" RUNNING
 
   echo '  spare: {max_time: 3d, runs_on: any, preempt: cancel, partition: low}' >>"$CLUSTER/steward.yaml"
   use_steward
   reconfigure
   runs "$guest"
-  has_ended "$one"
+  wait_until has_ended "$one"
   wait_until prints low listed gus -p spare
   wait_until steward check --strict
 }

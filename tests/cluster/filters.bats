@@ -14,7 +14,7 @@ start() { use_steward && cluster_start; }
   prints n5 lands ada -C 'weight>=40'
   prints 'n[1,3]' lands ada -N2 -C 'ib&MinWeight=50'
   prints 'n[1,8]' lands ada -N2 -C '[weight>=80*1&weight<20*1]'
-  prints n2 as ada srun -C 'weight=70' printenv SLURMD_NODENAME
+  prints n2 in_foreground ada srun -C 'weight=70' printenv SLURMD_NODENAME
   prints n1 lands ada --prefer 'weight>70'
   runs "$(job ada -w n1 --exclusive)"
   prints n8 lands ada --prefer 'weight>70'

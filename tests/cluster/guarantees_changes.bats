@@ -66,7 +66,7 @@ setup() {
   extra=$(submit A5)
   runs "$extra"
   runs "$(submit O5 -p high)"
-  has_ended "$extra"
+  wait_until has_ended "$extra"
   waits "$(submit O1 -p high)"
   state_is "$own" RUNNING
 }

@@ -57,7 +57,12 @@ audit_cluster() {
 
 is_settled() { [[ -z $(squeue -ah -t CG) && $(audit_cluster) == *' 0' ]]; }
 
-any_job() { squeue -ah -t "$1" -o %i | grep -v '[+[]' | awk -v pick="$RANDOM" '{ id[NR] = $1 } END { if (NR) print id[pick % NR + 1] }'; }
+# on_any_job STATES COMMAND...: the die is cast here, since a subshell's is not seeded.
+on_any_job() {
+  local pick=$RANDOM
+  squeue -ah -t "$1" -S i -o %i | grep -v '[+[]' |
+    awk -v pick="$pick" '{ id[NR] = $1 } END { if (NR) print id[pick % NR + 1] }' | xargs -r "${@:2}"
+}
 
 arrive() {
   local users=(alpha beta olga omar) user
@@ -93,8 +98,8 @@ disturb() {
   for ((step = 0; step < ${SOAK_STEPS:-40}; ++step)); do
     case $((RANDOM % 10)) in
       0 | 1 | 2 | 3) arrive ;;
-      4 | 5 | 6) any_job R,S | xargs -r scancel ;;
-      7) any_job R | xargs -r scontrol suspend ;;
+      4 | 5 | 6) on_any_job R,S scancel ;;
+      7) on_any_job R scontrol suspend ;;
       *)
         disturb
         # What a change takes away it takes at once: a node at the most.

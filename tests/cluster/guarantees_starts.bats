@@ -103,7 +103,7 @@ stay_pending() {
   # Steward can tell that the first kind has no node, and learns it of the second only by trying.
   for need in features=special tmp=50; do "$STEWARD_BUILD/tests/submit" "$(id -u alpha)" 500 $need >/dev/null; done
   id=$(small)
-  WAIT=20 runs "$id"
+  runs "$id"
   logged "JobId=$id starts within its guarantee"
   scancel --user=alpha
   scontrol update node=n2 state=resume

@@ -153,6 +153,14 @@ lands() {
   id=$(job "$@") && nodes_of "$id" && end "$id"
 }
 
+# in_foreground USER srun|salloc OPTION... COMMAND...: prints the command's output. The client returns
+# before the controller has freed the nodes, so this waits for that too.
+in_foreground() {
+  local status=0
+  as "$1" "$2" -J foreground "${@:3}" || status=$?
+  wait_until prints '' squeue -ah -n foreground && return "$status"
+}
+
 # listed USER OPTION...: the partitions that a job gets, which is then cancelled.
 listed() {
   local id

@@ -16,8 +16,8 @@ start() { use_steward && cluster_start; }
   prints f1,s1 lands ada --node-spec=1:fast+1:slow
   script '#SBATCH --node-spec=1:fast+1:slow'
   prints f1,s1 script_lands as ada sbatch job.sh
-  same "$(as ada srun --node-spec=1:fast+1:slow printenv SLURMD_NODENAME | sort | xargs)" 'f1 s1'
-  prints f1,s1 as ada salloc -Q --node-spec=1:fast+1:slow printenv SLURM_JOB_NODELIST
+  same "$(in_foreground ada srun --node-spec=1:fast+1:slow printenv SLURMD_NODENAME | sort | xargs)" 'f1 s1'
+  prints f1,s1 in_foreground ada salloc -Q --node-spec=1:fast+1:slow printenv SLURM_JOB_NODELIST
 }
 
 @test "Torque's grammar, with distinct nodes for parts that overlap" {
@@ -28,7 +28,7 @@ start() { use_steward && cluster_start; }
   prints f2,s3 lands ada --node-spec=s3+f2
   prints f1,s1 lands ada --node-spec=1:MinWeight=80+1:MaxWeight=20
   prints 'f[1-2]' lands ada --node-spec='1:linpack>100+ib:1'
-  same "$(as ada srun --node-spec=2:ppn=8:fast printenv SLURMD_NODENAME | sort | uniq -c | xargs)" '8 f1 8 f2'
+  same "$(in_foreground ada srun --node-spec=2:ppn=8:fast printenv SLURMD_NODENAME | sort | uniq -c | xargs)" '8 f1 8 f2'
 }
 
 @test "a spec waits for its parts, shares nodes that have room, and survives a restart" {

@@ -29,7 +29,7 @@ part_used_story() {
   for line in "${jobs[@]}"; do
     read -ra options <<<"$line"
     if starts_now "${options[@]}"; then echo "$line: would start now"; fi
-    echo "$line: at once on $(as ada srun -I2 -t 5 "${options[@]}" printenv SLURMD_NODENAME | sort | xargs)"
+    echo "$line: at once on $(in_foreground ada srun -I2 -t 5 "${options[@]}" printenv SLURMD_NODENAME | sort | xargs)"
   done
   waits "$(job ada -N2 --exclusive -t 60)"
   for line in "${jobs[@]}"; do

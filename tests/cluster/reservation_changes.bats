@@ -99,7 +99,7 @@ watch_has_looked() {
   watch_has_looked
 
   scontrol update node=n5 Weight=1
-  WAIT=5 wait_until prints 'n[2,4]' reserved soon
+  wait_until prints 'n[2,4]' reserved soon
   logged 'reservation soon with Features=MinWeight=40: swapped n5, which no longer served, for n2'
   same "$(settings soon)" "$before"
   wait_until logged 'reservation parts with Features=[weight=40*1&light*1]: keeps n[5,8]'
@@ -111,8 +111,8 @@ watch_has_looked() {
   scontrol update node=n5 Weight=1
   scontrol update node=n6 Weight=40
   edit_policy <<<$'version: 1\nflavors:\n  light: {nodes: "n[1,8]"}'
-  WAIT=5 wait_until prints 'n[1,8]' reserved flavored
-  WAIT=5 wait_until prints 'n[6,8]' reserved parts
+  wait_until prints 'n[1,8]' reserved flavored
+  wait_until prints 'n[6,8]' reserved parts
   watch_has_looked
   for name in active static listed; do prints 'n[4-5]' reserved $name; done
 }
@@ -122,7 +122,7 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
 @test "a list beside a filter is narrowed once, when the reservation is new" {
   start
   reserve a Nodes=ALL Features=MinWeight=60 Flags=MAINT
-  WAIT=2 wait_until prints 'n[1-3]' reserved a
+  wait_until prints 'n[1-3]' reserved a
   logged 'reservation a with Features=MinWeight=60: narrowed from 8 nodes to the 3 that match, n[1-3]'
   prints 'n[1-3]' sinfo -h -t maint -o %N
   prints n8 lands ada -t 5
@@ -180,7 +180,7 @@ has_rolled_over() { picks NodeCnt=1 start=now+2hours && (($(start_of "$1") > $(d
   scontrol update node=n5 Weight=1
   watch_has_looked
   wait_until has_rolled_over daily
-  WAIT=5 wait_until prints n4 reserved daily
+  wait_until prints n4 reserved daily
   wait_until prints 'n5|cpu=4 n4|cpu=4' recorded daily
 
   restart

@@ -166,8 +166,8 @@ fills() {
   refused 'lets phys run 100:00:00' job phys -p science -t 150:00:00 --time-min=10
   prints p2 lands chem -w p2 -t 60
   refused 'p2 is not among the nodes that this job may use' job chem -w p2 -t 10:00:00
-  prints c1 as chem srun -t 10:00:00 printenv SLURMD_NODENAME
-  prints p1 as phys salloc -Q -t 150:00:00 printenv SLURM_JOB_NODELIST
+  prints c1 in_foreground chem srun -t 10:00:00 printenv SLURMD_NODENAME
+  prints p1 in_foreground phys salloc -Q -t 150:00:00 printenv SLURM_JOB_NODELIST
   refused 'at most, not 150:00:00' as chem srun -t 150:00:00 true
   refused 'may use' job chem -t 10:00:00 : -t 10:00:00 -w p1
   het=$(job chem -t 10:00:00 --exclusive : -t 10:00:00 --exclusive)

@@ -34,7 +34,7 @@ gets() {
   if [[ ${2-} == salloc || ${2-} == srun ]]; then
     local name=waiting$RANDOM
     as ada "$2" --hold -J "$name" "${@:3}" true >told 2>&1 3>&- &
-    WAIT=10 wait_until has_a_job "$name" || { cat told && return 1; }
+    wait_until has_a_job "$name" || { cat told && return 1; }
     id=$(squeue -ah -n "$name" -o %A)
     wait_until grep -q 'queued and waiting' told
   else

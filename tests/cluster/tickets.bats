@@ -42,7 +42,8 @@ agrees() {
   busy=$(job anna -p astro -t 10)
   tells anna "$busy" "2 of the 2 nodes for it are in use (ast[1-2]); ast2 will be free by $(field "$second" %e)"
   tells anna "$busy" 'expected start:  20'
-  same "$(steward explain --json "$busy" | jq -r .expected_start)" "$(field "$busy" %S)"
+  has_slurms_start() { same "$(steward explain --json "$busy" | jq -r .expected_start)" "$(field "$busy" %S)"; }
+  wait_until has_slurms_start
   contains "$(steward explain "$busy" | head -n 1)" 'state:           PENDING ('
 
   runs "$(job gus -p general --exclusive)"
