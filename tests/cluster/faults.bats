@@ -54,9 +54,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
 @test "a backup controller takes over" {
   conf 'SlurmctldHost=backup(127.0.0.2)' SlurmctldTimeout=5 CommunicationParameters=NoCtldInAddrAny
   start
-  # shellcheck disable=SC2016 # the inner shell expands it
-  daemon backup unshare --uts --mount sh -c 'hostname backup && mount -t tmpfs tmpfs "$CLUSTER/run" && exec env $0 slurmctld -D' "$CONTROLLER_ENV"
-  wait_until sh -c 'scontrol ping | grep "backup.* UP"'
+  start_backup
   fill_cluster
   wait_until is_saved 'cpus>=4'
   stop_daemon slurmctld

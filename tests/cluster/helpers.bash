@@ -172,6 +172,18 @@ running_nodes() {
   counts=$(squeue -ah -t RUNNING -u "$1" -o %D) && echo $((${counts//$'\n'/+} + 0))
 }
 
+# Call it after use_steward.
+need_lua() {
+  [[ -e $(sed -n 's/^PluginDir=.*://p' "$CLUSTER/steward.conf")/job_submit_lua.so ]] || skip 'this Slurm is built without Lua'
+}
+
+# For a slurm.conf with SlurmctldHost=backup(127.0.0.2).
+start_backup() {
+  # shellcheck disable=SC2016 # the inner shell expands it
+  daemon backup unshare --uts --mount sh -c 'hostname backup && mount -t tmpfs tmpfs "$CLUSTER/run" && exec env $0 slurmctld -D' "$CONTROLLER_ENV"
+  wait_until sh -c 'scontrol ping | grep "backup.* UP"'
+}
+
 with_shim() {
   cp "$STEWARD_BUILD/tests/shim.so" "$CLUSTER"
   CONTROLLER_ENV+=" LD_PRELOAD=$CLUSTER/shim.so"

@@ -49,6 +49,41 @@ shows() {
   job olga -N4 -t 60
 }
 
+@test "a policy that is spoilt while the controller starts is still the last good one" {
+  # Slurm runs this script once Steward has read its policy, and before it serves.
+  conf JobSubmitPlugins=lua
+  cat >"$CLUSTER/job_submit.lua" <<LUA
+os.rename("$CLUSTER/spoilt.yaml", "$CLUSTER/steward.yaml")
+function slurm_job_submit() return slurm.SUCCESS end
+function slurm_job_modify() return slurm.SUCCESS end
+LUA
+  use_steward
+  need_lua
+  # At first there is no copy, and then there is an older one.
+  for count in 1 2; do
+    guarantee $count | tee good.yaml | policy
+    echo 'owners: [' >"$CLUSTER/spoilt.yaml"
+    start_controller
+    wait_until prints 1 status_line StewardFailedReloads
+    wait_until cmp good.yaml "$CLUSTER/state/steward.last-good.yaml"
+    enforces $count
+    stop_daemon slurmctld
+  done
+}
+
+@test "a backup that takes over beside a spoilt file has the policy that the primary had last" {
+  conf 'SlurmctldHost=backup(127.0.0.2)' SlurmctldTimeout=5 CommunicationParameters=NoCtldInAddrAny
+  start
+  start_backup
+  guarantee 2 | edit_policy
+  policy <<<'owners: ['
+  stop_daemon slurmctld
+  conf MessageTimeout=2
+  WAIT=90 wait_until sinfo
+  wait_until enforces 2
+  prints "$(guarantee 2)" cat "$CLUSTER/state/steward.last-good.yaml"
+}
+
 @test "a failed save of the last good policy is reported, and tried again" {
   start
   wait_until policy_is_current

@@ -92,7 +92,7 @@ function slurm_job_submit(job) job.comment = job.partition; return slurm.SUCCESS
 function slurm_job_modify() return slurm.SUCCESS end
 LUA
   use_steward
-  [[ -e $(sed -n 's/^PluginDir=.*://p' "$CLUSTER/steward.conf")/job_submit_lua.so ]] || skip 'this Slurm is built without Lua'
+  need_lua
   cluster_start
   prints chemistry,science field "$(job chem -H -t 10:00:00)" %k
 }

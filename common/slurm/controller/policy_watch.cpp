@@ -86,6 +86,7 @@ class PolicyWatch {
 
   bool start() {
     seen_ = read_ = stamp_of(path_);
+    copy_ = stamp_of(last_good_);
     const auto cluster = configured_cluster();
     const bool routes_jobs =
         has(split_list(view(slurm_conf.job_submit_plugins)), "steward") ||
@@ -222,6 +223,7 @@ class PolicyWatch {
   /// Only a serving controller writes to the state folder: by then it exists, and is its own.
   void save(const PolicyFile& file) {
     const Result<void> saved = save_policy_file(last_good_, file);
+    copy_ = stamp_of(last_good_);
     const std::string problem = saved ? "" : saved.error().message;
     if (problem != save_error_) {
       saved ? log_info(last_good_.string() + " is up to date again")
@@ -246,9 +248,11 @@ class PolicyWatch {
     if (Clock::now() >= next_review_) report();
   }
 
-  /// A backup has missed the edits made while it stood by. The copy has the last good one.
+  /// A backup has missed the edits made while it stood by. The copy has the last good one, if
+  /// another controller has written it meanwhile; otherwise ours is the newer.
   void take_over() {
-    if (stamp_of(path_) == read_) return;
+    const FileStamp copy = stamp_of(last_good_);
+    if (std::exchange(copy_, copy) == copy || stamp_of(path_) == read_) return;
     unsaved_.reset();
     waiting_.reset();
     const auto saved = read_last_good();
@@ -337,6 +341,7 @@ class PolicyWatch {
 
   FileStamp seen_{};
   FileStamp read_{};
+  FileStamp copy_{};  ///< Of the last good copy, when this controller last knew it.
   Clock::time_point changed_;
   Clock::time_point next_read_ = Clock::time_point::max();
   bool is_secret_ = false;  ///< The file that was read last is not for everyone to read.
