@@ -17,6 +17,10 @@ double amount(const Column* column, NodeIndex node) {
   return column != nullptr && node < column->size() ? (*column)[node] : 0;
 }
 
+std::size_t nodes_asked(const Job& job) {
+  return std::max<std::size_t>({job.resources.min_nodes, job.required.size(), 1});
+}
+
 /// Whether the job asks for anything that not every node of a cluster has.
 bool asks_for_equipment(const ResourceRequest& resources) {
   return !resources.gres_per_node.empty() || !resources.gres_per_job.empty() ||
@@ -52,7 +56,7 @@ class CpuYield {
       : cap_(partition.max_cpus_per_node == 0 ? HUGE_VAL
                                               : static_cast<double>(partition.max_cpus_per_node)),
         memory_per_cpu_(counts_memory ? static_cast<double>(need.memory_per_cpu) : 0),
-        takes_whole_nodes_(resources.exclusive || partition.is_exclusive) {
+        takes_whole_nodes_(takes_whole_nodes(resources, partition)) {
     if (partition.max_memory_per_cpu != 0 && need.memory_per_cpu != 0)
       factor_ = std::ceil(static_cast<double>(need.memory_per_cpu) /
                           static_cast<double>(partition.max_memory_per_cpu));
@@ -87,10 +91,14 @@ class CpuYield {
 }  // namespace
 
 Fit::Fit(const Site& site, const Job& job, Minutes length)
-    : site_(&site),
-      job_(&job),
-      length_(length),
-      node_count_(std::max<std::size_t>({job.resources.min_nodes, job.required.size(), 1})) {}
+    : site_(&site), job_(&job), length_(length), node_count_(nodes_asked(job)) {}
+
+Fit Fit::resized(const Job& job) const {
+  Fit fit = *this;
+  fit.job_ = &job;
+  fit.node_count_ = nodes_asked(job);
+  return fit;
+}
 
 Result<Fit> Fit::of(const Site& site, const Job& job, Minutes length) {
   Fit fit(site, job, length);
@@ -150,7 +158,7 @@ NodeSet Fit::equipped(const NodeSet& nodes, const Partition& partition) const {
   const bool is_plain = !asks_for_equipment(job_->resources);
   const CpuYield yield(job_->resources, partition, need, site_->cluster->settings().counts_memory);
   // A job that takes a whole node gets all its GPUs, and needs the memory for each.
-  const bool is_whole = job_->resources.exclusive || partition.is_exclusive;
+  const bool is_whole = takes_whole_nodes(job_->resources, partition);
   const double per_gpu = is_whole && site_->cluster->settings().counts_memory
                              ? static_cast<double>(job_->resources.memory_per_gpu)
                              : 0;
@@ -258,7 +266,7 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
   }
   std::string wishes = job_->features.empty() ? "" : text(" and '{}'", printable(job_->features));
   const NodeNeed need = need_in(partition);
-  const bool is_whole = job_->resources.exclusive || partition.is_exclusive;
+  const bool is_whole = takes_whole_nodes(job_->resources, partition);
   if (is_whole && partition.max_cpus_per_node != 0)
     wishes += text(" and whole nodes of at most {}", counted(partition.max_cpus_per_node, "CPU"));
   if (is_whole &&

@@ -15,6 +15,8 @@ struct Misfit {
 class Fit {
  public:
   static Result<Fit> of(const Site& site, const Job& job, Minutes length);
+  /// For a job that differs from this one's only in its size.
+  [[nodiscard]] Fit resized(const Job& job) const;
 
   /// `why` is filled only if it is not null, since wording costs more than the test.
   bool test(const Partition& partition, Misfit* why = nullptr) const;

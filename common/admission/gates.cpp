@@ -1,6 +1,6 @@
 #include "admission/gates.hpp"
 
-#include <cmath>
+#include <numeric>
 
 namespace steward {
 namespace {
@@ -36,6 +36,34 @@ std::uint64_t least_nodes(const Job& job, const Partition& partition) {
   return std::max<std::uint64_t>({job.resources.min_nodes, job.required.size(), by_cpus, 1});
 }
 
+/// Limits that hold everywhere alike are no reason to choose, and Slurm tells the user of them.
+bool has_own_limits(const Partition& partition, const std::optional<Association>& association) {
+  return !partition.qos.empty() || (association && association->is_for_partition);
+}
+
+/// What _valid_pn_min_mem() expects the job to have on a node, before any is chosen.
+Mebibytes estimated_memory(const ResourceRequest& resources, const Partition& partition,
+                           const ClusterSettings& settings) {
+  const NodeNeed need = need_per_node(resources, partition.memory);
+  if (need.all_memory) return partition.first_memory;
+  if (need.memory_per_cpu == 0 || !takes_whole_nodes(resources, partition)) return need.memory;
+  return need.memory_per_cpu *
+         (settings.estimates_by_largest_node ? partition.most_cpus : partition.first_cpus);
+}
+
+/// The least that `count` of the nodes have together, with those that the job names among them.
+std::uint64_t least_total(const Column& column, const NodeSet& nodes, const NodeSet& required,
+                          std::uint64_t count) {
+  double total = 0;
+  required.for_each([&](NodeIndex node) { total += column[node]; });
+  std::vector<double> others;
+  (nodes - required).for_each([&](NodeIndex node) { others.push_back(column[node]); });
+  const auto end = others.begin() + static_cast<std::ptrdiff_t>(std::min<std::uint64_t>(
+                                        others.size(), count - required.size()));
+  std::nth_element(others.begin(), end, others.end());
+  return static_cast<std::uint64_t>(std::accumulate(others.begin(), end, total));
+}
+
 }  // namespace
 
 bool is_in_groups_of(const Identity* user, const Partition& partition) {
@@ -53,7 +81,7 @@ bool slurm_knows_member(const Job& job, const Partition& partition) {
 
 Gates::Gates(const Site& site, const Job& job, const Records& records, const std::string& qos)
     : site_(site),
-      job_(job),
+      job_(&job),
       records_(records),
       knows_accounts_(job.uid && records.has_accounts()),
       names_qos_(!qos.empty()) {
@@ -75,7 +103,7 @@ bool Gates::all_have(bool Qos::*flag) const {
 }
 
 std::optional<Association> Gates::association_for(const Partition& partition) const {
-  return knows_accounts_ ? records_.association(job_, partition.name) : std::nullopt;
+  return knows_accounts_ ? records_.association(*job_, partition.name) : std::nullopt;
 }
 
 bool Gates::has_association_for(const Partition& partition) const {
@@ -91,14 +119,14 @@ std::optional<Refused> Gates::account_refusal() const {
       std::none_of(all.begin(), all.end(),
                    [&](const Partition& p) { return has_association_for(p); })) {
     return Refused{Cause::kAccess, "account",
-                   job_.account.empty()
+                   job_->account.empty()
                        ? "the user has no account"
-                       : text("the user is not in account {}", printable(job_.account))};
+                       : text("the user is not in account {}", printable(job_->account))};
   }
   if (!unknown_qos_.empty() && settings.enforces_qos)
     return Refused{Cause::kQos, "qos", text("there is no qos {}", printable(unknown_qos_.front()))};
   for (const Qos& qos : qos_) {
-    if (qos.needs_reservation && job_.reservation_name.empty())
+    if (qos.needs_reservation && job_->reservation_name.empty())
       return Refused{Cause::kQos, "qos",
                      text("qos {} is only for jobs in a reservation", qos.name)};
   }
@@ -110,22 +138,22 @@ std::optional<Closed> Gates::by_user(const Partition& partition) const {
     return uid == 0U || uid == site_.cluster->settings().slurm_user;
   };
   if (!partition.takes_jobs) return shut(partition, "state", "takes no jobs at present");
-  if (partition.needs_reservation && job_.reservation_name.empty())
+  if (partition.needs_reservation && job_->reservation_name.empty())
     return shut(partition, "reservation", "is only for jobs in a reservation");
   // The schedulers test the job's own user, whoever submitted it.
-  if (partition.is_root_only && !is_slurm(job_.uid))
+  if (partition.is_root_only && !is_slurm(job_->uid))
     return shut(partition, "root_only", "is only for root");
-  if (partition.refuses_root && job_.uid == 0U)
+  if (partition.refuses_root && job_->uid == 0U)
     return shut(partition, "no_root", "takes no jobs of root's");
-  if (!partition.submit_hosts.empty() && !job_.submit_host.empty() &&
-      !is_listed(partition.submit_hosts, job_.submit_host))
-    return shut(partition, "submit_host", "takes no jobs from {}", printable(job_.submit_host));
-  if (partition.groups.empty() || is_slurm(job_.uid)) return std::nullopt;
+  if (!partition.submit_hosts.empty() && !job_->submit_host.empty() &&
+      !is_listed(partition.submit_hosts, job_->submit_host))
+    return shut(partition, "submit_host", "takes no jobs from {}", printable(job_->submit_host));
+  if (partition.groups.empty() || is_slurm(job_->uid)) return std::nullopt;
   // Steward keeps Slurm's list of members current for the policy's partitions, and for no others.
   const bool is_member =
-      site_.managed_named(partition.name) == nullptr && partition.members && job_.uid
-          ? slurm_knows_member(job_, partition)
-          : is_in_groups_of(job_.user, partition);
+      site_.managed_named(partition.name) == nullptr && partition.members && job_->uid
+          ? slurm_knows_member(*job_, partition)
+          : is_in_groups_of(job_->user, partition);
   if (!is_member)
     return shut(partition, "groups", "is only for members of {}",
                 printable(join(partition.groups, ", ")));
@@ -137,10 +165,10 @@ std::optional<Closed> Gates::by_account(const Partition& partition,
   const ClusterSettings& settings = site_.cluster->settings();
   if (knows_accounts_ && settings.enforces_associations && !association)
     return shut(partition, "association", "is in none of the user's associations");
-  const std::string& account = association ? association->account : job_.account;
+  const std::string& account = association ? association->account : job_->account;
   const auto covers = [&](const Names& accounts) {
     const Names& parents =
-        association && settings.has_account_tree ? association->parents : job_.parent_accounts;
+        association && settings.has_account_tree ? association->parents : job_->parent_accounts;
     return is_listed(accounts, account) ||
            std::any_of(parents.begin(), parents.end(),
                        [&](const std::string& parent) { return is_listed(accounts, parent); });
@@ -168,25 +196,23 @@ std::optional<Closed> Gates::by_account(const Partition& partition,
 }
 
 std::optional<Closed> Gates::by_size(const Partition& partition) const {
-  const ResourceRequest& resources = job_.resources;
+  const ResourceRequest& resources = job_->resources;
   if (partition.max_nodes != 0 && !all_have(&Qos::lifts_max_nodes)) {
     // Slurm holds the upper end of a range against the limit too.
-    const std::uint64_t nodes = std::max(least_nodes(job_, partition), resources.max_nodes);
+    const std::uint64_t nodes = std::max(least_nodes(*job_, partition), resources.max_nodes);
     if (nodes > partition.max_nodes)
       return shut(partition, "max_nodes", "allows {}, not {}", counted(partition.max_nodes, "node"),
                   nodes);
   }
   // Slurm's clients take the length of a --nodelist for the job's size.
-  const std::uint64_t asked = resources.min_nodes != 0 ? resources.min_nodes : job_.required.size();
+  const std::uint64_t asked =
+      resources.min_nodes != 0 ? resources.min_nodes : job_->required.size();
   if (asked != 0 && asked < partition.min_nodes && !all_have(&Qos::lifts_min_nodes))
     return shut(partition, "min_nodes", "is for jobs of {} nodes or more, not {}",
                 partition.min_nodes, asked);
   // Slurm does not hold --mem-per-gpu against MaxMemPerNode.
   if (partition.max_memory_per_node != 0 && resources.memory_per_gpu == 0) {
-    const NodeNeed need = need_per_node(resources, partition.memory);
-    const Mebibytes whole =
-        partition.is_exclusive || need.all_cpus ? need.memory_per_cpu * partition.most_cpus : 0;
-    const Mebibytes memory = need.all_memory ? partition.most_memory : std::max(need.memory, whole);
+    const Mebibytes memory = estimated_memory(resources, partition, site_.cluster->settings());
     if (memory > partition.max_memory_per_node)
       return shut(partition, "max_memory", "allows {}M of memory on a node, not {}M",
                   partition.max_memory_per_node, memory);
@@ -211,7 +237,7 @@ Minutes Gates::wall_limit(const Partition& partition) const {
 }
 
 std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimits& limits,
-                                       std::optional<Minutes> time) const {
+                                       std::optional<Minutes> time, const NodeSet& usable) const {
   const auto beyond = [&](const std::string& limit, const std::string& asked) {
     return Closed{&partition, "limits",
                   text("in partition {}, the limits of its qos or the user's allow {}, not {}",
@@ -220,34 +246,35 @@ std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimi
   const auto over = [](std::uint64_t asked, std::uint64_t limit) {
     return limit != 0 && asked > limit;
   };
-  const std::uint64_t nodes = least_nodes(job_, partition);
-  // A job that takes whole nodes is charged all that they have: at least that of the smallest.
+  const std::uint64_t nodes = least_nodes(*job_, partition);
   const auto charged = [&](std::uint64_t asked, const Column& column) {
-    if ((!job_.resources.exclusive && !partition.is_exclusive) || partition.nodes.empty())
-      return asked;
-    double least = HUGE_VAL;
-    partition.nodes.for_each([&](NodeIndex node) { least = std::min(least, column[node]); });
-    return std::max(asked, nodes * static_cast<std::uint64_t>(least));
+    if (!takes_whole_nodes(job_->resources, partition)) return asked;
+    return std::max(asked, least_total(column, usable, job_->required, nodes));
   };
-  const std::uint64_t cpus = total_cpus(job_.resources);
-  const std::uint64_t gpus = total_gpus(job_.resources);
+  const std::uint64_t asked_cpus = total_cpus(job_->resources);
+  const std::uint64_t asked_gpus = total_gpus(job_->resources);
+  const std::uint64_t cpus = charged(asked_cpus, site_.nodes().column(kCpus));
+  const std::uint64_t gpus = charged(asked_gpus, site_.nodes().column(kGpus));
+  // Beyond MaxMemPerCPU, Slurm spreads the same memory over more CPUs.
+  const bool is_spread = over(job_->resources.memory_per_cpu, partition.max_memory_per_cpu);
   const Mebibytes memory =
-      std::max(job_.resources.memory_per_node * nodes, job_.resources.memory_per_cpu * cpus);
+      std::max(job_->resources.memory_per_node * nodes,
+               job_->resources.memory_per_cpu * (is_spread ? asked_cpus : cpus));
   // With --time-min, Slurm cuts the job to such a limit.
-  if (time && limits.max_time && job_.time_min.value_or(*time) > *limits.max_time)
+  if (time && limits.max_time && job_->time_min.value_or(*time) > *limits.max_time)
     return beyond(format_time(*limits.max_time), format_time(*time));
   if (over(nodes, limits.max_nodes))
     return beyond(counted(limits.max_nodes, "node"), std::to_string(nodes));
-  if (const auto all = charged(cpus, site_.nodes().column(kCpus)); over(all, limits.max_cpus))
-    return beyond(counted(limits.max_cpus, "CPU"), std::to_string(all));
+  if (over(cpus, limits.max_cpus))
+    return beyond(counted(limits.max_cpus, "CPU"), std::to_string(cpus));
   if (over(gpus, limits.max_gpus) || (limits.forbids_gpus && gpus > 0))
     return beyond(counted(limits.forbids_gpus ? 0 : limits.max_gpus, "GPU"), std::to_string(gpus));
   if (over(memory, limits.max_memory))
     return beyond(text("{}M of memory", limits.max_memory), text("{}M", memory));
-  if (cpus < limits.min_cpus)
-    return beyond(text("{} CPUs or more", limits.min_cpus), std::to_string(cpus));
-  if (gpus < limits.min_gpus)
-    return beyond(counted(limits.min_gpus, "GPU") + " or more", std::to_string(gpus));
+  if (asked_cpus < limits.min_cpus)
+    return beyond(text("{} CPUs or more", limits.min_cpus), std::to_string(asked_cpus));
+  if (asked_gpus < limits.min_gpus)
+    return beyond(counted(limits.min_gpus, "GPU") + " or more", std::to_string(asked_gpus));
   return std::nullopt;
 }
 
@@ -261,9 +288,35 @@ std::optional<Closed> Gates::closed(const Partition& partition, std::optional<Mi
   if (!time && partition.default_time == Minutes(0))
     return shut(partition, "no_time", "needs --time");
   if (auto closed = by_size(partition)) return closed;
-  // Limits that hold everywhere alike are no reason to choose, and Slurm tells the user of them.
-  if (partition.qos.empty() && !(association && association->is_for_partition)) return std::nullopt;
-  return by_limits(partition, limits_in(partition, association), time);
+  if (!has_own_limits(partition, association)) return std::nullopt;
+  return by_limits(partition, limits_in(partition, association), time, partition.nodes);
+}
+
+std::optional<Closed> Gates::by_limits_where_it_fits(const Partition& partition,
+                                                     const Fit& fit) const {
+  const std::optional<Association> association = association_for(partition);
+  if (!has_own_limits(partition, association)) return std::nullopt;
+  return by_limits(partition, limits_in(partition, association), std::nullopt,
+                   fit.sift(partition, nullptr));
+}
+
+std::optional<Closed> Gates::closed_once_placed(const Partition& partition, const Fit& fit) const {
+  if (!would_grow(*job_, partition))
+    return takes_whole_nodes(job_->resources, partition) ? by_limits_where_it_fits(partition, fit)
+                                                         : std::nullopt;
+  Job job = *job_;
+  job.resources.min_nodes = partition.min_nodes;
+  Gates grown = *this;
+  grown.job_ = &job;
+  const Fit grown_fit = fit.resized(job);
+  Misfit misfit;
+  std::optional<Closed> closed = grown_fit.test(partition, &misfit)
+                                     ? grown.by_limits_where_it_fits(partition, grown_fit)
+                                     : Closed{&partition, "size", misfit.reason};
+  if (closed)
+    closed->reason = text("partition {} would raise the job to {} nodes, and then {}",
+                          partition.name, partition.min_nodes, closed->reason);
+  return closed;
 }
 
 std::optional<Closed> closed_gate(const Site& site, const Job& job, const Records& records,

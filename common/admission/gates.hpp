@@ -4,7 +4,7 @@
 // job_limits_check(), of associations, and of a partition's QOS. One such partition in a list can
 // refuse or strand the whole job, so routing lists none. Whether the nodes suffice is for `Fit`.
 
-#include "admission/verdict.hpp"
+#include "admission/fit.hpp"
 
 namespace steward {
 
@@ -16,6 +16,10 @@ class Gates {
   /// `time` is nothing for a job that leaves its limit to Slurm.
   [[nodiscard]] std::optional<Closed> closed(const Partition& partition,
                                              std::optional<Minutes> time) const;
+  /// Slurm may give a job more than it asked for: a partition's MinNodes, or whole nodes. This
+  /// tests it again at that size, in a partition that has passed `closed` and `fit`.
+  [[nodiscard]] std::optional<Closed> closed_once_placed(const Partition& partition,
+                                                         const Fit& fit) const;
   /// Slurm refuses the account or a QOS, whatever the partition.
   [[nodiscard]] std::optional<Refused> account_refusal() const;
   /// Slurm allows such a partition in no list.
@@ -35,11 +39,15 @@ class Gates {
   [[nodiscard]] std::optional<Closed> by_account(
       const Partition& partition, const std::optional<Association>& association) const;
   [[nodiscard]] std::optional<Closed> by_size(const Partition& partition) const;
+  /// If the job takes whole nodes, it is charged the smallest of `usable`.
   [[nodiscard]] std::optional<Closed> by_limits(const Partition& partition, const JobLimits& limits,
-                                                std::optional<Minutes> time) const;
+                                                std::optional<Minutes> time,
+                                                const NodeSet& usable) const;
+  [[nodiscard]] std::optional<Closed> by_limits_where_it_fits(const Partition& partition,
+                                                              const Fit& fit) const;
 
   const Site& site_;
-  const Job& job_;
+  const Job* job_;
   const Records& records_;
   bool knows_accounts_;
   bool names_qos_;
@@ -47,6 +55,11 @@ class Gates {
   std::vector<Qos> qos_;                    ///< Empty if unknown.
   Names unknown_qos_;
 };
+
+/// Slurm raises a job that names no size to the MinNodes of its only partition.
+inline bool would_grow(const Job& job, const Partition& partition) {
+  return job.resources.min_nodes == 0 && job.required.empty() && partition.min_nodes > 1;
+}
 
 bool is_in_groups_of(const Identity* user, const Partition& partition);
 

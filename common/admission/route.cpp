@@ -1,11 +1,13 @@
 // Routing: the partitions that a job gets. ownership.cpp says what the policy offers its user,
-// gates.cpp what Slurm admits, and fit.cpp where the nodes suffice.
+// gates.cpp what Slurm admits, fit.cpp where the nodes suffice, and listing.cpp what one list can
+// hold.
 
 #include "admission/route.hpp"
 
 #include "admission/classes.hpp"
 #include "admission/fit.hpp"
 #include "admission/gates.hpp"
+#include "admission/listing.hpp"
 #include "admission/ownership.hpp"
 
 namespace steward {
@@ -13,30 +15,8 @@ namespace {
 
 using Cause = Refused::Cause;
 using Role = ManagedPartition::Role;
-using Partitions = std::vector<const Partition*>;
 
 constexpr std::size_t kMostHints = 3;
-
-bool is_spanning(const Site& site, const Partition* partition) {
-  const ManagedPartition* managed = site.managed_named(partition->name);
-  return managed != nullptr && managed->role == ManagedPartition::Role::kSpan;
-}
-
-/// The last entries are the widest, so what is cut from the middle stays within reach.
-void shorten(const Site& site, const Job& job, Partitions& list) {
-  const bool is_one_node =
-      job.resources.max_nodes == 1 ||
-      (job.resources.min_nodes <= 1 && job.resources.tasks <= 1 && job.resources.gpus <= 1 &&
-       job.required.size() <= 1 && !has(job.features, '*'));
-  const auto spans = [&](const Partition* partition) { return is_spanning(site, partition); };
-  if (is_one_node && list.size() <= kMostPartitions && !spans(list.front()))
-    std::erase_if(list, spans);
-  if (list.size() <= kMostPartitions) return;
-  const std::size_t wide = std::min<std::size_t>(std::count_if(list.begin(), list.end(), spans) + 2,
-                                                 kMostPartitions / 2);
-  list.erase(list.begin() + static_cast<std::ptrdiff_t>(kMostPartitions - wide),
-             list.end() - static_cast<std::ptrdiff_t>(wide));
-}
 
 void record(const Fit& fit, const Partitions& offered, const Partitions& kept, Trace& trace) {
   for (const Partition* partition : offered) trace.add("partition", partition->nodes);
@@ -44,6 +24,11 @@ void record(const Fit& fit, const Partitions& offered, const Partitions& kept, T
   NodeSet left;
   for (const Partition* partition : kept) left |= fit.sift(*partition, nullptr);
   trace.add("size", left);
+}
+
+Refused none_takes(const Closed& first) {
+  return {first.gate == "association_qos" ? Cause::kQos : Cause::kAccess, std::string(first.gate),
+          text("no partition takes the job: {}", first.reason)};
 }
 
 /// One try at routing a job, with one time limit.
@@ -188,10 +173,7 @@ class Routing {
     if (!routed_.partitions.empty()) return std::nullopt;
     if (auto refused = gates.account_refusal()) return refused;
     if (!first_closed_) return with_hint(ownership_.none_holds(least_time()), gates);
-    return with_hint({first_closed_->gate == "association_qos" ? Cause::kQos : Cause::kAccess,
-                      std::string(first_closed_->gate),
-                      text("no partition takes the job: {}", first_closed_->reason)},
-                     gates);
+    return with_hint(none_takes(*first_closed_), gates);
   }
 
   /// Names the partitions that routing never chooses, but that would take the job.
@@ -204,7 +186,8 @@ class Routing {
       if (!fit || open.size() == kMostHints || partition.is_hidden || &partition == site_.pool ||
           (managed != nullptr && !is_preemptible))
         continue;
-      if (!gates.closed(partition, job_.time_limit) && fit->test(partition))
+      if (!gates.closed(partition, job_.time_limit) && fit->test(partition) &&
+          !gates.closed_once_placed(partition, *fit))
         open.push_back(is_preemptible || partition.preempt_mode != PreemptMode::kOff
                            ? partition.name + " (preemptible)"
                            : partition.name);
@@ -212,33 +195,6 @@ class Routing {
     if (!open.empty())
       refused.reason += text("; or name a partition that takes it: {}", join(open, ", "));
     return refused;
-  }
-
-  /// A partition for which the user has an association can be in no list. One with MinNodes raises
-  /// a job's size only when it is alone, and else strands it.
-  void keep_listable(const Gates& gates, Partitions& list) {
-    const Partition* first = list.front();
-    const bool must_be_alone = gates.has_association_for(*first);
-    std::erase_if(list, [&](const Partition* partition) {
-      if (partition == first || !(must_be_alone || gates.has_association_for(*partition)))
-        return false;
-      note_closed(
-          {partition, "association",
-           text("the user has an association for partition {}, so Slurm allows it in no list",
-                (must_be_alone ? first : partition)->name)});
-      return true;
-    });
-    const auto would_grow = [&](const Partition* p) {
-      return job_.resources.min_nodes == 0 && job_.required.empty() && p->min_nodes > 1;
-    };
-    if (std::all_of(list.begin(), list.end(), would_grow)) return list.resize(1);
-    std::erase_if(list, [&](const Partition* partition) {
-      if (would_grow(partition))
-        note_closed({partition, "min_nodes",
-                     text("partition {} is for jobs of {} nodes or more", partition->name,
-                          partition->min_nodes)});
-      return would_grow(partition);
-    });
   }
 
   std::optional<Refused> keep_fitting(const Gates& gates) {
@@ -255,8 +211,16 @@ class Routing {
         trace_->closed.push_back({partition, "size", misfit.reason});
       }
     }
+    std::optional<Closed> once_placed;
+    std::erase_if(kept, [&](const Partition* partition) {
+      auto closed = is_ours ? gates.closed_once_placed(*partition, *fit) : std::nullopt;
+      if (!closed) return false;
+      if (!once_placed) once_placed = closed;
+      note_closed(std::move(*closed));
+      return true;
+    });
     if (is_ours && !kept.empty()) {
-      keep_listable(gates, kept);
+      for (Closed& closed : keep_listable(job_, gates, kept)) note_closed(std::move(closed));
       shorten(site_, job_, kept);
     }
     if (trace_ != nullptr) record(*fit, routed_.partitions, kept, *trace_);
@@ -264,6 +228,7 @@ class Routing {
       if (is_ours) routed_.partitions = std::move(kept);
       return std::nullopt;
     }
+    if (once_placed) return with_hint(none_takes(*once_placed), gates);
     const auto smaller = [](const Partition* a, const Partition* b) {
       return a->node_count < b->node_count;
     };

@@ -4,9 +4,6 @@
 
 namespace steward {
 
-/// Each entry of a job's list is a record in the scheduler's queue, so the list is kept short.
-inline constexpr std::size_t kMostPartitions = 8;
-
 /// Where a job may run, or why it may not. The answer points into `site`.
 Verdict route(const Site& site, const Job& job, const Records& records = no_records(),
               Trace* trace = nullptr);

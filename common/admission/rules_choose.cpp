@@ -108,7 +108,9 @@ bool RuleRun::slurm_admits_partition(const Partition* partition) {
   if (partition == nullptr || routed->partitions.empty()) return partition == nullptr;
   const Partition& actual = *routed->partitions.front();
   const Result<Fit> fit = Fit::of(site_, job_, length_of(job_, *routed));
-  return fit && fit->test(actual) && !closed_gate(site_, job_, *request_.records, actual);
+  const Gates gates(site_, job_, *request_.records, job_.qos);
+  return fit && fit->test(actual) && !gates.closed(actual, job_.time_limit) &&
+         !gates.closed_once_placed(actual, *fit);
 }
 
 Result<bool> RuleRun::choose_partitions(const Rule& rule, const Choice& choice) {

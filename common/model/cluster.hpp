@@ -24,6 +24,9 @@ struct ClusterSettings {
   /// Before 23.11, AllowGroups refuses a job whatever EnforcePartLimits says.
   bool always_checks_groups = false;
   bool has_qos_lists = false;  ///< From 24.11.
+  /// For MaxMemPerNode, a whole node has the CPUs of the partition's first. From 24.11, its
+  /// largest.
+  bool estimates_by_largest_node = false;
   /// With EnforcePartLimits=NO, a job that is beyond its partition waits. But from 24.11, and for a
   /// list before that, Slurm still tests its nodes if the excess is this one or a later one.
   enum class Excess { kCpus, kNodes, kTime, kNone };

@@ -45,6 +45,9 @@ struct Partition {
   std::uint64_t cpu_count = 0;
   std::uint64_t most_cpus = 0;  ///< Of any one node; the next likewise.
   Mebibytes most_memory = 0;
+  std::uint64_t first_cpus =
+      0;  ///< Of the first node, by which Slurm estimates; the next likewise.
+  Mebibytes first_memory = 0;
 
   // Who may use it. Each list is sorted, and an empty one restricts nobody.
   Names groups;

@@ -54,6 +54,10 @@ struct NodeNeed {
   bool all_cpus = false;
 };
 
+inline bool takes_whole_nodes(const ResourceRequest& resources, const Partition& partition) {
+  return resources.exclusive || partition.is_exclusive;
+}
+
 NodeNeed need_per_node(const ResourceRequest& resources, const MemoryDefaults& defaults);
 /// The least that the job needs of each node.
 NodeNeed need_of_every_node(ResourceRequest resources, const MemoryDefaults& defaults);

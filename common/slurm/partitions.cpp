@@ -153,6 +153,7 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   settings.has_account_tree = STEWARD_SLURM_SINCE(23, 11);
   settings.always_checks_groups = !STEWARD_SLURM_SINCE(23, 11);
   settings.has_qos_lists = STEWARD_SLURM_SINCE(24, 11);
+  settings.estimates_by_largest_node = STEWARD_SLURM_SINCE(24, 11);
 #if STEWARD_SLURM_SINCE(25, 11)
   settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kTime;
 #elif STEWARD_SLURM_SINCE(25, 5)

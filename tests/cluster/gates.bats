@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A routed list holds no partition that Slurm would refuse, or strand the job in. twin.bats asks the
+# A routed list holds no partition that Slurm would refuse, or strand the job in. tests/twin asks the
 # same of random sites, beside a stock controller.
 
 setup() {
@@ -128,6 +128,63 @@ YAML
   prints general,lab listed ada --gpus=1 --mem-per-gpu=9000
   prints general listed ada --gpus=1 --mem-per-gpu=9000 --exclusive
   prints large lands ada --gpus=1 --mem-per-gpu=9000 --exclusive
+}
+
+# The pool has a small node, and then a large one with GPUs. A job that names it gets Slurm's answer.
+uneven_pool() {
+  add_nodes a1
+  add_nodes a2 CPUs=8 RealMemory=16000 Gres=gpu:2
+  add_nodes 'p[1-2]' CPUs=8 RealMemory=16000 Gres=gpu:2
+  echo 'NodeName=a2,p[1-2] Name=gpu File=/dev/null,/dev/zero' >"$CLUSTER/gres.conf"
+  add_user phys physics
+  add_user gus
+  conf GresTypes=gpu EnforcePartLimits=ALL "PartitionName=general Nodes=a[1-2] Default=YES $*"
+  echo '{version: 1, owners: {physics: {groups: physics, nodes: "p[1-2]"}}}' | policy
+}
+
+@test "a job that takes whole nodes meets a partition's QOS with all that they have" {
+  uneven_pool QOS=limited
+  start_accounting
+  conf AccountingStorageEnforce=associations,qos,limits AccountingStorageTRES=gres/gpu
+  sacctmgr -iQ add qos limited
+  sacctmgr -iQ add account lab
+  sacctmgr -iQ add user phys account=lab
+  start
+  # strands LIMITS REASON OPTION...
+  strands() {
+    sacctmgr -iQ modify qos limited set "MaxTRESPerJob=$1"
+    wait_until prints physics listed phys --exclusive "${@:3}"
+    prints general,physics listed phys "${@:3}"
+    id=$(job phys -p general --exclusive "${@:3}")
+    wait_until prints "PENDING $2" field "$id" '%T %r'
+    end "$id"
+  }
+  strands cpu=4 QOSMaxCpuPerJobLimit --mem=5000
+  prints general,physics listed phys --exclusive
+  strands cpu=-1,gres/gpu=1 QOSMaxGRESPerJob --gpus=1
+  strands gres/gpu=-1,mem=3000 QOSMaxMemoryPerJob --mem-per-cpu=1000
+}
+
+@test "a job that MinNodes would raise must fit at that size" {
+  uneven_pool MinNodes=2
+  start
+  prints 'a[1-2]' lands gus
+  refused 'not available' job gus -p general --mem=5000
+  refused 'partition general would raise the job to 2 nodes, and then the job needs 2 nodes' job gus --mem=5000
+}
+
+@test "MaxMemPerNode is held against Slurm's estimate for a whole node" {
+  uneven_pool MaxMemPerNode=6000
+  start
+  prints general,physics listed phys --mem=0
+  prints a1 lands phys -p general --mem=0
+  if ((SLURM_RELEASE < 2411)); then
+    prints general,physics listed phys --exclusive --mem-per-cpu=1000
+    prints a1 lands phys -p general --exclusive --mem-per-cpu=1000
+  else
+    prints physics listed phys --exclusive --mem-per-cpu=1000
+    refused 'Memory required by task is not available' job phys -p general --exclusive --mem-per-cpu=1000
+  fi
 }
 
 @test "explain knows each partition of the default account, and the size that a node list gives" {

@@ -179,6 +179,61 @@ TEST_F(Condo, EachGateClosesThePool) {
   }
 }
 
+/// The pool has a small node and then a large one with GPUs, and takes jobs of 5 hours.
+class UnevenPool : public Condo {
+ protected:
+  UnevenPool() {
+    nodes = table_of({{"p[1-2]", 1, 16000, 8}, {"s1", 1, 4000, 4}, {"s2", 1, 16000, 8, 2}});
+    own[0].nodes = nodes->resolve("s[1-2]").value();
+    records.all.push_back({"limited"});
+    own[0].qos = "limited";
+  }
+  JobLimits& limits() { return records.all.back().limits; }
+  std::string asking(const ResourceRequest& resources, const std::string& nodelist = "") {
+    Job job{.time_limit = Minutes(300), .resources = resources};
+    job.nodelist = nodelist;
+    return routed(job);
+  }
+};
+
+TEST_F(UnevenPool, WholeNodesAreChargedWhereTheJobFits) {
+  limits() = {.max_cpus = 4};
+  EXPECT_EQ(asking({.exclusive = true}), "physics,general");
+  EXPECT_EQ(asking({.memory_per_node = 5000}), "physics,general");
+  EXPECT_EQ(asking({.memory_per_node = 5000, .exclusive = true}), "physics");
+  EXPECT_EQ(asking({.exclusive = true}, "s1"), "general");
+  EXPECT_EQ(asking({.exclusive = true}, "s2"), "refused: size");
+  limits() = {.max_cpus = 11};
+  EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "physics");
+  limits() = {.max_cpus = 12};
+  EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "physics,general");
+  limits() = {.max_memory = 3999};
+  EXPECT_EQ(asking({.memory_per_cpu = 1000}), "physics,general");
+  EXPECT_EQ(asking({.memory_per_cpu = 1000, .exclusive = true}), "physics");
+  limits() = {.max_gpus = 1};
+  EXPECT_EQ(asking({.gpus = 1}), "general");
+  own[0].is_exclusive = true;
+  EXPECT_EQ(asking({.gpus = 1}), "refused: limits");
+}
+
+TEST_F(UnevenPool, AJobMustStillFitOnceMinNodesHasRaisedIt) {
+  member.groups.clear();
+  own[0].min_nodes = 2;
+  EXPECT_EQ(asking({.memory_per_node = 4000}), "general");
+  EXPECT_EQ(asking({.memory_per_node = 5000}), "refused: size");
+  limits() = {.max_nodes = 1};
+  EXPECT_EQ(asking({}), "refused: limits");
+}
+
+TEST_F(UnevenPool, MaxMemPerNodeIsHeldAgainstSlurmsEstimate) {
+  own[0].max_memory_per_node = 6000;
+  EXPECT_EQ(asking({.all_memory = true}), "physics,general");
+  const ResourceRequest whole{.memory_per_cpu = 1000, .exclusive = true};
+  EXPECT_EQ(asking(whole), "physics,general");
+  settings.estimates_by_largest_node = true;
+  EXPECT_EQ(asking(whole), "physics");
+}
+
 TEST_F(Condo, SubAccountsAndPartitionAssociationsFollowSlurm) {
   physics = "{accounts: lab, nodes: 'p[1-2]'}";
   const Job job{.time_limit = Minutes(300)};
