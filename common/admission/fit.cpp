@@ -121,8 +121,9 @@ Result<Fit> Fit::of(const Site& site, const Job& job, Minutes length) {
 NodeNeed Fit::need_in(const Partition& partition) const {
   NodeNeed need = need_of_every_node(job_->resources, partition.memory);
   // Slurm gives a job more CPUs rather than more memory for each.
-  if (partition.max_memory_per_cpu != 0 && need.memory != 0)
-    need.cpus = std::max(need.cpus, (need.memory - 1) / partition.max_memory_per_cpu + 1);
+  const Mebibytes memory = need.all_memory ? partition.first_memory : need.memory;
+  if (partition.max_memory_per_cpu != 0 && memory != 0)
+    need.cpus = std::max(need.cpus, (memory - 1) / partition.max_memory_per_cpu + 1);
   // Where memory is not counted, Slurm only compares the number that the user gave with the node's.
   if (!site_->cluster->settings().counts_memory)
     need.memory = std::max(job_->resources.memory_per_node, need.memory_per_cpu);
@@ -153,7 +154,12 @@ bool Fit::is_surely_fine(const Partition& partition) const {
 
 NodeSet Fit::equipped(const NodeSet& nodes, const Partition& partition) const {
   const NodeNeed need = need_in(partition);
-  if (partition.max_cpus_per_node != 0 && need.cpus > partition.max_cpus_per_node) return {};
+  if (partition.max_cpus_per_node != 0) {
+    const std::uint64_t cpus = site_->cluster->settings().limits_added_cpus
+                                   ? need.cpus
+                                   : need_of_every_node(job_->resources, partition.memory).cpus;
+    if (cpus > partition.max_cpus_per_node) return {};
+  }
   const NodeTable& table = site_->nodes();
   const bool is_plain = !asks_for_equipment(job_->resources);
   const CpuYield yield(job_->resources, partition, need, site_->cluster->settings().counts_memory);

@@ -66,6 +66,19 @@ std::uint64_t least_total(const Column& column, const NodeSet& nodes, const Node
 
 }  // namespace
 
+std::optional<Closed> too_little_gres_to_grow(const Job& job, const Partition& partition) {
+  const ResourceRequest& resources = job.resources;
+  std::vector<Equipment> totals = resources.gres_per_job;
+  totals.push_back({"gpu", resources.gpus});
+  totals.push_back({"gpu", resources.gpus_per_task * resources.tasks});
+  for (const Equipment& gres : totals) {
+    if (gres.count != 0 && gres.count < partition.min_nodes)
+      return shut(partition, "size", "would raise the job to {} nodes, which cannot share {}:{}",
+                  partition.min_nodes, printable(gres.name), gres.count);
+  }
+  return std::nullopt;
+}
+
 bool is_in_groups_of(const Identity* user, const Partition& partition) {
   return user != nullptr &&
          std::any_of(user->groups.begin(), user->groups.end(),
@@ -205,14 +218,17 @@ std::optional<Closed> Gates::by_size(const Partition& partition) const {
                   nodes);
   }
   // Slurm's clients take the length of a --nodelist for the job's size.
-  const std::uint64_t asked =
-      resources.min_nodes != 0 ? resources.min_nodes : job_->required.size();
-  if (asked != 0 && asked < partition.min_nodes && !all_have(&Qos::lifts_min_nodes))
+  std::uint64_t asked = resources.min_nodes != 0 ? resources.min_nodes : job_->required.size();
+  const ClusterSettings& settings = site_.cluster->settings();
+  if (asked == 0 && settings.sizes_job_first &&
+      settings.partition_limits != ClusterSettings::Enforce::kNo)
+    asked = 1;
+  if (asked != 0 && asked < partition.min_nodes && !lifts_min_nodes())
     return shut(partition, "min_nodes", "is for jobs of {} nodes or more, not {}",
                 partition.min_nodes, asked);
   // Slurm does not hold --mem-per-gpu against MaxMemPerNode.
   if (partition.max_memory_per_node != 0 && resources.memory_per_gpu == 0) {
-    const Mebibytes memory = estimated_memory(resources, partition, site_.cluster->settings());
+    const Mebibytes memory = estimated_memory(resources, partition, settings);
     if (memory > partition.max_memory_per_node)
       return shut(partition, "max_memory", "allows {}M of memory on a node, not {}M",
                   partition.max_memory_per_node, memory);
@@ -304,6 +320,7 @@ std::optional<Closed> Gates::closed_once_placed(const Partition& partition, cons
   if (!would_grow(*job_, partition))
     return takes_whole_nodes(job_->resources, partition) ? by_limits_where_it_fits(partition, fit)
                                                          : std::nullopt;
+  if (auto closed = too_little_gres_to_grow(*job_, partition)) return closed;
   Job job = *job_;
   job.resources.min_nodes = partition.min_nodes;
   Gates grown = *this;

@@ -26,6 +26,7 @@ class Gates {
   [[nodiscard]] bool has_association_for(const Partition& partition) const;
   /// Whether every QOS of the job has PartitionTimeLimit.
   [[nodiscard]] bool lifts_max_time() const { return all_have(&Qos::lifts_max_time); }
+  [[nodiscard]] bool lifts_min_nodes() const { return all_have(&Qos::lifts_min_nodes); }
   /// The longest time that the job's QOS or association allows there, whatever its MaxTime.
   [[nodiscard]] Minutes wall_limit(const Partition& partition) const;
   [[nodiscard]] const std::vector<Qos>& qos() const { return qos_; }
@@ -60,6 +61,9 @@ class Gates {
 inline bool would_grow(const Job& job, const Partition& partition) {
   return job.resources.min_nodes == 0 && job.required.empty() && partition.min_nodes > 1;
 }
+
+/// Why Slurm would refuse the job once it has grown, as it does one with more nodes than GPUs.
+std::optional<Closed> too_little_gres_to_grow(const Job& job, const Partition& partition);
 
 bool is_in_groups_of(const Identity* user, const Partition& partition);
 

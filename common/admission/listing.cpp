@@ -28,6 +28,7 @@ std::vector<Closed> keep_listable(const Job& job, const Gates& gates, Partitions
     list.resize(1);
     return dropped;
   }
+  if (gates.lifts_min_nodes()) return dropped;
   std::erase_if(list, [&](const Partition* partition) {
     if (grows(partition))
       dropped.push_back({partition, "min_nodes",

@@ -12,8 +12,8 @@ using Partitions = std::vector<const Partition*>;
 inline constexpr std::size_t kMostPartitions = 8;
 
 /// A partition for which the user has an association can be in no list. One with MinNodes raises a
-/// job's size only when it is alone, and else strands it. `list` is never empty, before or after.
-/// Returns those that had to go.
+/// job's size only when it is alone, and else strands it, unless its QOS lifts that limit. `list`
+/// is never empty, before or after. Returns those that had to go.
 std::vector<Closed> keep_listable(const Job& job, const Gates& gates, Partitions& list);
 
 /// Cuts the list to `kMostPartitions`, and drops spanning partitions that the job cannot need.

@@ -70,13 +70,20 @@ bool waits_untested(const Site& site, const Job& job, const Gates& gates,
                     const Partition& partition, bool is_in_list) {
   using Excess = ClusterSettings::Excess;
   const std::optional<Closed> closed = gates.closed(partition, job.time_limit);
-  const std::string_view gate = closed && closed->gate != "limits" ? closed->gate : "";
+  std::string_view gate = closed && closed->gate != "limits" ? closed->gate : "";
+  // At this point, Slurm knows only the count that the user gave.
+  if (gate == "max_nodes" && std::max({job.resources.min_nodes, job.resources.max_nodes,
+                                       std::uint64_t{job.required.size()}}) <= partition.max_nodes)
+    gate = "";
   if ((!gate.empty() && gate != "max_time" && gate != "min_nodes") ||
       !partition.nodes.includes(job.required))
     return true;
   const ClusterSettings& settings = site.cluster->settings();
   const Excess tested = is_in_list ? settings.tests_nodes_of_lists_from : settings.tests_nodes_from;
-  if (total_cpus(job.resources) > partition.cpu_count) return Excess::kCpus < tested;
+  const std::uint64_t cpus = total_cpus(job.resources);
+  if (cpus > partition.cpu_count || (partition.max_cpus_per_node != 0 &&
+                                     cpus > partition.max_cpus_per_node * partition.node_count))
+    return Excess::kCpus < tested;
   if (job.resources.min_nodes > partition.node_count || gate == "min_nodes")
     return Excess::kNodes < tested;
   return gate == "max_time" && Excess::kTime < tested;
@@ -127,9 +134,19 @@ std::optional<Refused> slurm_would_refuse(const Site& site, const Job& job,
   std::stable_sort(list.begin(), list.end(),
                    [](const Partition* a, const Partition* b) { return a->tier > b->tier; });
   const Gates gates(site, job, records, job.qos);
-  if (auto refused = gates.account_refusal()) return refused;
+  if (auto refused = gates.has_association_for(*list.front())
+                         ? gates.account_refusal()
+                         : slurm_refuses_account(site, job, records))
+    return refused;
   if (auto refused = by_gates(site, job, gates, list)) return refused;
-  return by_nodes(site, job, gates, list);
+  // A job that has come this far is raised to MinNodes, unless it has an upper bound.
+  if (list.size() > 1 || job.resources.max_nodes != 0 ||
+      list.front()->min_nodes <= std::max<std::uint64_t>(job.resources.min_nodes, 1))
+    return by_nodes(site, job, gates, list);
+  if (const auto closed = too_little_gres_to_grow(job, *list.front())) return refusal_of(*closed);
+  Job grown = job;
+  grown.resources.min_nodes = list.front()->min_nodes;
+  return by_nodes(site, grown, Gates(site, grown, records, job.qos), list);
 }
 
 Names preemptible_in(const Site& site, const Job& job,

@@ -27,6 +27,10 @@ struct ClusterSettings {
   /// For MaxMemPerNode, a whole node has the CPUs of the partition's first. From 24.11, its
   /// largest.
   bool estimates_by_largest_node = false;
+  /// From 24.11, the CPUs that MaxMemPerCPU adds to a job count against MaxCPUsPerNode.
+  bool limits_added_cpus = false;
+  /// From 23.11, a job that names no size has one node when it meets the partition's limits.
+  bool sizes_job_first = false;
   /// With EnforcePartLimits=NO, a job that is beyond its partition waits. But from 24.11, and for a
   /// list before that, Slurm still tests its nodes if the excess is this one or a later one.
   enum class Excess { kCpus, kNodes, kTime, kNone };

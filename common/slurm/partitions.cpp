@@ -154,6 +154,8 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   settings.always_checks_groups = !STEWARD_SLURM_SINCE(23, 11);
   settings.has_qos_lists = STEWARD_SLURM_SINCE(24, 11);
   settings.estimates_by_largest_node = STEWARD_SLURM_SINCE(24, 11);
+  settings.limits_added_cpus = STEWARD_SLURM_SINCE(24, 11);
+  settings.sizes_job_first = STEWARD_SLURM_SINCE(23, 11);
 #if STEWARD_SLURM_SINCE(25, 11)
   settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kTime;
 #elif STEWARD_SLURM_SINCE(25, 5)

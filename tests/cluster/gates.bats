@@ -168,9 +168,20 @@ uneven_pool() {
 @test "a job that MinNodes would raise must fit at that size" {
   uneven_pool MinNodes=2
   start
+  if ((SLURM_RELEASE >= 2311)); then
+    refused 'Node count specification invalid' job gus -p general
+    refused 'is for jobs of 2 nodes or more, not 1' job gus
+    conf EnforcePartLimits=NO
+    restart_controller
+    wait_until nodes_have_registered
+  fi
   prints 'a[1-2]' lands gus
   refused 'not available' job gus -p general --mem=5000
   refused 'partition general would raise the job to 2 nodes, and then the job needs 2 nodes' job gus --mem=5000
+  contains "$(steward explain --json -u gus -p general --mem=5000 | jq -r .refused)" 'the job needs 2 nodes'
+  scontrol update partition=general 'Nodes=a2,p1'
+  refused 'Invalid generic resource' job gus -p general --gpus=1
+  contains "$(steward explain --json -u gus -p general --gpus=1 | jq -r .refused)" 'which cannot share gpu:1'
 }
 
 @test "MaxMemPerNode is held against Slurm's estimate for a whole node" {
@@ -185,6 +196,21 @@ uneven_pool() {
     prints physics listed phys --exclusive --mem-per-cpu=1000
     refused 'Memory required by task is not available' job phys -p general --exclusive --mem-per-cpu=1000
   fi
+}
+
+@test "the CPUs that MaxMemPerCPU adds meet MaxCPUsPerNode as on stock" {
+  uneven_pool MaxMemPerCPU=1000 MaxCPUsPerNode=2
+  start
+  prints general,physics listed phys --mem=2000
+  for memory in 4000 0; do
+    if ((SLURM_RELEASE < 2411)); then
+      prints general,physics listed phys --mem=$memory
+      prints a1 lands phys -p general --mem=$memory
+    else
+      prints physics listed phys --mem=$memory
+      refused 'not available' job phys -p general --mem=$memory
+    fi
+  done
 }
 
 @test "explain knows each partition of the default account, and the size that a node list gives" {

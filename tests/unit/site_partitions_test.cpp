@@ -221,8 +221,44 @@ TEST_F(UnevenPool, AJobMustStillFitOnceMinNodesHasRaisedIt) {
   own[0].min_nodes = 2;
   EXPECT_EQ(asking({.memory_per_node = 4000}), "general");
   EXPECT_EQ(asking({.memory_per_node = 5000}), "refused: size");
+  settings.sizes_job_first = true;
+  EXPECT_EQ(asking({}), "general");
+  settings.partition_limits = ClusterSettings::Enforce::kAny;
+  EXPECT_EQ(asking({}), "refused: min_nodes");
+  settings.sizes_job_first = false;
   limits() = {.max_nodes = 1};
   EXPECT_EQ(asking({}), "refused: limits");
+}
+
+TEST_F(UnevenPool, SlurmsAnswerIsForTheRaisedJob) {
+  own[0].min_nodes = 2;
+  const auto answer = [&](const ResourceRequest& resources) {
+    const auto site = bind();
+    const Job job{.user = &member, .uid = member.uid, .resources = resources};
+    const auto refused = slurm_would_refuse(*site, job, {site->pool}, records);
+    return refused ? refused->reason : "";
+  };
+  EXPECT_EQ(answer({}), "");
+  EXPECT_THAT(answer({.memory_per_node = 5000}), HasSubstr("the job needs 2 nodes"));
+  EXPECT_THAT(answer({.gpus = 1}), HasSubstr("2 nodes, which cannot share gpu:1"));
+}
+
+TEST_F(UnevenPool, AQosMayKeepAPartitionWithMinNodesInTheList) {
+  own[0].min_nodes = 2;
+  EXPECT_EQ(asking({}), "physics");
+  records.all[0].lifts_min_nodes = true;
+  EXPECT_EQ(asking({}), "physics,general");
+}
+
+TEST_F(UnevenPool, CpusThatAreAddedForMemoryMeetMaxCpusPerNodeByRelease) {
+  own[0].max_cpus_per_node = 2;
+  own[0].max_memory_per_cpu = 1000;
+  EXPECT_EQ(asking({.memory_per_node = 4000}), "physics,general");
+  EXPECT_EQ(asking({.cpus_per_task = 3}), "physics");
+  settings.limits_added_cpus = true;
+  EXPECT_EQ(asking({.memory_per_node = 2000}), "physics,general");
+  EXPECT_EQ(asking({.memory_per_node = 4000}), "physics");
+  EXPECT_EQ(asking({.all_memory = true}), "physics");
 }
 
 TEST_F(UnevenPool, MaxMemPerNodeIsHeldAgainstSlurmsEstimate) {
