@@ -28,7 +28,8 @@ fills() {
   start
   blocker=$(job guest -N6 --exclusive -t 60)
   runs "$blocker"
-  ids=$(for _ in 1 2 3 4 5 6; do job chem --exclusive -t 60; done)
+  # The blocker's nodes come free one by one, so the jobs wait for all of them.
+  ids=$(for _ in 1 2 3 4 5 6; do job chem --exclusive -t 60 --dependency="afterany:$blocker"; done)
   end "$blocker"
   same "$(for id in $ids; do nodes_of "$id" | cut -c1; done | paste -sd '')" ccsspp
 }
