@@ -196,6 +196,7 @@ with_power_saving() {
 unset LD_PRELOAD # A sanitizer, and the mount of its plugins, are for the controller alone.
 export SLURM_CONF=$SLURM_CONF PATH=$PATH
 umask 022
+sleep 1 # Slurm ignores a node that seems to have booted before its request, in whole seconds.
 for node in \$(scontrol show hostnames "\$1"); do
   echo "\$node" >>"$CLUSTER/work/resumed"
   # Slurm kills this script's process group when it ends, so slurmd must have left it by then.
