@@ -94,11 +94,19 @@ start() { use_steward && cluster_start; }
   prints n1 nodes_of "$id"
 }
 
-# Prints what a cluster does with static features and their updates.
+# Each node's available and active features. Their order depends on how often the node has registered.
+node_features() { sinfo -hN -o '%N %f %b' | jq -Rr 'split(" ") | map(split(",") | sort | join(",")) | join(" ")'; }
+
+active_everywhere() {
+  local active
+  active=$(sinfo -hN -o %b) && ! grep -vw "$1" <<<"$active"
+}
+
+# feature_story [FEATURE]: prints what a cluster does with static features and their updates.
+# FEATURE is one that the nodes report when they register.
 feature_story() {
   cluster_start
-  show() { sinfo -hN -o '%N %f %b'; }
-  show
+  node_features
   picks NodeCnt=2 Features=ib
   lands ada -N2 -C eth
   job ada -C absent 2>&1 || true
@@ -106,13 +114,14 @@ feature_story() {
   # From 25.11 Slurm lacks the hook through which the active features follow; see docs/install.md.
   ((SLURM_RELEASE < 2511)) || scontrol update node=n2 ActiveFeatures=eth,new 2>&1 || true
   ((SLURM_RELEASE >= 2511)) || scontrol update node=n4 AvailableFeatures=other 2>&1 || true
-  show
+  node_features
   scontrol update node=n3 AvailableFeatures=a,b ActiveFeatures=a,b 2>&1 || true
-  show
+  node_features
   picks NodeCnt=1 Features=new || true
   reconfigure
   wait_until nodes_have_registered
-  show
+  (($# == 0)) || wait_until active_everywhere "$1"
+  node_features
   cluster_stop
 }
 
@@ -136,13 +145,13 @@ with_helpers() {
 
 @test "beside node_features/helpers, features behave as with helpers alone" {
   with_helpers
-  stock=$(feature_story)
+  stock=$(feature_story mode_a)
   contains "$stock" mode_a
   new_cluster
   with_helpers
   use_steward
   grep -x NodeFeaturesPlugins=steward,helpers "$CLUSTER/steward.conf"
-  diff <(echo "$stock") <(feature_story)
+  diff <(echo "$stock") <(feature_story mode_a)
   cluster_start
   prints n5 lands ada -C 'mode_a&weight>=40'
 }
