@@ -55,9 +55,11 @@ outlasts_streams() {
   wait_until prints 2 running_nodes omar
   stream alpha 60
   wait_until prints 2 running_nodes alpha
-  outlasts_streams "$(submit A2)"
-  end "$(squeue -h -t R -u alpha -o %i)"
-  wait_until prints 2 running_jobs alpha
+  large=$(submit A2)
+  outlasts_streams "$large"
+  end "$large"
+  # One of alpha's small jobs may have one of the two nodes that are open to all.
+  wait_until prints 4 running_jobs alpha,omar
   outlasts_streams "$(submit A4)"
 }
 
