@@ -161,13 +161,25 @@ nodes_have_registered() {
   states=$(sinfo -ahN -o %t) && [[ $states != *unk* && $states != *'*'* ]]
 }
 
+# The state of each node that has not registered, and the last words of its slurmd.
+show_silent_nodes() {
+  local node state
+  sinfo -ahN -o '%N %t' | sort -u | grep -E 'unk|\*' | while read -r node state; do
+    echo "$node is $state"
+    tail -n 5 "$CLUSTER/log/$node.out"
+  done
+}
+
 cluster_start() {
   local node
   start_controller || return
   for node in $(scontrol -o show nodes | grep -v 'State=[^ ]*\(CLOUD\|FUTURE\)' | sed -E 's/^NodeName=([^ ]+).*/\1/'); do
     start_node "$node"
   done
-  wait_until nodes_have_registered
+  wait_until nodes_have_registered || {
+    show_silent_nodes >&2
+    return 1
+  }
 }
 
 # The controller and slurmdbd run as the user slurm, as at most sites. Call it before start_accounting.
