@@ -171,11 +171,11 @@ show_silent_nodes() {
 }
 
 cluster_start() {
-  local node
+  local node nodes
   start_controller || return
-  for node in $(scontrol -o show nodes | grep -v 'State=[^ ]*\(CLOUD\|FUTURE\)' | sed -E 's/^NodeName=([^ ]+).*/\1/'); do
-    start_node "$node"
-  done
+  nodes=$(scontrol -o show nodes) || return
+  nodes=$(sed -E '/State=[^ ]*(CLOUD|FUTURE)/d; s/^NodeName=([^ ]+).*/\1/' <<<"$nodes")
+  for node in $nodes; do start_node "$node"; done
   wait_until nodes_have_registered || {
     show_silent_nodes >&2
     return 1
