@@ -77,7 +77,6 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   prints 'n[3-5]' reserved a
   reconfigure
   wait_until nodes_have_registered
-  stop_daemon n5 # Its registration would bring the node back.
   scontrol update node=n5 state=down reason=test
   wait_until prints 'n[2-4]' reserved a
 }
