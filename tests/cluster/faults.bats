@@ -47,7 +47,10 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   ((SLURM_RELEASE != 2505)) || skip 'this Slurm crashes by itself if a node registers during a reconfigure'
   start
   fill_cluster
-  for _ in {1..50}; do reconfigure; done
+  for _ in {1..50}; do
+    scontrol reconfigure
+    wait_until controller_is_up
+  done
   nothing_is_lost
 }
 
@@ -76,7 +79,6 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
     "$without_wrapper"$'\nNodeFeaturesPlugins=steward' "$all" ''; do
     echo "$lines" >"$CLUSTER/steward.conf"
     restart_controller
-    wait_until nodes_have_registered
     state_is "$running" RUNNING
     waits "$pending"
     if [[ $lines == *NodeFeatures* ]]; then picks NodeCnt=1 'Features=cpus>1'; else refused 'Error creating the reservation' reserve probe NodeCnt=1 'Features=cpus>1'; fi

@@ -119,7 +119,6 @@ feature_story() {
   node_features
   picks NodeCnt=1 Features=new || true
   reconfigure
-  wait_until nodes_have_registered
   (($# == 0)) || wait_until active_everywhere "$1"
   node_features
   cluster_stop

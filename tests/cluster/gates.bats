@@ -173,7 +173,6 @@ uneven_pool() {
     refused 'is for jobs of 2 nodes or more, not 1' job gus
     conf EnforcePartLimits=NO
     restart_controller
-    wait_until nodes_have_registered
   fi
   prints 'a[1-2]' lands gus
   refused 'not available' job gus -p general --mem=5000

@@ -86,7 +86,6 @@ setup() {
   refused 'guaranteed to others' job olga -n 21 -t 60
   sed -i /^JobSubmit/d "$CLUSTER/steward.conf"
   restart_controller
-  wait_until nodes_have_registered
   lands olga -t 60
   refused 'not available' submit O6
   refused 'not available' submit A10

@@ -14,7 +14,6 @@ setup() {
   other=$(submit O1)
   for change in restart_controller 'restart_controller KILL' reconfigure 'scontrol update partition=main MaxTime=1-0'; do
     $change
-    wait_until nodes_have_registered
     wait_until is_held "$(submit O1)"
     id=$(submit B4)
     runs "$id"

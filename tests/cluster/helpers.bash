@@ -91,7 +91,7 @@ status_line() {
 }
 edit_policy() { policy && wait_until policy_is_current; }
 
-reconfigure() { scontrol reconfigure && wait_until controller_is_up; }
+reconfigure() { scontrol reconfigure && wait_until controller_is_up && await_nodes; }
 
 # reserve NAME Key=Value...: with stock scontrol. Prints the nodes.
 reserve() {

@@ -25,7 +25,6 @@ start() { use_steward && cluster_start; }
   runs "$(job ada -w n2 --exclusive)"
   id=$(job ada --hold -C highest=linpack)
   restart_controller
-  wait_until nodes_have_registered
   scontrol release "$id"
   prints n3 nodes_of "$id"
   prints n1 lands ada --exclusive -C highest=linpack
@@ -126,7 +125,6 @@ YAML
   id=$(job phys --hold -t 5 -C owner=chemistry)
 
   restart_controller
-  wait_until nodes_have_registered
   scontrol update node=s1 Weight=2
   scontrol update partition=chem Nodes=c2,s1
   wait_until prints c2,s1 reserved a

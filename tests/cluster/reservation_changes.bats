@@ -8,7 +8,6 @@ setup() {
 }
 
 start() { use_steward && cluster_start; }
-restart() { restart_controller && wait_until nodes_have_registered; }
 update() { steward reserve --update "ReservationName=$1" "${@:2}"; }
 shown() { scontrol -o show reservation "$@"; }
 # All that an update must leave alone.
@@ -45,7 +44,7 @@ watch_has_looked() {
   refused 'cannot ask for the update' as ada steward reserve --update ReservationName=a MinWeight=10
   same "$(shown)" "$before"
 
-  restart
+  restart_controller
   contains "$(shown a)" 'Nodes=n[1-2] NodeCnt=2 CoreCnt=8 Features=MinWeight=70'
   prints 'PENDING a' field "$id" '%T %v'
   # Tomorrow's occurrence counts too.
@@ -74,7 +73,7 @@ watch_has_looked() {
   wait_until logged "is refused: job $id is running on n4"
   prints 'n[2,4]' reserved a
   refused 'another update of a is under way' update a MinWeight=10
-  restart
+  restart_controller
   wait_until update a MinWeight=10
 
   steward reserve reservation=all users=root start=now+2hours duration=5 NodeCnt=all MaxWeight=30
@@ -107,7 +106,7 @@ watch_has_looked() {
   contains "$output" 'reservation parts has Features=[weight=40*1&light*1], but 0 nodes for a count of 1'
   contains "$output" 'reservation active has Features=MinWeight=40, which n5 do not match'
 
-  restart
+  restart_controller
   scontrol update node=n5 Weight=1
   scontrol update node=n6 Weight=40
   edit_policy <<<$'version: 1\nflavors:\n  light: {nodes: "n[1,8]"}'
@@ -135,7 +134,7 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
   refused 'reservation none has Features=MinWeight=60, which n[7-8] do not match' steward check
 
   scontrol update reservation=a 'Nodes=n[1-4]'
-  for again in reconfigure restart; do
+  for again in reconfigure restart_controller; do
     $again
     watch_has_looked
     prints 'n[1-4]' reserved a
@@ -148,7 +147,7 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
   cluster_start
   reserve a Nodes=ALL Features=MinWeight=60
   use_steward
-  restart
+  restart_controller
   watch_has_looked
   prints 'n[1-8]' reserved a
 }
@@ -183,7 +182,7 @@ has_rolled_over() { picks NodeCnt=1 start=now+2hours && (($(start_of "$1") > $(d
   wait_until prints n4 reserved daily
   wait_until prints 'n5|cpu=4 n4|cpu=4' recorded daily
 
-  restart
+  restart_controller
   update a MinWeight=80
   wait_until prints 'n[7-8]|cpu=8 n6|cpu=4 n1|cpu=4' recorded a
   prints 'n5|cpu=4 n4|cpu=4' recorded daily

@@ -72,11 +72,9 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   start
   prints 'n[4-5]' reserve a NodeCnt=2 'Features=weight>=40'
   restart_controller
-  wait_until nodes_have_registered
   scontrol update reservation=a NodeCnt=3
   prints 'n[3-5]' reserved a
   reconfigure
-  wait_until nodes_have_registered
   scontrol update node=n5 state=down reason=test
   wait_until prints 'n[2-4]' reserved a
 }

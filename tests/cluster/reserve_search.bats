@@ -26,7 +26,6 @@ steward_reserve() { steward reserve users=root start=now duration=60 "$@"; }
   run -0 steward_reserve reservation=a NodeCnt=1 MinWeight=50
   contains "$output" $'Nodes=h1\nPartitionName=heavy (partition main has too few: 0 match)'
   restart_controller
-  wait_until nodes_have_registered
   scontrol update reservation=a NodeCnt=2
   prints 'h[1-2]' reserved a
   refused 'PartitionName=main has enough' steward reserve --update ReservationName=a MaxWeight=10

@@ -152,7 +152,7 @@ start_controller() {
   wait_until controller_is_up
 }
 
-restart_controller() { stop_daemon slurmctld "$@" && start_controller; }
+restart_controller() { stop_daemon slurmctld "$@" && start_controller && await_nodes; }
 
 start_node() { daemon "$1" "$(command -v slurmd)" -D -N "$@"; }
 
@@ -170,16 +170,22 @@ show_silent_nodes() {
   done
 }
 
+# Waits for the nodes, if cluster_start has started them. Until a node registers, jobs go elsewhere.
+await_nodes() {
+  [[ ! -e $CLUSTER/run/has-nodes ]] || wait_until nodes_have_registered || {
+    show_silent_nodes >&2
+    return 1
+  }
+}
+
 cluster_start() {
   local node nodes
   start_controller || return
   nodes=$(scontrol -o show nodes) || return
   nodes=$(sed -E '/State=[^ ]*(CLOUD|FUTURE)/d; s/^NodeName=([^ ]+).*/\1/' <<<"$nodes")
   for node in $nodes; do start_node "$node"; done
-  wait_until nodes_have_registered || {
-    show_silent_nodes >&2
-    return 1
-  }
+  touch "$CLUSTER/run/has-nodes"
+  await_nodes
 }
 
 # The controller and slurmdbd run as the user slurm, as at most sites. Call it before start_accounting.
@@ -217,6 +223,7 @@ start_accounting() {
 # sandbox's own processes are in this /proc.
 cluster_stop() {
   local process name ids=()
+  [[ -z ${CLUSTER-} ]] || rm -f "$CLUSTER/run/has-nodes"
   for process in /proc/[0-9]*; do
     { read -r name <"$process/comm"; } 2>/dev/null || continue
     case $name in
