@@ -94,8 +94,8 @@ start() { use_steward && cluster_start; }
   prints n1 nodes_of "$id"
 }
 
-# Each node's available and active features. Their order depends on how often the node has registered.
-node_features() { sinfo -hN -o '%N %f %b' | jq -Rr 'split(" ") | map(split(",") | sort | join(",")) | join(" ")'; }
+# Each node's available and active features.
+node_features() { sinfo -hN -o '%N %f %b'; }
 
 active_everywhere() {
   local active
@@ -143,6 +143,8 @@ with_helpers() {
 }
 
 @test "beside node_features/helpers, features behave as with helpers alone" {
+  # With helpers, the order of a node's features depends on how often it has registered.
+  node_features() { sinfo -hN -o '%N %f %b' | jq -Rr 'split(" ") | map(split(",") | sort | join(",")) | join(" ")'; }
   with_helpers
   stock=$(feature_story mode_a)
   contains "$stock" mode_a
