@@ -129,6 +129,7 @@ void look_up_names(const Site& site, const Records& records, Job& job) {
   if (!records.has_accounts()) return;
   if (auto association = records.association(job, "")) {
     job.account = std::move(association->account);
+    job.default_qos = std::move(association->default_qos);
     if (site.cluster->settings().has_account_tree)
       job.parent_accounts = std::move(association->parents);
   }

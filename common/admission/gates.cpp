@@ -294,6 +294,11 @@ std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimi
   return std::nullopt;
 }
 
+std::optional<Closed> Gates::closed_by_access(const Partition& partition) const {
+  if (auto closed = by_user(partition)) return closed;
+  return by_account(partition, association_for(partition));
+}
+
 std::optional<Closed> Gates::closed(const Partition& partition, std::optional<Minutes> time) const {
   if (auto closed = by_user(partition)) return closed;
   const std::optional<Association> association = association_for(partition);

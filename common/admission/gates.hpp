@@ -16,6 +16,8 @@ class Gates {
   /// `time` is nothing for a job that leaves its limit to Slurm.
   [[nodiscard]] std::optional<Closed> closed(const Partition& partition,
                                              std::optional<Minutes> time) const;
+  /// Only by the partition's state and gates.
+  [[nodiscard]] std::optional<Closed> closed_by_access(const Partition& partition) const;
   /// Slurm may give a job more than it asked for: a partition's MinNodes, or whole nodes. This
   /// tests it again at that size, in a partition that has passed `closed` and `fit`.
   [[nodiscard]] std::optional<Closed> closed_once_placed(const Partition& partition,

@@ -193,7 +193,7 @@ Names JobFacts::list(JobField field) {
   Names names;
   switch (field) {
     case JobField::kOwners:
-      for (const Membership& membership : site_.memberships(job_.user, job_.account))
+      for (const Membership& membership : site_.memberships(job_))
         add_once(names, site_.policy->owners[membership.owner].name);
       return names;
     case JobField::kPartition:

@@ -6,17 +6,37 @@ namespace {
 using Cause = Refused::Cause;
 using Role = ManagedPartition::Role;
 
+/// Whether the job has, or could be given, a QOS with which it is a member.
+bool could_be_member(const Site& site, const Job& job, const Records& records, Membership candidate) {
+  Names possible{job.qos};
+  if (job.qos.empty()) {
+    const auto association = records.association(job, site.owners[candidate.owner].adopted->name);
+    if (association) possible = association->qos;
+    if (association) possible.push_back(association->default_qos);
+  }
+  for (const JobClass& job_class : site.policy->classes) {
+    if (job.qos.empty() || job.may_replace_qos) possible.push_back(job_class.qos);
+  }
+  return site.is_member(job, candidate, join(split_list(join(possible))));
+}
+
 }  // namespace
 
-Ownership::Ownership(const Site& site, const Job& job)
+Ownership::Ownership(const Site& site, const Job& job, const Records& records)
     : site_(site),
       job_(job),
-      memberships_(site.memberships(job.user, job.account, job.parent_accounts)) {
+      skips_missing_(records.is_controller() && !site.policy->audit),
+      memberships_(site.candidates(job)) {
+  // Someone on an owner's list keeps its offers, so that a refusal can name the gate in the way.
+  std::erase_if(memberships_, [&](const Membership& m) {
+    const Owner& owner = site.owners[m.owner];
+    return owner.members.everyone && owner.adopted != nullptr && !owner.adopted->is_open() &&
+           !could_be_member(site, job, records, m);
+  });
   offers_.reserve(2 * memberships_.size() + 4);
   for (const Membership& m : memberships_) offer(site.owners[m.owner].own, m.kind);
   for (const Membership& m : memberships_) {
-    for (auto up = site.policy->owners[m.owner].parent; up; up = site.policy->owners[*up].parent)
-      offer(site.owners[*up].affiliates, m.kind);
+    for (const MemberPartitions& parents : site.owners[m.owner].above) offer(parents, m.kind);
   }
   for (const Membership& m : memberships_) offer(site.owners[m.owner].span, m.kind);
   if (site.pool != nullptr) offers_.push_back({site.pool, nullptr, site.pool->max_time});
@@ -34,6 +54,7 @@ void Ownership::offer(const MemberPartitions& partitions, MemberKind kind) {
 }
 
 void Ownership::offer(const ManagedPartition& managed) {
+  if (skips_missing_ && managed.actual == nullptr) return;
   if (std::any_of(offers_.begin(), offers_.end(),
                   [&](const Offer& known) { return known.managed == &managed; }))
     return;

@@ -23,7 +23,7 @@ struct Offer {
 
 class Ownership {
  public:
-  Ownership(const Site& site, const Job& job);
+  Ownership(const Site& site, const Job& job, const Records& records);
 
   /// In the order in which Slurm tries them.
   [[nodiscard]] const std::vector<Offer>& offers() const { return offers_; }
@@ -42,6 +42,7 @@ class Ownership {
 
   const Site& site_;
   const Job& job_;
+  bool skips_missing_;  ///< A change to an adopted partition's gates can call for a new partition.
   std::vector<Membership> memberships_;
   std::vector<Offer> offers_;
 };

@@ -106,7 +106,9 @@ class Routing {
         named.wanted.groups == named.partition().groups &&
         named.wanted.accounts == named.partition().accounts) {
       const std::optional<Closed> closed = gates.closed(named.partition(), std::nullopt);
-      const bool is_stranger = closed && (closed->gate == "groups" || closed->gate == "accounts");
+      const bool is_stranger = closed && (closed->gate == "groups" || closed->gate == "accounts" ||
+                                          (closed->gate == "qos" && offers.empty() &&
+                                           !named.partition().allowed_qos.empty()));
       if (!is_stranger && (offers.empty() || site_.cluster->settings().partition_limits ==
                                                  ClusterSettings::Enforce::kNo))
         return &named.partition();
@@ -159,7 +161,11 @@ class Routing {
     std::optional<OwnerIndex> last_owner;
     for (const Offer& offer : ownership_.offers()) {
       if (!is_for_class(offer) || !offer.holds(least_time(), gates.lifts_max_time())) continue;
-      if (auto closed = gates.closed(*offer.partition, time())) {
+      auto closed = gates.closed(*offer.partition, time());
+      // steward.conf may lag behind the adopted partition.
+      if (!closed && offer.managed != nullptr && offer.managed->inherits_gates)
+        closed = gates.closed_by_access(offer.managed->wanted);
+      if (closed) {
         note_closed(std::move(*closed));
         continue;
       }
@@ -362,7 +368,7 @@ std::vector<Minutes> shorter_times(const Site& site, const Job& job, const Recor
 Verdict route_named(const Site& site, const Job& job, const Records& records, const Named& named,
                     Trace* trace) {
   if (is_foreign(site, named)) return leave_alone(site, job, named, trace);
-  const Ownership ownership(site, job);
+  const Ownership ownership(site, job, records);
   std::optional<Minutes> time = job.time_limit ? std::nullopt : default_time(site, job, named);
   // Slurm would give the whole list the first partition's default, which the others must then hold.
   if (!job.time_limit && !time && named.partitions.empty() && !ownership.offers().empty()) {

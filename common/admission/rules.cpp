@@ -86,6 +86,8 @@ void RuleRun::note_touched() {
   if (job.resources.all_memory != job_.resources.all_memory)
     touched_ |= {JobField::kMemory, JobField::kMemPerCpu};
   if (job.account != job_.account) touched_ |= {JobField::kAccount, JobField::kOwners};
+  if (job.qos != job_.qos && before.show(JobField::kOwners) != facts_.show(JobField::kOwners))
+    touched_.add(JobField::kOwners);
 }
 
 bool RuleRun::applies(const Rule& rule) const {

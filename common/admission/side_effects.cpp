@@ -100,6 +100,11 @@ class BeforeAndAfter {
            kSharedPartition,
            adopted.empty() ? "" : text("; jobs in {} may have to wait for them", some_of(adopted)));
     }
+    for (const ManagedPartition& managed : site_.managed) {
+      if (!managed.withheld.empty())
+        tell(false, "{} leaves out {}, where the site's own partitions do not admit everyone",
+             managed.wanted.name, hosts(managed.withheld));
+    }
     Names parents;
     for (const Owner& owner : site_.owners) {
       const auto parent = owner.entry->parent;

@@ -67,6 +67,8 @@ class Records {
   }
   /// Whether the request comes from root, Slurm's own user or an operator.
   [[nodiscard]] virtual bool is_from_operator() const { return false; }
+  /// Whether the answer goes to Slurm, which refuses a job that lists a partition yet to be made.
+  [[nodiscard]] virtual bool is_controller() const { return false; }
 };
 
 /// Never destroyed, so that a thread may use it while the process exits.

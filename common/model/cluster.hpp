@@ -18,6 +18,9 @@ struct ClusterSettings {
   bool enforces_qos = false;
   bool enforces_limits = false;
   bool counts_memory = true;  ///< Memory is a consumable resource.
+  bool refuses_root = false;  ///< DisableRootJobs, for every partition that does not say otherwise.
+  /// Before 25.11, a job ends when any partition of its list goes, even while it runs in another.
+  bool ends_jobs_by_list = false;
   /// From 23.11, AllowAccounts and DenyAccounts cover sub-accounts, and hold only if associations
   /// are enforced.
   bool has_account_tree = false;

@@ -54,6 +54,7 @@ struct Job {
   NodeSet excluded;
   std::optional<Reservation> reservation;
   Names parent_accounts;  ///< Only where AllowAccounts covers sub-accounts.
+  std::string default_qos;  ///< The association's.
 
   friend bool operator==(const Job&, const Job&) = default;
 };

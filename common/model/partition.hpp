@@ -6,6 +6,7 @@
 #include <optional>
 #include "base/units.hpp"
 #include "model/node_table.hpp"
+#include "model/partition_access.hpp"
 #include "model/user.hpp"
 
 namespace steward {
@@ -32,13 +33,11 @@ inline constexpr std::array<std::string_view, 10> kInheritedSettings{
 /// The name of the setting that a key of slurm.conf spells: itself, but for the memory pairs.
 std::string_view setting_name(std::string_view key);
 
-struct Setting {
-  std::string key;  ///< Empty if it is not set.
-  std::string value;
-  friend bool operator==(const Setting&, const Setting&) = default;
-};
+/// A generated partition that the policy no longer needs stays until no job lists it. It is known
+/// by this AllocNodes, which no host has, so it also takes no new job.
+inline constexpr std::string_view kRetiredMark = "steward-retired";
 
-struct Partition {
+struct Partition : PartitionAccess {
   std::string name;
   NodeSet nodes;
   std::size_t node_count = 0;
@@ -49,18 +48,8 @@ struct Partition {
       0;  ///< Of the first node, by which Slurm estimates; the next likewise.
   Mebibytes first_memory = 0;
 
-  // Who may use it. Each list is sorted, and an empty one restricts nobody.
-  Names groups;
-  Names accounts;
-  Names denied_accounts;
-  Names allowed_qos;
-  Names denied_qos;
-  Names submit_hosts;
   /// The users whom the controller has found in `groups`, sorted. Known only inside it.
   std::optional<std::vector<Uid>> members;
-  bool is_root_only = false;
-  bool refuses_root = false;
-  bool needs_reservation = false;
 
   // Its limits. Zero stands for none.
   Minutes max_time = kUnlimited;
@@ -80,10 +69,18 @@ struct Partition {
   bool is_default = false;
   bool is_hidden = false;
   bool is_exclusive = false;
+  bool is_retired = false;
   bool takes_jobs = true;   ///< Not DRAIN or INACTIVE.
   bool starts_jobs = true;  ///< Not DOWN or INACTIVE.
   std::string alternate;    ///< Where Slurm sends the jobs that it does not take.
   std::array<Setting, kInheritedSettings.size()> settings;
+
+  [[nodiscard]] const PartitionAccess& access() const { return *this; }
+  PartitionAccess& access() { return *this; }
+  /// As slurm.conf spells it.
+  [[nodiscard]] const char* state() const {
+    return takes_jobs ? (starts_jobs ? "UP" : "DOWN") : (starts_jobs ? "DRAIN" : "INACTIVE");
+  }
 };
 
 /// Fills in the node and CPU counts.

@@ -9,7 +9,7 @@ namespace {
 std::vector<NodeSet> by_distance(const Site& site, const std::vector<Membership>& memberships) {
   std::vector<NodeSet> rings;
   for (const Membership& membership : memberships) {
-    std::size_t distance = site.owners[membership.owner].members.everyone ? rings.size() : 0;
+    std::size_t distance = site.owners[membership.owner].is_public() ? rings.size() : 0;
     for (std::optional owner = membership.owner; owner;
          owner = site.owners[*owner].entry->parent, ++distance) {
       if (distance >= rings.size()) rings.resize(distance + 1);

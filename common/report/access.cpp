@@ -41,11 +41,13 @@ class Survey {
 
   void add_account(Job job) {
     look_up_names(site_, records_, job);
-    for (const Membership& m : site_.memberships(job.user, job.account, job.parent_accounts))
-      add_once(access_.owners, site_.owners[m.owner].entry->name);
+    const std::string any_qos = join(records_.association(job, "").value_or(Association()).qos);
+    for (const Membership& m : site_.candidates(job)) {
+      if (site_.is_member(job, m, any_qos)) add_once(access_.owners, site_.owners[m.owner].entry->name);
+    }
     for (const GuaranteeIndex index : site_.policy->holders.all_of(job.user, job.account))
       add_once(access_.guarantees, index);
-    const Ownership ownership(site_, job);
+    const Ownership ownership(site_, job, records_);
     for (std::size_t i = 0; i < open_.size(); ++i) {
       const Partition& partition = site_.cluster->partitions()[i];
       const auto association = records_.association(job, partition.name);

@@ -16,19 +16,19 @@ Attribution::Attribution(const Site& site, const Records& records, UserSource us
     site.owners[owner].nodes.for_each([&](NodeIndex node) { owners_[node] = owner; });
 }
 
-const Party& Attribution::party(Uid uid, std::string_view account) {
-  ByName<Party>& by_account = parties_[uid];
-  if (const Party* known = lookup(by_account, account)) return *known;
+const Party& Attribution::party(Uid uid, std::string_view account, std::string_view qos) {
+  ByName<Party>& known_parties = parties_[uid];
+  std::string key = std::string(account).append(",").append(qos);
+  if (const Party* known = lookup(known_parties, key)) return *known;
   Party party{users_(uid)};
-  Job job{.user = party.user, .uid = uid, .account = lower(account)};
+  Job job{.user = party.user, .uid = uid, .account = lower(account), .qos = std::string(qos)};
   if (!account.empty()) look_up_names(site_, records_, job);
-  for (const Membership& membership :
-       site_.memberships(party.user, job.account, job.parent_accounts)) {
+  for (const Membership& membership : site_.memberships(job)) {
     party.owners.push_back(membership.owner);
     for (std::optional owner = membership.owner; owner; owner = parent_of(*owner))
       add_once(party.affiliated, *owner);
   }
-  return by_account.emplace(account, std::move(party)).first->second;
+  return known_parties.emplace(std::move(key), std::move(party)).first->second;
 }
 
 std::optional<OwnerIndex> Attribution::parent_of(OwnerIndex owner) const {
@@ -44,7 +44,7 @@ bool Attribution::is_within(OwnerIndex owner, OwnerIndex top) const {
 std::optional<OwnerIndex> Attribution::acting_for(const Party& party,
                                                   std::optional<OwnerIndex> host) const {
   if (host && has(party.owners, *host)) return host;
-  const auto is_private = [&](OwnerIndex owner) { return !site_.owners[owner].members.everyone; };
+  const auto is_private = [&](OwnerIndex owner) { return !site_.owners[owner].is_public(); };
   for (std::optional top = host; top; top = parent_of(*top)) {
     for (const OwnerIndex owner : party.owners) {
       if (is_private(owner) && is_within(owner, *top)) return owner;

@@ -10,7 +10,7 @@
 
 namespace steward {
 
-/// A user under one account.
+/// A user under one account and QOS.
 struct Party {
   const Identity* user = nullptr;
   std::vector<OwnerIndex> owners;      ///< Those that it is a member of, as routing orders them.
@@ -22,7 +22,7 @@ class Attribution {
   /// `records` tell the accounts above an account, where AllowAccounts covers those below it.
   Attribution(const Site& site, const Records& records, UserSource users);
 
-  const Party& party(Uid uid, std::string_view account);
+  const Party& party(Uid uid, std::string_view account, std::string_view qos);
   [[nodiscard]] std::optional<OwnerIndex> owner_of(NodeIndex node) const { return owners_[node]; }
   [[nodiscard]] std::optional<OwnerIndex> parent_of(OwnerIndex owner) const;
   /// Whether `owner` is `top`, or below it.

@@ -17,8 +17,8 @@ Tres LoadMeter::capacity(NodeIndex node) const {
 }
 
 void LoadMeter::add_running(Uid uid, std::string_view account, const NodeSet& nodes,
-                            std::span<const Tres> amounts) {
-  const Party& party = attribution_.party(uid, account);
+                            std::span<const Tres> amounts, std::string_view qos) {
+  const Party& party = attribution_.party(uid, account, qos);
   std::size_t position = 0;
   nodes.for_each([&](NodeIndex node) {
     Tres amount = position < amounts.size() ? amounts[position++] : capacity(node);
@@ -28,8 +28,8 @@ void LoadMeter::add_running(Uid uid, std::string_view account, const NodeSet& no
   });
 }
 
-void LoadMeter::add_waiting(Uid uid, std::string_view account) {
-  for (const OwnerIndex owner : attribution_.party(uid, account).owners) ++waiting_[owner];
+void LoadMeter::add_waiting(Uid uid, std::string_view account, std::string_view qos) {
+  for (const OwnerIndex owner : attribution_.party(uid, account, qos).owners) ++waiting_[owner];
 }
 
 std::vector<OwnerLoad> LoadMeter::result(const Health& health) const {

@@ -24,8 +24,8 @@ class LoadMeter {
 
   /// `amounts` has one entry for each node. If it is empty, the job has them whole.
   void add_running(Uid uid, std::string_view account, const NodeSet& nodes,
-                   std::span<const Tres> amounts);
-  void add_waiting(Uid uid, std::string_view account);
+                   std::span<const Tres> amounts, std::string_view qos = {});
+  void add_waiting(Uid uid, std::string_view account, std::string_view qos);
   /// By owner.
   [[nodiscard]] std::vector<OwnerLoad> result(const Health& health) const;
 

@@ -82,7 +82,7 @@ void Replayer::add(const PastJob& past) {
     ++replay_.obsolete;
     return;
   }
-  const Party& party = attribution_.party(past.uid, past.account);
+  const Party& party = attribution_.party(past.uid, past.account, past.qos);
   const Request request = request_behind(past, party.user, placed, site_, records_, scope_);
   const Admission admission = admit(site_, request);
   // A refusal is the policy's doing only if the job could still go where it went.

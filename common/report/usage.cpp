@@ -105,7 +105,7 @@ std::vector<double> UsageMeter::divide(std::uint64_t total, Builtin attribute) c
 void UsageMeter::add(const PastJob& job) {
   if (job.seconds <= 0 || job.ran.seconds() == 0) return;
   ++usage_.records;
-  const Party& party = attribution_.party(job.uid, job.account);
+  const Party& party = attribution_.party(job.uid, job.account, job.qos);
   find_nodes(job);
   on_lost_nodes_ += lost_nodes_ > 0 ? 1 : 0;
   of_lost_users_ += party.user->name.empty() ? 1 : 0;

@@ -63,6 +63,7 @@ class Binder : public Binding {
       return error(entry.place,
                    text("there is no partition {} to adopt", printable(entry.partition)));
     }
+    owner.adopted = partition;
     if (entry.nodes.empty()) owner.nodes = partition->nodes;
     if (!entry.max_time) owner.max_time = partition->max_time;
     if (!owner.members.empty()) return;
@@ -77,6 +78,28 @@ class Binder : public Binding {
                      partition->groups.empty() && partition->accounts.empty()};
   }
 
+  /// The policy's lists take the place of the adopted partition's of the same kind. Every other gate
+  /// of that partition closes the owner too.
+  void bind_access(Owner& owner) {
+    const Members& members = owner.members;
+    if (members.everyone || !members.groups.empty()) owner.access[kByGroup] = {members.groups};
+    if (!members.accounts.empty()) owner.access[kByAccount] = {{}, members.accounts};
+    if (owner.adopted == nullptr) return;
+    PartitionAccess gates = own_gates(*owner.adopted, site_.cluster->settings());
+    if (members.everyone || !members.groups.empty()) gates.groups.clear();
+    if (members.everyone || !members.accounts.empty()) gates.accounts.clear();
+    for (std::optional<PartitionAccess>& access : owner.access) {
+      const auto gate =
+          access ? narrow(*access, gates, site_.cluster->settings().has_account_tree) : std::nullopt;
+      if (!gate) continue;
+      error(owner.entry->place,
+            text("partition {} has {}, which Slurm would ignore beside the AllowAccounts of this "
+                 "owner's partitions; drop accounts here, or {} there",
+                 owner.adopted->name, *gate, *gate));
+      access.reset();
+    }
+  }
+
   void bind_owner(const OwnerEntry& entry) {
     Owner owner;
     owner.entry = &entry;
@@ -84,6 +107,7 @@ class Binder : public Binding {
     owner.max_time = entry.max_time.value_or(policy_.affiliate_limit());
     if (!entry.nodes.empty()) owner.nodes = select(entry.nodes);
     if (!entry.partition.empty()) adopt(owner);
+    bind_access(owner);
     for (auto up = entry.parent; up; up = policy_.owners[*up].parent) ++owner.depth;
     if (owner.nodes.intersects(site_.owned) && site_.findings.errors.size() < kMostErrors) {
       const Owner& other =
@@ -102,7 +126,7 @@ class Binder : public Binding {
       site_.owners_by[kByGroup][group].push_back(index);
     for (const std::string& name : owner.members.accounts)
       site_.owners_by[kByAccount][name].push_back(index);
-    if (owner.members.everyone) site_.public_owners.push_back(index);
+    if (owner.members.everyone) site_.unlisted_owners.push_back(index);
     site_.owners.push_back(std::move(owner));
   }
 };

@@ -18,7 +18,7 @@ class GuaranteeBinder : public Binding {
   void run() {
     if (policy_.guarantees.empty()) return;
     for (const Partition& partition : site_.cluster->partitions()) {
-      if (site_.managed_named(partition.name) == nullptr) unmanaged_.push_back(&partition);
+      if (site_.managed_named(partition.name) == nullptr && !partition.is_retired) unmanaged_.push_back(&partition);
       if (!partition.starts_jobs) stopped_ |= partition.nodes;
     }
     for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
@@ -27,11 +27,14 @@ class GuaranteeBinder : public Binding {
   }
 
  private:
+  enum class Reach { kWithAnyQos, kWithSomeQos };
+
   /// The nodes where every member may run jobs of any class.
-  [[nodiscard]] NodeSet home_ground(const Members& members) const {
+  [[nodiscard]] NodeSet home_ground(const Members& members, Reach reach) const {
     NodeSet common = site_.nodes().all();
     const auto narrow = [&](const Identity* user, std::string_view account) {
-      NodeSet nodes = site_.affiliated_nodes(site_.memberships(user, account));
+      NodeSet nodes = site_.affiliated_nodes(reach == Reach::kWithAnyQos ? site_.memberships(user, account)
+ : site_.candidates({.user = user, .account = std::string(account)}));
       if (site_.pool != nullptr) nodes |= site_.pool->nodes;
       common &= nodes;
     };
@@ -88,8 +91,10 @@ class GuaranteeBinder : public Binding {
 
   NodeSet pool_of(const GuaranteeEntry& entry) {
     const NodeSet home =
-        site_.owners.empty() ? open_nodes(entry.members, true) : home_ground(entry.members);
+        site_.owners.empty() ? open_nodes(entry.members, true) : home_ground(entry.members, Reach::kWithAnyQos);
     NodeSet usable = home | open_nodes(entry.members, false);
+    if (!site_.owners.empty() && !entry.from.empty())
+      usable |= home_ground(entry.members, Reach::kWithSomeQos);
     if (site_.shared != nullptr) usable |= site_.shared->wanted.nodes;
     if (entry.from.empty()) return (home.empty() ? usable : home) - site_.restricted;
     for (const Owner& owner : site_.owners) {
@@ -121,7 +126,7 @@ class GuaranteeBinder : public Binding {
     Guarantee next{
         entry.amount, pool_of(entry), {entry.lend_up_to.value_or(Minutes(0)), entry.lend_to}};
     if (site_.shared != nullptr &&
-        (next.pool - home_ground(entry.members)).intersects(site_.owned)) {
+        (next.pool - home_ground(entry.members, Reach::kWithSomeQos)).intersects(site_.owned)) {
       warn(entry.place,
            text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
                 format_time(site_.shared->wanted.max_time)));

@@ -70,12 +70,10 @@ std::string ConfLines::line_of(const ManagedPartition& managed) const {
   const Partition& wanted = managed.wanted;
   std::vector<Setting> settings{{"PartitionName", wanted.name},
                                 {"Nodes", site_.nodes().hostlist(wanted.nodes)}};
-  const auto add_if = [&](bool is_set, const char* key, std::string value) {
+  const auto add_if = [&](bool is_set, const std::string& key, std::string value) {
     if (is_set) settings.push_back({key, std::move(value)});
   };
-  add_if(!wanted.groups.empty(), "AllowGroups", join(wanted.groups));
-  add_if(!wanted.accounts.empty(), "AllowAccounts", join(wanted.accounts));
-  add_if(!wanted.allowed_qos.empty(), "AllowQos", join(wanted.allowed_qos));
+  for (const Setting& gate : gate_settings(wanted)) add_if(!gate.value.empty(), gate.key, gate.value);
   settings.push_back({"MaxTime", format_time(wanted.max_time)});
   add_if(wanted.default_time.has_value(), "DefaultTime",
          format_time(wanted.default_time.value_or(kUnlimited)));
@@ -84,10 +82,13 @@ std::string ConfLines::line_of(const ManagedPartition& managed) const {
   settings.push_back({"PreemptMode", std::string(name_of(wanted.preempt_mode))});
   add_if(wanted.grace.count() > 0, "GraceTime", std::to_string(wanted.grace.count()));
   add_if(wanted.is_default, "Default", "YES");
+  add_if(!wanted.takes_jobs || !wanted.starts_jobs, "State", wanted.state());
   Inheritance inheritance = inheritance_of(managed);
   for (Setting& more : inheritance.settings) {
     const auto known = std::find_if(settings.begin(), settings.end(),
                                     [&](const Setting& s) { return s.key == more.key; });
+    // The layout has worked the gates among the options into its own.
+    if (access_from(more) && known != settings.end()) continue;
     if (known == settings.end()) {
       settings.push_back(std::move(more));
     } else if (more.key != "PreemptMode") {

@@ -9,7 +9,10 @@
 namespace steward {
 namespace {
 
-std::string list_text(const Names& names) { return names.empty() ? "ALL" : printable(join(names)); }
+std::string gate_text(const Setting& gate) {
+  if (!gate.value.empty()) return printable(gate.value);
+  return gate.key.starts_with("Allo") ? "ALL" : gate.key.starts_with("Deny") ? "(none)" : "NO";
+}
 
 /// Guests must not come before an owner on its own nodes, and nobody after a preemptible job.
 void compare_adopted_tier(const Site& site, const ManagedPartition& managed, Findings& findings) {
@@ -67,7 +70,7 @@ void find_overlaps(const Site& site, Names& warnings) {
   for (const Partition& partition : site.cluster->partitions()) {
     const bool is_open =
         partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
-    if (is_open && site.managed_named(partition.name) == nullptr &&
+    if (is_open && !partition.is_retired && site.managed_named(partition.name) == nullptr &&
         partition.nodes.intersects(site.owned) &&
         !has(site.policy->ignored_partitions, partition.name)) {
       warnings.push_back(
@@ -92,7 +95,7 @@ void find_idle_options(const Site& site, Names& warnings) {
 void compare(const Site& site, const ManagedPartition& managed, Names& errors) {
   const Partition& wanted = managed.wanted;
   const Partition& actual = *managed.actual;
-  const auto differs = [&](const char* key, const std::string& is, const std::string& should) {
+  const auto differs = [&](std::string_view key, const std::string& is, const std::string& should) {
     errors.push_back(
         text("partition {} has {}={}, but the policy needs {}", wanted.name, key, is, should));
   };
@@ -100,11 +103,16 @@ void compare(const Site& site, const ManagedPartition& managed, Names& errors) {
     differs("Nodes", printable(site.nodes().hostlist(actual.nodes)),
             printable(site.nodes().hostlist(wanted.nodes)));
   }
-  if (actual.groups != wanted.groups)
-    differs("AllowGroups", list_text(actual.groups), list_text(wanted.groups));
-  if (actual.accounts != wanted.accounts) {
-    differs("AllowAccounts", list_text(actual.accounts), list_text(wanted.accounts));
+  const GateSettings needed = gate_settings(wanted);
+  const GateSettings present = gate_settings(actual);
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    // Beyond its members, a partition may have more gates, as from a PartitionName=DEFAULT line.
+    const bool lists_members = needed[i].key == "AllowGroups" || needed[i].key == "AllowAccounts";
+    if (present[i] != needed[i] && (lists_members || !needed[i].value.empty()))
+      differs(needed[i].key, gate_text(present[i]), gate_text(needed[i]));
   }
+  if ((actual.takes_jobs && !wanted.takes_jobs) || (actual.starts_jobs && !wanted.starts_jobs))
+    differs("State", actual.state(), text("{}, as its owner's partition has", wanted.state()));
   if (actual.max_time != wanted.max_time) {
     differs("MaxTime", format_time(actual.max_time), format_time(wanted.max_time));
   }
@@ -112,12 +120,7 @@ void compare(const Site& site, const ManagedPartition& managed, Names& errors) {
     differs("PriorityTier", std::to_string(actual.tier), std::to_string(wanted.tier));
   // Whether an adopted owner's partition can be preempted is the site's affair.
   if (managed.is_adopted && managed.job_class == nullptr) return;
-  if (site.cluster->settings().preemption != ClusterSettings::Preemption::kByPartition) {
-    if (!managed.is_adopted && !wanted.allowed_qos.empty() &&
-        actual.allowed_qos != wanted.allowed_qos)
-      differs("AllowQos", list_text(actual.allowed_qos), list_text(wanted.allowed_qos));
-    return;
-  }
+  if (site.cluster->settings().preemption != ClusterSettings::Preemption::kByPartition) return;
   if (actual.preempt_mode != wanted.preempt_mode)
     differs("PreemptMode", std::string(name_of(actual.preempt_mode)),
             std::string(name_of(wanted.preempt_mode)));
@@ -156,6 +159,25 @@ Findings partition_drift(const Site& site) {
   }
   find_overlaps(site, findings.warnings);
   find_idle_options(site, findings.warnings);
+  return findings;
+}
+
+Findings unenforced_gates(const Site& site) {
+  const ClusterSettings& settings = site.cluster->settings();
+  Findings findings;
+  for (const Owner& owner : site.owners) {
+    const std::optional<PartitionAccess>& gates = owner.access[kByGroup];
+    if (!gates || gates->is_open() || !owner.span[kByGroup]) continue;
+    PartitionAccess enforced = *gates;
+    if (!settings.enforces_associations) enforced.denied_accounts.clear();
+    if (!settings.enforces_qos) enforced.allowed_qos = enforced.denied_qos = {};
+    if (!enforced.is_open()) continue;
+    findings.errors.push_back(
+        text("only {} closes owner {}, but without AccountingStorageEnforce={} anyone can pass that, "
+             "and then use its parents' nodes",
+             printable(describe(*gates)), owner.entry->name,
+             gates->denied_accounts.empty() ? "qos" : "associations"));
+  }
   return findings;
 }
 

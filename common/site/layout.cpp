@@ -4,15 +4,24 @@
 
 #include <algorithm>
 
+#include "site/entrances.hpp"
 #include "site/tiers.hpp"
 
 namespace steward {
 namespace {
 
-void admit(Members& to, const Members& more) {
-  to.groups.insert(to.groups.end(), more.groups.begin(), more.groups.end());
-  to.accounts.insert(to.accounts.end(), more.accounts.begin(), more.accounts.end());
-  to.everyone = to.everyone || more.everyone;
+std::vector<Membership> members_of(const Site& site, OwnerIndex owner) {
+  std::vector<Membership> members;
+  for (const MemberKind kind : {kByGroup, kByAccount}) {
+    if (site.owners[owner].access[kind]) members.push_back({owner, kind});
+  }
+  return members;
+}
+
+/// A state says nothing of who the members are, so it cannot be passed on to a parent's nodes.
+bool is_closed_by_state_alone(const Owner& owner) {
+  return owner.adopted != nullptr && owner.access[kByGroup] == PartitionAccess() &&
+         !(owner.adopted->takes_jobs && owner.adopted->starts_jobs);
 }
 
 class Layout {
@@ -20,22 +29,29 @@ class Layout {
   explicit Layout(Site& site) : site_(site), policy_(*site.policy), below_(site.owners.size()) {}
 
   void run() {
-    for (const Owner& owner : site_.owners) {
-      for (auto up = owner.entry->parent; up; up = policy_.owners[*up].parent)
-        admit(below_[*up], owner.members);
-    }
+    for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) note_below(owner);
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) add_owner(owner);
     for (const JobClass& job_class : policy_.preempt_classes) add_preemptible(job_class);
     find_site_default();
     const std::size_t count = site_.managed.size();
     if (!site_.owners.empty()) add_shared();
     if (site_.managed.size() > count) site_.shared = &site_.managed.back();
-    cover_all_with_preemptible();
+    for (ManagedPartition& managed : site_.managed) apply_gate_options(managed);
+    add_unowned_nodes();
     place_tiers(site_);
     for (ManagedPartition& managed : site_.managed) apply_options(managed);
   }
 
  private:
+  void note_below(OwnerIndex index) {
+    Owner& owner = site_.owners[index];
+    owner.above.resize(owner.depth);
+    if (is_closed_by_state_alone(owner)) return;
+    const std::vector<Membership> members = members_of(site_, index);
+    for (auto up = owner.entry->parent; up; up = policy_.owners[*up].parent)
+      below_[*up].insert(below_[*up].end(), members.begin(), members.end());
+  }
+
   std::size_t add(ManagedPartition managed) {
     const std::string& name = managed.wanted.name;
     if (!site_.managed_by_name.emplace(name, site_.managed.size()).second) {
@@ -49,49 +65,59 @@ class Layout {
     }
     measure(managed.wanted, site_.nodes());
     managed.actual = site_.cluster->find_partition(name);
+    if (managed.actual != nullptr && managed.actual->is_retired) managed.actual = nullptr;
     site_.managed.push_back(std::move(managed));
     return site_.managed.size() - 1;
   }
 
-  /// One managed for the members by group and one for those by account, as far as there are any.
-  MemberPartitions add_for(ManagedPartition managed, const Members& members,
-                           const std::string& stem) {
-    MemberPartitions partitions;
-    if (members.everyone) {
-      partitions[kByGroup] = partitions[kByAccount] = add(managed);
-      return partitions;
+  /// As many partitions like `first` as it takes to admit just these members.
+  void add_for(const ManagedPartition& first, const std::vector<Membership>& members,
+               const std::string& stem) {
+    const Owner& host = site_.owners[first.owner];
+    for (Entrance& entrance : entrances_for(site_, members)) {
+      ManagedPartition managed = first;
+      if (!entrance.suffix.empty()) {
+        managed.wanted.name = stem + entrance.suffix;
+        managed.is_adopted = false;
+      }
+      managed.wanted.access() = std::move(entrance.access);
+      // While the site has stopped an owner's partition, its members have no other way in.
+      if (host.adopted != nullptr && managed.role != ManagedPartition::Role::kAffiliates) {
+        managed.wanted.takes_jobs = host.adopted->takes_jobs;
+        managed.wanted.starts_jobs = host.adopted->starts_jobs;
+      }
+      managed.inherits_gates =
+          !managed.is_adopted && !(is_plain(managed.wanted) && managed.wanted.takes_jobs);
+      const std::size_t index = add(std::move(managed));
+      for (const Membership& member : entrance.members) {
+        Owner& owner = site_.owners[member.owner];
+        MemberPartitions& partitions = first.role == ManagedPartition::Role::kSpan ? owner.span
+                                       : &owner == &host ? owner.own
+                                                         : owner.above[owner.depth - host.depth - 1];
+        partitions[member.kind] = index;
+      }
     }
-    if (!members.groups.empty()) {
-      managed.wanted.groups = sorted(members.groups);
-      partitions[kByGroup] = add(managed);
-      managed.wanted.groups.clear();
-      managed.wanted.name = stem + "-accounts";
-      managed.is_adopted = false;
-    }
-    if (!members.accounts.empty()) {
-      managed.wanted.accounts = sorted(members.accounts);
-      partitions[kByAccount] = add(managed);
-    }
-    return partitions;
   }
 
   /// The owner's own partitions, and those for the members of the owners below it.
-  void add_own(ManagedPartition managed, Owner& owner) {
-    const OwnerIndex index = managed.owner;
+  void add_own(ManagedPartition managed, const Owner& owner) {
     const std::string& name = owner.entry->name;
+    std::vector<Membership> members = members_of(site_, managed.owner);
+    std::vector<Membership> affiliates;
     const bool is_shared_with_affiliates =
         !managed.is_adopted && owner.max_time == policy_.affiliate_limit();
-    Members members = owner.members;
-    if (is_shared_with_affiliates) admit(members, below_[index]);
-    owner.own = owner.affiliates = add_for(managed, members, name);
+    for (const Membership& below : below_[managed.owner]) {
+      const auto& access = site_.owners[below.owner].access[below.kind];
+      const bool can_join = owner.members.everyone || (access && is_plain(*access));
+      (is_shared_with_affiliates && can_join ? members : affiliates).push_back(below);
+    }
+    add_for(managed, members, name);
 
     managed.is_adopted = false;
+    managed.role = ManagedPartition::Role::kAffiliates;
+    managed.wanted.name = name + "-affiliates";
     managed.wanted.max_time = policy_.affiliate_limit();
-    if (!is_shared_with_affiliates) {
-      managed.role = ManagedPartition::Role::kAffiliates;
-      managed.wanted.name = name + "-affiliates";
-      owner.affiliates = add_for(managed, below_[index], managed.wanted.name);
-    }
+    add_for(managed, affiliates, managed.wanted.name);
   }
 
   [[nodiscard]] std::size_t owners_with_nodes(OwnerIndex index) const {
@@ -102,7 +128,7 @@ class Layout {
   }
 
   void add_owner(OwnerIndex index) {
-    Owner& owner = site_.owners[index];
+    const Owner& owner = site_.owners[index];
     const std::string& name = owner.entry->name;
     ManagedPartition managed;
     managed.owner = index;
@@ -117,7 +143,7 @@ class Layout {
       managed.wanted.name = name + "-span";
       managed.wanted.nodes = site_.affiliated_nodes({{index, kByGroup}});
       managed.wanted.max_time = std::min(policy_.affiliate_limit(), owner.max_time);
-      owner.span = add_for(managed, owner.members, managed.wanted.name);
+      add_for(managed, members_of(site_, index), managed.wanted.name);
     }
   }
 
@@ -136,8 +162,7 @@ class Layout {
       error(text("there is no partition {} to adopt", printable(job_class.partition)));
     if (managed.is_adopted && actual != nullptr) {
       managed.wanted.nodes = actual->nodes;
-      managed.wanted.groups = actual->groups;
-      managed.wanted.accounts = actual->accounts;
+      managed.wanted.access() = actual->access();
     }
     using Preemption = ClusterSettings::Preemption;
     const Preemption preemption = site_.cluster->settings().preemption;
@@ -146,7 +171,8 @@ class Layout {
     if (preemption == Preemption::kByQos && job_class.qos.empty())
       error("under preempt/qos, a class with preempt needs a qos");
     if (preemption == Preemption::kByQos) {
-      managed.wanted.allowed_qos = {job_class.qos};  // With another QOS, a job there would be safe.
+      // With another QOS, a job there would be safe.
+      if (!managed.is_adopted) managed.wanted.allowed_qos = {job_class.qos};
     } else {
       managed.wanted.preempt_mode = job_class.preempt.value_or(PreemptMode::kOff);
       managed.wanted.grace = job_class.grace.value_or(std::chrono::seconds(0));
@@ -177,7 +203,6 @@ class Layout {
     ManagedPartition managed;
     managed.role = ManagedPartition::Role::kShared;
     managed.wanted.name = kSharedPartition;
-    managed.wanted.nodes = unowned_are_free() ? site_.nodes().all() : site_.owned;
     managed.wanted.max_time = *limit;
     managed.wanted.is_default = needs_default;
     add(std::move(managed));
@@ -192,13 +217,48 @@ class Layout {
     });
   }
 
-  void cover_all_with_preemptible() {
+  /// The guests' partitions have all owners' nodes, as the classes say. Of the other nodes, they get
+  /// none that the site's own partitions keep from someone whom they admit.
+  void add_unowned_nodes() {
+    const Partition* pool = site_.owners.empty() ? site_.site_default : site_.pool;
     for (ManagedPartition& managed : site_.managed) {
-      if (managed.job_class == nullptr || managed.is_adopted) continue;
-      managed.wanted.nodes = unowned_are_free() ? site_.nodes().all() : site_.owned;
-      const Partition* pool = site_.owners.empty() ? site_.site_default : site_.pool;
-      if (pool != nullptr) managed.wanted.nodes |= pool->nodes;
+      if (managed.is_owners() || managed.is_adopted) continue;
+      NodeSet unowned = unowned_are_free() ? site_.nodes().all() : NodeSet();
+      if (pool != nullptr && managed.job_class != nullptr) unowned |= pool->nodes;
+      unowned -= site_.owned;
+      if (!unowned.empty()) managed.withheld = unowned & kept_from(managed.wanted);
+      managed.wanted.nodes = site_.owned | (unowned - managed.withheld);
       measure(managed.wanted, site_.nodes());
+    }
+  }
+
+  [[nodiscard]] NodeSet kept_from(const PartitionAccess& guests) const {
+    NodeSet closed;
+    NodeSet open;
+    for (const Partition& partition : site_.cluster->partitions()) {
+      if (!site_.is_sites_own(partition)) continue;
+      const bool is_open = admits_all_of(own_gates(partition, site_.cluster->settings()), guests);
+      (is_open ? open : closed) |= partition.nodes;
+    }
+    return closed - open;
+  }
+
+  /// An option can close a partition further, but not open what its owner's gates have closed.
+  void apply_gate_options(ManagedPartition& managed) {
+    if (managed.is_adopted) return;
+    for (const Setting& option : options_for(policy_, managed.wanted.name)) {
+      const std::optional<PartitionAccess> more = access_from(option);
+      // Slurm ignores DenyAccounts beside AllowAccounts, so that option changes nothing.
+      if (!more || (!more->denied_accounts.empty() && !managed.wanted.accounts.empty())) continue;
+      PartitionAccess both = managed.wanted.access();
+      if (!narrow(both, *more, site_.cluster->settings().has_account_tree)) {
+        managed.wanted.access() = std::move(both);
+        continue;
+      }
+      site_.findings.errors.push_back(
+          text("{}: with {}={} from partition_options, partition {} would admit nobody; it needs {}",
+               place_of(site_, managed), option.key, printable(option.value), managed.wanted.name,
+               printable(describe(managed.wanted))));
     }
   }
 
@@ -208,6 +268,7 @@ class Layout {
     for (const Setting& option : options_for(policy_, managed.wanted.name)) {
       if (option.value.empty()) continue;
       if (option.key == "PriorityTier") managed.wanted.tier = parse_whole(option.value).value_or(0);
+      if (option.key == "State") managed.wanted.takes_jobs = managed.wanted.starts_jobs = true;
       if (option.key == "DefaultTime")
         managed.wanted.default_time = parse_time(option.value).value_or(kUnlimited);
       for (const PreemptMode mode : {PreemptMode::kOff, PreemptMode::kCancel, PreemptMode::kRequeue,
@@ -220,12 +281,18 @@ class Layout {
 
   Site& site_;
   const Policy& policy_;
-  std::vector<Members> below_;  ///< For each owner, the members of all owners under it.
+  std::vector<std::vector<Membership>> below_;  ///< For each owner, the members of all owners under it.
 };
 
 }  // namespace
 
 void lay_out_partitions(Site& site) { Layout(site).run(); }
+
+PartitionAccess own_gates(const Partition& partition, const ClusterSettings& settings) {
+  PartitionAccess gates = partition.access();
+  gates.refuses_root = gates.refuses_root && !settings.refuses_root;
+  return gates;
+}
 
 const Place& place_of(const Site& site, const ManagedPartition& managed) {
   if (managed.job_class != nullptr) return managed.job_class->place;

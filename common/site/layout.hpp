@@ -7,6 +7,9 @@ namespace steward {
 /// Adds the partitions through which Slurm itself enforces the site's ownership.
 void lay_out_partitions(Site& site);
 
+/// A partition's gates, without the one that slurm.conf gives every partition.
+PartitionAccess own_gates(const Partition& partition, const ClusterSettings& settings);
+
 /// The entry of the policy that asks for the partition.
 const Place& place_of(const Site& site, const ManagedPartition& managed);
 

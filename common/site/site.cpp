@@ -19,32 +19,6 @@ const ManagedPartition* Site::managed_named(std::string_view name) const {
   return index == nullptr ? nullptr : &managed[*index];
 }
 
-std::vector<Membership> Site::memberships(const Identity* user, std::string_view account,
-                                          const Names& parent_accounts) const {
-  std::vector<Membership> found;
-  const auto add = [&](const std::vector<OwnerIndex>* indexes, MemberKind kind) {
-    if (indexes == nullptr) return;
-    for (const OwnerIndex owner : *indexes) found.push_back({owner, kind});
-  };
-  if (user != nullptr) {
-    for (const std::string& group : user->groups) add(lookup(owners_by[kByGroup], group), kByGroup);
-  }
-  if (!account.empty()) add(lookup(owners_by[kByAccount], account), kByAccount);
-  for (const std::string& parent : parent_accounts)
-    add(lookup(owners_by[kByAccount], parent), kByAccount);
-  add(&public_owners, kByGroup);
-  // Nodes that are everyone's come after the user's own.
-  const auto rank = [&](const Membership& m) {
-    return std::tuple(owners[m.owner].members.everyone, ~owners[m.owner].depth, m.owner, m.kind);
-  };
-  std::sort(found.begin(), found.end(),
-            [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
-  found.erase(std::unique(found.begin(), found.end(),
-                          [](const auto& a, const auto& b) { return a.owner == b.owner; }),
-              found.end());
-  return found;
-}
-
 const ManagedPartition* Site::partition_of(const JobClass& job_class) const {
   return job_class.preempt
              ? managed_named(job_class.partition.empty() ? job_class.name : job_class.partition)
@@ -53,6 +27,7 @@ const ManagedPartition* Site::partition_of(const JobClass& job_class) const {
 
 bool Site::is_sites_own(const Partition& partition) const {
   const ManagedPartition* known = managed_named(partition.name);
+  if (partition.is_retired) return false;
   return known == nullptr ? partition.name != kSharedPartition : known->is_adopted;
 }
 

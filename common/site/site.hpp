@@ -8,6 +8,7 @@
 #include "guarantee/guarantee.hpp"
 #include "lang/catalog.hpp"
 #include "model/cluster.hpp"
+#include "model/job.hpp"
 #include "policy/policy.hpp"
 
 namespace steward {
@@ -31,7 +32,9 @@ struct ManagedPartition {
   OwnerIndex owner = 0;                 ///< For the first three roles.
   const JobClass* job_class = nullptr;  ///< For the last.
   Partition wanted;
+  NodeSet withheld;  ///< From guests: nodes without an owner, which the site's partitions close.
   bool is_adopted = false;
+  bool inherits_gates = false;  ///< From an adopted partition, beyond one list of members.
   const Partition* actual = nullptr;  ///< The cluster's, if it has one of this name.
 
   [[nodiscard]] bool is_owners() const {
@@ -48,11 +51,19 @@ struct Owner {
   const OwnerEntry* entry = nullptr;
   NodeSet nodes;
   Members members;  ///< From the adopted partition, if the policy names none.
+  /// For each kind of member that it has: their list, with its adopted partition's other gates.
+  std::array<std::optional<PartitionAccess>, 2> access;
+  const Partition* adopted = nullptr;
   Minutes max_time{};
   unsigned depth = 0;
   MemberPartitions own;
-  MemberPartitions affiliates;  ///< For the members of owners below it.
-  MemberPartitions span;        ///< Its nodes with all its parents'.
+  std::vector<MemberPartitions> above;  ///< For its members on each parent's nodes, nearest first.
+  MemberPartitions span;                ///< Its nodes with all its parents'.
+
+  /// Whether anyone may be a member. One that lists no group or account may still go by QOS.
+  [[nodiscard]] bool is_public() const {
+    return members.everyone && (adopted == nullptr || adopted->allowed_qos.empty());
+  }
 };
 
 struct Flavor {
@@ -85,7 +96,7 @@ struct Site {
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   Guarantees guarantees;
   std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By kind, then by name.
-  std::vector<OwnerIndex> public_owners;
+  std::vector<OwnerIndex> unlisted_owners;  ///< Those that list no group or account.
   std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.
   Findings findings;
   /// Equal for two sites that differ in nothing but node weights.
@@ -93,9 +104,17 @@ struct Site {
 
   [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
   [[nodiscard]] const ManagedPartition* managed_named(std::string_view name) const;
-  /// The owners that the user belongs to directly: deepest first, then in file order.
-  [[nodiscard]] std::vector<Membership> memberships(const Identity* user, std::string_view account,
-                                                    const Names& parent_accounts = {}) const;
+  /// The owners that list the job's user or account, or list nobody: deepest first, then in file
+  /// order. The other gates of an adopted partition may still keep the job out.
+  [[nodiscard]] std::vector<Membership> candidates(const Job& job) const;
+  /// Those of the candidates whose gates the job passes.
+  [[nodiscard]] std::vector<Membership> memberships(const Job& job) const;
+  /// For any job of this user and account.
+  [[nodiscard]] std::vector<Membership> memberships(const Identity* user, std::string_view account) const {
+    return memberships({.user = user, .account = std::string(account)});
+  }
+  /// Whether the job passes the candidate's gates with this QOS, or with any of this list.
+  [[nodiscard]] bool is_member(const Job& job, Membership candidate, std::string_view qos) const;
   /// The partition of a class with `preempt`.
   [[nodiscard]] const ManagedPartition* partition_of(const JobClass& job_class) const;
   /// Whether the site had this partition before the policy: it is adopted, or none of the policy's.

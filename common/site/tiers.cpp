@@ -94,12 +94,13 @@ class Tiers {
 
   [[nodiscard]] unsigned span_tier(const ManagedPartition& managed) const {
     unsigned tier = base_ + 1;
-    for (std::optional up = managed.owner; up; up = site_.policy->owners[*up].parent) {
-      const Owner& owner = site_.owners[*up];
-      for (const auto& index : *up == managed.owner ? owner.own : owner.affiliates) {
+    const auto stay_below = [&](const MemberPartitions& partitions) {
+      for (const auto& index : partitions) {
         if (index) tier = std::min(tier, just_below(site_.managed[*index].wanted.tier, base_));
       }
-    }
+    };
+    stay_below(site_.owners[managed.owner].own);
+    std::ranges::for_each(site_.owners[managed.owner].above, stay_below);
     return harmless(tier, managed);
   }
 

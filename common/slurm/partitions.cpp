@@ -41,6 +41,7 @@ void read_access(const partition_info_t& info, Partition& partition) {
     partition.denied_qos = sorted(split_list(lower(view(info.deny_qos))));
   if (!gate_of(view(info.allow_alloc_nodes)).empty())
     partition.submit_hosts = sorted(slurm_expand_hosts(info.allow_alloc_nodes).value_or(Names()));
+  partition.is_retired = view(info.allow_alloc_nodes) == kRetiredMark;
   partition.is_root_only = (info.flags & PART_FLAG_ROOT_ONLY) != 0;
   partition.refuses_root = (info.flags & PART_FLAG_NO_ROOT) != 0;
   partition.needs_reservation = (info.flags & PART_FLAG_REQ_RESV) != 0;
@@ -150,6 +151,8 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   // Unset, it means CR_Core_Memory.
   settings.counts_memory =
       conf.select_type_param == 0 || (conf.select_type_param & kCountsMemory) != 0;
+  settings.refuses_root = refuses_root_jobs(conf);
+  settings.ends_jobs_by_list = !STEWARD_SLURM_SINCE(25, 11);
   settings.has_account_tree = STEWARD_SLURM_SINCE(23, 11);
   settings.always_checks_groups = !STEWARD_SLURM_SINCE(23, 11);
   settings.has_qos_lists = STEWARD_SLURM_SINCE(24, 11);

@@ -28,8 +28,13 @@ std::unique_ptr<Records> records_for(const Context& context, const std::string& 
 
 std::unique_ptr<Records> records_of_members(const Context& context) {
   const Site& site = *context.site;
+  const auto goes_by_account = [](const Owner& owner) {
+    return !owner.members.accounts.empty() ||
+           (owner.adopted != nullptr &&
+            !(owner.adopted->accounts.empty() && owner.adopted->denied_accounts.empty()));
+  };
   const bool matter =
-      site.cluster->settings().has_account_tree && !site.owners_by[kByAccount].empty();
+      site.cluster->settings().has_account_tree && std::ranges::any_of(site.owners, goes_by_account);
   return matter ? records_for(context, "") : std::make_unique<Records>();
 }
 

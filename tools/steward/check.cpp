@@ -89,6 +89,7 @@ Findings check_configuration(const Site& site, bool is_files_only) {
         "the policy names accounts, but without AccountingStorageEnforce=associations anyone can "
         "claim any account");
   }
+  findings.add(unenforced_gates(site));
   return findings;
 }
 

@@ -83,7 +83,7 @@ Json blank_answer(const Subject& subject, const Explanation& explanation) {
 
 void describe_steps(const Site& site, const Explanation& explanation, Json& answer) {
   const Job& job = explanation.admission.job;
-  for (const Membership& membership : site.memberships(job.user, job.account, job.parent_accounts))
+  for (const Membership& membership : site.memberships(job))
     answer["member_of"].push_back(site.owners[membership.owner].entry->name);
   for (const RuleOutcome& outcome : explanation.admission.rules) {
     answer["matched_rules"].push_back({{"rule", outcome.rule->name},

@@ -149,9 +149,9 @@ std::vector<OwnerLoad> owner_loads(const Context& context, const Occupancy& now)
   LoadMeter meter(*context.site, *records, [&](Uid uid) { return &now.users.at(uid); });
   for (const JobInfo& job : now.jobs) {
     if (job.is_running) {
-      meter.add_running(job.uid, job.job.account, job.nodes, job.standing.amounts);
+      meter.add_running(job.uid, job.job.account, job.nodes, job.standing.amounts, job.job.qos);
     } else if (job.waits_for_nodes) {
-      meter.add_waiting(job.uid, job.job.account);
+      meter.add_waiting(job.uid, job.job.account, job.job.qos);
     }
   }
   return meter.result(context.live.value().health);

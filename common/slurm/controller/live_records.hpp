@@ -19,6 +19,7 @@ class LiveRecords : public Records {
   [[nodiscard]] std::vector<Qos> all_qos() const override;
   [[nodiscard]] std::optional<Reservation> reservation(const std::string& name) const override;
   [[nodiscard]] bool is_from_operator() const override;
+  [[nodiscard]] bool is_controller() const override { return true; }
 
  private:
   Uid submitter_;

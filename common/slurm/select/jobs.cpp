@@ -123,7 +123,11 @@ class Steering {
         lane->role == ManagedPartition::Role::kAffiliates)
       return;
     const Directory::Found user = Runtime::get().directory().peek(job_.user_id);
-    preferences_.memberships = site_->memberships(user.get(), view(job_.account));
+    preferences_.memberships = site_->memberships(
+        {.user = user.get(),
+         .uid = job_.user_id,
+         .account = std::string(view(job_.account)),
+         .qos = std::string(job_.qos_ptr == nullptr ? "" : view(job_.qos_ptr->name))});
   }
 
   [[nodiscard]] int attempt(const NodeSet& nodes) const { return attempt(nodes, test_); }
