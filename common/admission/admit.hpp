@@ -27,6 +27,10 @@ struct Request {
   bool is_pending = true;
   bool moves = true;  ///< It is pending, and the update sets something that routing reads.
 
+  /// The job is queued, and only its partitions may change. So of the rules, only those apply that
+  /// refuse a partition.
+  bool only_routes = false;
+
   // For a replay.
   FieldSet unknown = {};  ///< A rule that depends on one of these is undecided, and is skipped.
   bool enforces_audits = false;  ///< Rules with `mode: audit` act like any other.

@@ -150,7 +150,8 @@ std::optional<Closed> Gates::by_user(const Partition& partition) const {
   const auto is_slurm = [&](std::optional<Uid> uid) {
     return uid == 0U || uid == site_.cluster->settings().slurm_user;
   };
-  if (!partition.takes_jobs) return shut(partition, "state", "takes no jobs at present");
+  if (!partition.takes_jobs && !has(job_->queued_in, partition.name))
+    return shut(partition, "state", "takes no jobs at present");
   if (partition.needs_reservation && job_->reservation_name.empty())
     return shut(partition, "reservation", "is only for jobs in a reservation");
   // The schedulers test the job's own user, whoever submitted it.

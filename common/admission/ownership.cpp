@@ -7,7 +7,8 @@ using Cause = Refused::Cause;
 using Role = ManagedPartition::Role;
 
 /// Whether the job has, or could be given, a QOS with which it is a member.
-bool could_be_member(const Site& site, const Job& job, const Records& records, Membership candidate) {
+bool could_be_member(const Site& site, const Job& job, const Records& records,
+                     Membership candidate) {
   Names possible{job.qos};
   if (job.qos.empty()) {
     const auto association = records.association(job, site.owners[candidate.owner].adopted->name);

@@ -106,9 +106,10 @@ class Routing {
         named.wanted.groups == named.partition().groups &&
         named.wanted.accounts == named.partition().accounts) {
       const std::optional<Closed> closed = gates.closed(named.partition(), std::nullopt);
-      const bool is_stranger = closed && (closed->gate == "groups" || closed->gate == "accounts" ||
-                                          (closed->gate == "qos" && offers.empty() &&
-                                           !named.partition().allowed_qos.empty()));
+      const bool is_stranger =
+          closed &&
+          (closed->gate == "groups" || closed->gate == "accounts" ||
+           (closed->gate == "qos" && offers.empty() && !named.partition().allowed_qos.empty()));
       if (!is_stranger && (offers.empty() || site_.cluster->settings().partition_limits ==
                                                  ClusterSettings::Enforce::kNo))
         return &named.partition();

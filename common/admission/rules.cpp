@@ -91,6 +91,9 @@ void RuleRun::note_touched() {
 }
 
 bool RuleRun::applies(const Rule& rule) const {
+  if (request_.only_routes)
+    return rule.writes.empty() && rule.refusal && rule.when &&
+           (rule.when->axes & axis_bit(kPartitionAxis)) != 0;
   if (request_.before == nullptr || touched_.meets(rule.reads | rule.writes)) return true;
   // A job that names no partition is placed afresh when it moves.
   if (rule.writes.meets({JobField::kPartition, JobField::kClass}) && !facts_.stays &&

@@ -18,6 +18,7 @@ struct Job {
   std::optional<Minutes> time_limit;
   std::optional<Minutes> time_min;
   Names partitions;  ///< Those that the user named, and classes.
+  Names queued_in;   ///< Those that it waits in, which a drain does not close to it.
   std::string qos;
   bool may_replace_qos = false;  ///< The qos is not part of this request, but was there before.
   ResourceRequest resources;
@@ -53,7 +54,7 @@ struct Job {
   NodeSet required;
   NodeSet excluded;
   std::optional<Reservation> reservation;
-  Names parent_accounts;  ///< Only where AllowAccounts covers sub-accounts.
+  Names parent_accounts;    ///< Only where AllowAccounts covers sub-accounts.
   std::string default_qos;  ///< The association's.
 
   friend bool operator==(const Job&, const Job&) = default;

@@ -33,8 +33,8 @@ inline constexpr std::array<std::string_view, 10> kInheritedSettings{
 /// The name of the setting that a key of slurm.conf spells: itself, but for the memory pairs.
 std::string_view setting_name(std::string_view key);
 
-/// A generated partition that the policy no longer needs stays until no job lists it. It is known
-/// by this AllocNodes, which no host has, so it also takes no new job.
+/// A generated partition that the policy no longer needs stays until no job lists it. It is
+/// drained, and is known by this Alternate, which is no partition.
 inline constexpr std::string_view kRetiredMark = "steward-retired";
 
 struct Partition : PartitionAccess {

@@ -25,16 +25,16 @@ bool narrow_names(Names& allowed, Names& denied, const Names& more_allowed,
 
 GateSettings gate_settings(const PartitionAccess& access) {
   const auto flag = [](bool is_set) { return is_set ? "YES" : ""; };
-  return {{{"AllowGroups", join(access.groups)},
-           {"AllowAccounts", join(access.accounts)},
-           {"DenyAccounts", join(access.denied_accounts)},
-           {"AllowQos", join(access.allowed_qos)},
-           {"DenyQos", join(access.denied_qos)},
-           {"AllocNodes",
-            access.submit_hosts.empty() ? "" : slurm_compress_hosts(access.submit_hosts)},
-           {"RootOnly", flag(access.is_root_only)},
-           {"DisableRootJobs", flag(access.refuses_root)},
-           {"ReqResv", flag(access.needs_reservation)}}};
+  return {
+      {{"AllowGroups", join(access.groups)},
+       {"AllowAccounts", join(access.accounts)},
+       {"DenyAccounts", join(access.denied_accounts)},
+       {"AllowQos", join(access.allowed_qos)},
+       {"DenyQos", join(access.denied_qos)},
+       {"AllocNodes", access.submit_hosts.empty() ? "" : slurm_compress_hosts(access.submit_hosts)},
+       {"RootOnly", flag(access.is_root_only)},
+       {"DisableRootJobs", flag(access.refuses_root)},
+       {"ReqResv", flag(access.needs_reservation)}}};
 }
 
 std::string describe(const PartitionAccess& access) {
@@ -56,7 +56,8 @@ std::optional<PartitionAccess> access_from(const Setting& setting) {
   if (key == "DenyAccounts") access.denied_accounts = names;
   if (key == "AllowQos") access.allowed_qos = names;
   if (key == "DenyQos") access.denied_qos = names;
-  if (key == "AllocNodes") access.submit_hosts = sorted(expand_hostlist(value).value_or(Names{value}));
+  if (key == "AllocNodes")
+    access.submit_hosts = sorted(expand_hostlist(value).value_or(Names{value}));
   access.is_root_only = key == "RootOnly" && value == "YES";
   access.refuses_root = key == "DisableRootJobs" && value == "YES";
   access.needs_reservation = key == "ReqResv" && value == "YES";
@@ -66,7 +67,8 @@ std::optional<PartitionAccess> access_from(const Setting& setting) {
 std::optional<std::string_view> narrow(PartitionAccess& access, const PartitionAccess& more,
                                        bool has_account_tree) {
   // A denied account may lie below an allowed one, and the allow list would hide it.
-  const bool hides_denied = has_account_tree && !(access.accounts.empty() && more.accounts.empty()) &&
+  const bool hides_denied = has_account_tree &&
+                            !(access.accounts.empty() && more.accounts.empty()) &&
                             !(access.denied_accounts.empty() && more.denied_accounts.empty());
   Names none;
   if (!narrow_names(access.groups, none, more.groups, {})) return "AllowGroups";

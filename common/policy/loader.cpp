@@ -13,11 +13,16 @@ void read_mode(const Field& field, const Section& /*section*/, Policy& policy) {
   policy.audit = field.one_of({"enforce", "audit"}) == "audit";
 }
 
+void read_publish(const Field& field, const Section& /*section*/, Policy& policy) {
+  policy.publish = field.flag();
+}
+
 /// In the order in which they are read. Never destroyed: the controller exits while the policy
 /// watch runs.
 const std::vector<Section>& sections() {
   static const auto* const all = new std::vector<Section>{
       {"mode", {}, read_mode},
+      {"publish", {}, read_publish},
       owners_section(),
       classes_section(),
       default_time_section(),
@@ -65,6 +70,7 @@ Result<Policy> parse_policy(std::string_view source, const std::string& name) {
   Field::File file{name, std::nullopt, source};
   Policy policy = read_policy({file, *root, ""});
   if (file.error) return Failure(*file.error);
+  policy.digest = policy_digest(source);
   return policy;
 }
 

@@ -17,7 +17,9 @@ namespace steward {
 struct RuleSet;
 
 struct Policy {
+  std::string digest;  ///< Of its text. Empty if there is no policy file.
   bool audit = false;
+  bool publish = false;
   std::vector<OwnerEntry> owners;
   std::vector<JobClass> classes;  ///< Those without `preempt`, shortest first.
   std::vector<JobClass> preempt_classes;

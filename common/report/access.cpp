@@ -43,7 +43,8 @@ class Survey {
     look_up_names(site_, records_, job);
     const std::string any_qos = join(records_.association(job, "").value_or(Association()).qos);
     for (const Membership& m : site_.candidates(job)) {
-      if (site_.is_member(job, m, any_qos)) add_once(access_.owners, site_.owners[m.owner].entry->name);
+      if (site_.is_member(job, m, any_qos))
+        add_once(access_.owners, site_.owners[m.owner].entry->name);
     }
     for (const GuaranteeIndex index : site_.policy->holders.all_of(job.user, job.account))
       add_once(access_.guarantees, index);

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "policy/loader.hpp"
 #include "site/bind_owner_terms.hpp"
 #include "site/binding.hpp"
 #include "site/layout.hpp"
@@ -29,9 +30,23 @@ class Binder : public Binding {
     for (const OwnerEntry& owner : policy_.owners) bind_owner(owner);
     lay_out_partitions(site_);
     bind_guarantees(*this);
+    site_.routing_digest = routing_digest();
   }
 
  private:
+  /// A partition's state and Slurm's lists of members come and go, and are left out.
+  [[nodiscard]] std::string routing_digest() const {
+    std::string facts = policy_.digest;
+    const auto add = [&](const Partition* partition) {
+      if (partition != nullptr)
+        facts += text("\n{} {} {} {} {}", partition->name, partition->node_count,
+                      partition->max_time.count(), partition->tier, describe(*partition));
+    };
+    add(site_.cluster->default_partition());
+    for (const ManagedPartition& managed : site_.managed) add(managed.actual);
+    return policy_digest(facts);
+  }
+
   void bind_attribute(const AttributeEntry& attribute) {
     Column column(site_.nodes().index_limit(), NAN);
     NodeSet seen;
@@ -78,8 +93,8 @@ class Binder : public Binding {
                      partition->groups.empty() && partition->accounts.empty()};
   }
 
-  /// The policy's lists take the place of the adopted partition's of the same kind. Every other gate
-  /// of that partition closes the owner too.
+  /// The policy's lists take the place of the adopted partition's of the same kind. Every other
+  /// gate of that partition closes the owner too.
   void bind_access(Owner& owner) {
     const Members& members = owner.members;
     if (members.everyone || !members.groups.empty()) owner.access[kByGroup] = {members.groups};
@@ -89,8 +104,8 @@ class Binder : public Binding {
     if (members.everyone || !members.groups.empty()) gates.groups.clear();
     if (members.everyone || !members.accounts.empty()) gates.accounts.clear();
     for (std::optional<PartitionAccess>& access : owner.access) {
-      const auto gate =
-          access ? narrow(*access, gates, site_.cluster->settings().has_account_tree) : std::nullopt;
+      const auto gate = access ? narrow(*access, gates, site_.cluster->settings().has_account_tree)
+                               : std::nullopt;
       if (!gate) continue;
       error(owner.entry->place,
             text("partition {} has {}, which Slurm would ignore beside the AllowAccounts of this "

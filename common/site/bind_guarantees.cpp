@@ -18,7 +18,8 @@ class GuaranteeBinder : public Binding {
   void run() {
     if (policy_.guarantees.empty()) return;
     for (const Partition& partition : site_.cluster->partitions()) {
-      if (site_.managed_named(partition.name) == nullptr && !partition.is_retired) unmanaged_.push_back(&partition);
+      if (site_.managed_named(partition.name) == nullptr && !partition.is_retired)
+        unmanaged_.push_back(&partition);
       if (!partition.starts_jobs) stopped_ |= partition.nodes;
     }
     for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
@@ -33,8 +34,10 @@ class GuaranteeBinder : public Binding {
   [[nodiscard]] NodeSet home_ground(const Members& members, Reach reach) const {
     NodeSet common = site_.nodes().all();
     const auto narrow = [&](const Identity* user, std::string_view account) {
-      NodeSet nodes = site_.affiliated_nodes(reach == Reach::kWithAnyQos ? site_.memberships(user, account)
- : site_.candidates({.user = user, .account = std::string(account)}));
+      NodeSet nodes = site_.affiliated_nodes(
+          reach == Reach::kWithAnyQos
+              ? site_.memberships(user, account)
+              : site_.candidates({.user = user, .account = std::string(account)}));
       if (site_.pool != nullptr) nodes |= site_.pool->nodes;
       common &= nodes;
     };
@@ -90,8 +93,8 @@ class GuaranteeBinder : public Binding {
   }
 
   NodeSet pool_of(const GuaranteeEntry& entry) {
-    const NodeSet home =
-        site_.owners.empty() ? open_nodes(entry.members, true) : home_ground(entry.members, Reach::kWithAnyQos);
+    const NodeSet home = site_.owners.empty() ? open_nodes(entry.members, true)
+                                              : home_ground(entry.members, Reach::kWithAnyQos);
     NodeSet usable = home | open_nodes(entry.members, false);
     if (!site_.owners.empty() && !entry.from.empty())
       usable |= home_ground(entry.members, Reach::kWithSomeQos);

@@ -73,7 +73,8 @@ std::string ConfLines::line_of(const ManagedPartition& managed) const {
   const auto add_if = [&](bool is_set, const std::string& key, std::string value) {
     if (is_set) settings.push_back({key, std::move(value)});
   };
-  for (const Setting& gate : gate_settings(wanted)) add_if(!gate.value.empty(), gate.key, gate.value);
+  for (const Setting& gate : gate_settings(wanted))
+    add_if(!gate.value.empty(), gate.key, gate.value);
   settings.push_back({"MaxTime", format_time(wanted.max_time)});
   add_if(wanted.default_time.has_value(), "DefaultTime",
          format_time(wanted.default_time.value_or(kUnlimited)));

@@ -172,11 +172,11 @@ Findings unenforced_gates(const Site& site) {
     if (!settings.enforces_associations) enforced.denied_accounts.clear();
     if (!settings.enforces_qos) enforced.allowed_qos = enforced.denied_qos = {};
     if (!enforced.is_open()) continue;
-    findings.errors.push_back(
-        text("only {} closes owner {}, but without AccountingStorageEnforce={} anyone can pass that, "
-             "and then use its parents' nodes",
-             printable(describe(*gates)), owner.entry->name,
-             gates->denied_accounts.empty() ? "qos" : "associations"));
+    findings.errors.push_back(text(
+        "only {} closes owner {}, but without AccountingStorageEnforce={} anyone can pass that, "
+        "and then use its parents' nodes",
+        printable(describe(*gates)), owner.entry->name,
+        gates->denied_accounts.empty() ? "qos" : "associations"));
   }
   return findings;
 }

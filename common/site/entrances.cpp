@@ -16,8 +16,8 @@ constexpr std::array<AllowList, 3> kAllowLists{{{&PartitionAccess::groups, ""},
 
 /// An index into `kAllowLists`, or its size for none.
 std::size_t first_list(const PartitionAccess& access) {
-  return std::ranges::find_if(kAllowLists,
-                              [&](const AllowList& list) { return !(access.*list.names).empty(); }) -
+  return std::ranges::find_if(
+             kAllowLists, [&](const AllowList& list) { return !(access.*list.names).empty(); }) -
          kAllowLists.begin();
 }
 
@@ -38,7 +38,8 @@ std::vector<Entrance> entrances_for(const Site& site, const std::vector<Membersh
     if (!access) continue;
     if (access->is_open()) return {{{}, members, ""}};
     const std::size_t list = first_list(*access);
-    const auto [known, is_new] = alike.try_emplace({list, other_gates(*access, list)}, Entrance{*access});
+    const auto [known, is_new] =
+        alike.try_emplace({list, other_gates(*access, list)}, Entrance{*access});
     known->second.members.push_back(member);
     if (is_new || list == kAllowLists.size()) continue;
     const Names& more = (*access).*kAllowLists[list].names;

@@ -1,7 +1,8 @@
 #pragma once
 
-// One partition can admit the members of several owners only if they differ in one allow list, since
-// Slurm requires all of a partition's gates. This sorts members into as few partitions as that allows.
+// One partition can admit the members of several owners only if they differ in one allow list,
+// since Slurm requires all of a partition's gates. This sorts members into as few partitions as
+// that allows.
 
 #include "site/site.hpp"
 

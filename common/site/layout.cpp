@@ -92,8 +92,9 @@ class Layout {
       for (const Membership& member : entrance.members) {
         Owner& owner = site_.owners[member.owner];
         MemberPartitions& partitions = first.role == ManagedPartition::Role::kSpan ? owner.span
-                                       : &owner == &host ? owner.own
-                                                         : owner.above[owner.depth - host.depth - 1];
+                                       : &owner == &host
+                                           ? owner.own
+                                           : owner.above[owner.depth - host.depth - 1];
         partitions[member.kind] = index;
       }
     }
@@ -217,8 +218,8 @@ class Layout {
     });
   }
 
-  /// The guests' partitions have all owners' nodes, as the classes say. Of the other nodes, they get
-  /// none that the site's own partitions keep from someone whom they admit.
+  /// The guests' partitions have all owners' nodes, as the classes say. Of the other nodes, they
+  /// get none that the site's own partitions keep from someone whom they admit.
   void add_unowned_nodes() {
     const Partition* pool = site_.owners.empty() ? site_.site_default : site_.pool;
     for (ManagedPartition& managed : site_.managed) {
@@ -255,10 +256,10 @@ class Layout {
         managed.wanted.access() = std::move(both);
         continue;
       }
-      site_.findings.errors.push_back(
-          text("{}: with {}={} from partition_options, partition {} would admit nobody; it needs {}",
-               place_of(site_, managed), option.key, printable(option.value), managed.wanted.name,
-               printable(describe(managed.wanted))));
+      site_.findings.errors.push_back(text(
+          "{}: with {}={} from partition_options, partition {} would admit nobody; it needs {}",
+          place_of(site_, managed), option.key, printable(option.value), managed.wanted.name,
+          printable(describe(managed.wanted))));
     }
   }
 
@@ -281,7 +282,8 @@ class Layout {
 
   Site& site_;
   const Policy& policy_;
-  std::vector<std::vector<Membership>> below_;  ///< For each owner, the members of all owners under it.
+  std::vector<std::vector<Membership>>
+      below_;  ///< For each owner, the members of all owners under it.
 };
 
 }  // namespace

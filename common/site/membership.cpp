@@ -60,9 +60,11 @@ bool Site::is_member(const Job& job, Membership candidate, std::string_view qos)
   if (!is_listed && access->needs_reservation && job.reservation_name.empty()) return false;
   if (access->is_root_only && job.uid != 0U && job.uid != cluster->settings().slurm_user)
     return false;
-  if (!access->groups.empty() && (job.user == nullptr || !passes(access->groups, {}, job.user->groups)))
+  if (!access->groups.empty() &&
+      (job.user == nullptr || !passes(access->groups, {}, job.user->groups)))
     return false;
-  if (!job.submit_host.empty() && !passes(access->submit_hosts, {}, {job.submit_host})) return false;
+  if (!job.submit_host.empty() && !passes(access->submit_hosts, {}, {job.submit_host}))
+    return false;
   Names accounts = job.parent_accounts;
   accounts.push_back(job.account);
   if (!job.account.empty() && !passes(access->accounts, access->denied_accounts, accounts))

@@ -34,7 +34,7 @@ struct ManagedPartition {
   Partition wanted;
   NodeSet withheld;  ///< From guests: nodes without an owner, which the site's partitions close.
   bool is_adopted = false;
-  bool inherits_gates = false;  ///< From an adopted partition, beyond one list of members.
+  bool inherits_gates = false;        ///< From an adopted partition, beyond one list of members.
   const Partition* actual = nullptr;  ///< The cluster's, if it has one of this name.
 
   [[nodiscard]] bool is_owners() const {
@@ -96,9 +96,12 @@ struct Site {
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   Guarantees guarantees;
   std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By kind, then by name.
-  std::vector<OwnerIndex> unlisted_owners;  ///< Those that list no group or account.
+  std::vector<OwnerIndex> unlisted_owners;    ///< Those that list no group or account.
   std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.
   Findings findings;
+  /// A digest of the policy and of the partitions that it routes to. A job that was routed under
+  /// another may be due for another list.
+  std::string routing_digest;
   /// Equal for two sites that differ in nothing but node weights.
   std::uint64_t binding = 0;
 
@@ -110,7 +113,8 @@ struct Site {
   /// Those of the candidates whose gates the job passes.
   [[nodiscard]] std::vector<Membership> memberships(const Job& job) const;
   /// For any job of this user and account.
-  [[nodiscard]] std::vector<Membership> memberships(const Identity* user, std::string_view account) const {
+  [[nodiscard]] std::vector<Membership> memberships(const Identity* user,
+                                                    std::string_view account) const {
     return memberships({.user = user, .account = std::string(account)});
   }
   /// Whether the job passes the candidate's gates with this QOS, or with any of this list.

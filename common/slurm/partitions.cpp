@@ -41,7 +41,6 @@ void read_access(const partition_info_t& info, Partition& partition) {
     partition.denied_qos = sorted(split_list(lower(view(info.deny_qos))));
   if (!gate_of(view(info.allow_alloc_nodes)).empty())
     partition.submit_hosts = sorted(slurm_expand_hosts(info.allow_alloc_nodes).value_or(Names()));
-  partition.is_retired = view(info.allow_alloc_nodes) == kRetiredMark;
   partition.is_root_only = (info.flags & PART_FLAG_ROOT_ONLY) != 0;
   partition.refuses_root = (info.flags & PART_FLAG_NO_ROOT) != 0;
   partition.needs_reservation = (info.flags & PART_FLAG_REQ_RESV) != 0;
@@ -130,6 +129,7 @@ Partition partition_of(const partition_info_t& info, NodeSet nodes, const slurm_
   partition.takes_jobs = (info.state_up & PARTITION_SUBMIT) != 0;
   partition.starts_jobs = (info.state_up & PARTITION_SCHED) != 0;
   partition.alternate = view(info.alternate);
+  partition.is_retired = partition.alternate == kRetiredMark;
   partition.settings = inherited_settings(info);
   return partition;
 }

@@ -17,6 +17,9 @@ constexpr std::string_view kRoutedKey = "StewardJobsRouted";
 constexpr std::string_view kRefusedKey = "StewardJobsRefused";
 constexpr std::string_view kChangedKey = "StewardJobsChanged";
 constexpr std::string_view kWarnedKey = "StewardJobsWarned";
+constexpr std::string_view kRoundsKey = "StewardListRounds";
+constexpr std::string_view kUnroutedKey = "StewardJobsUnrouted";
+constexpr std::string_view kUnseenKey = "StewardJobsAlsoListing";
 constexpr std::string_view kSourceKey = "StewardPolicyBase64";
 constexpr std::string_view kNone = "none";
 constexpr std::size_t kLongestError = 1000;
@@ -52,6 +55,22 @@ std::string from_base64(std::string_view digits) {
   return bytes;
 }
 
+/// The count, and after a colon the ids: `2:17 19`.
+std::string format_jobs(const SomeJobs& jobs) {
+  std::string words = std::to_string(jobs.count);
+  for (const JobId& id : jobs.ids) words += text("{}{}", &id == jobs.ids.data() ? ':' : ' ', id);
+  return words;
+}
+
+SomeJobs parse_jobs(std::string_view words) {
+  const auto parts = split(words, ':');
+  SomeJobs jobs{parse_whole(parts.front()).value_or(0), {}};
+  for (const std::string_view word : split(parts.size() > 1 ? parts.back() : "", ' ')) {
+    if (const auto id = parse_whole(word)) jobs.ids.push_back(static_cast<JobId>(*id));
+  }
+  return jobs;
+}
+
 }  // namespace
 
 StatusLines lines_of(const ControllerStatus& status) {
@@ -71,6 +90,14 @@ StatusLines lines_of(const ControllerStatus& status) {
   add(kRefusedKey, format_counts(status.jobs.refused));
   add(kChangedKey, format_counts(status.jobs.changed));
   add(kWarnedKey, format_counts(status.jobs.warned));
+  if (status.lists) {
+    Names unseen;
+    for (const auto& [name, jobs] : status.lists->unseen)
+      unseen.push_back(name + '=' + format_jobs(jobs));
+    add(kRoundsKey, std::to_string(status.lists->rounds));
+    add(kUnroutedKey, format_jobs(status.lists->unrouted));
+    add(kUnseenKey, join(unseen));
+  }
   if (status.source) add(kSourceKey, to_base64(*status.source));
   return lines;
 }
@@ -90,6 +117,13 @@ std::optional<ControllerStatus> status_from(const StatusLines& lines) {
   status.known_users = number(kUsersKey);
   status.jobs = {number(kAcceptedKey), number(kRoutedKey), parse_counts(word(kRefusedKey)),
                  parse_counts(word(kChangedKey)), parse_counts(word(kWarnedKey))};
+  if (values.contains(kRoundsKey)) {
+    status.lists = {number(kRoundsKey), parse_jobs(word(kUnroutedKey)), {}};
+    for (const std::string& item : split_list(word(kUnseenKey))) {
+      const std::size_t equals = item.rfind('=');
+      status.lists->unseen[item.substr(0, equals)] = parse_jobs(item.substr(equals + 1));
+    }
+  }
   std::string source = from_base64(word(kSourceKey));
   if (!source.empty() && policy_digest(source) == status.digest) status.source = std::move(source);
   return status;

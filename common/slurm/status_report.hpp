@@ -2,16 +2,36 @@
 
 // What the controller tells clients about its policy, as lines of `scontrol show config`.
 
+#include <map>
 #include <optional>
 
 #include "admission/tally.hpp"
 #include "base/strings.hpp"
 #include "base/units.hpp"
+#include "model/job.hpp"
 
 namespace steward {
 
 /// A larger policy is not published: each `scontrol show config` carries it.
 inline constexpr std::size_t kLargestPublishedPolicy = std::size_t{128} << 10;
+
+/// Some jobs, of which only the first few are named, and none under PrivateData=jobs.
+struct SomeJobs {
+  static constexpr std::size_t kMostNamed = 20;
+  std::uint64_t count = 0;
+  std::vector<JobId> ids;
+  friend bool operator==(const SomeJobs&, const SomeJobs&) = default;
+};
+
+/// What the controller found when it last went through the jobs' lists of partitions.
+struct ListStatus {
+  static constexpr std::size_t kMostPartitions = 1000;
+  std::uint64_t rounds = 0;  ///< How often this process has done so.
+  SomeJobs unrouted;         ///< Pending jobs that the policy no longer routes.
+  /// By partition, the jobs that run in another but list it too. Slurm shows clients no such list.
+  std::map<std::string, SomeJobs> unseen;
+  friend bool operator==(const ListStatus&, const ListStatus&) = default;
+};
 
 struct ControllerStatus {
   std::string digest;  ///< Of the policy in force. Empty if there is none.
@@ -21,9 +41,10 @@ struct ControllerStatus {
   std::string save_error;  ///< Why the last good copy is out of date. Empty if it is not.
   std::string directory;   ///< "ok", "slow" or "failing".
   std::uint64_t known_users = 0;
-  /// The policy's text, unless it is too large or its file is not for everyone to read.
+  /// The policy's text, if it has `publish` and is not too large.
   std::optional<std::string> source;
   Tally::Counts jobs = {};
+  std::optional<ListStatus> lists = {};  ///< Nothing without job_submit/steward.
   friend bool operator==(const ControllerStatus&, const ControllerStatus&) = default;
 };
 

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "slurm/controller/list_keeper.hpp"
 #include "slurm/controller/router.hpp"
 
 using namespace steward;  // NOLINT(google-build-using-namespace)
@@ -21,7 +22,7 @@ int refuse_on_fault(char** message) {
 int modify(job_desc_msg_t* request, job_record_t* job, uid_t submitter, char** message) {
   const int result = guarded(
       "job_modify", [&] { return refuse_on_fault(message); },
-      [&] { return Router::get().modify(*request, *job, submitter, message); });
+      [&] { return route_update(*request, *job, submitter, message); });
   // Without slurmdbd, Slurm takes whatever errno holds for the outcome of a change of partition.
   errno = 0;
   return result;
@@ -36,7 +37,7 @@ STEWARD_EXPORT int init() {
       "job_submit init", [] { return SLURM_ERROR; },
       [] {
         if (!Runtime::get().join(&Plugins::job_submit)) return SLURM_ERROR;
-        Router::get().start();
+        ListKeeper::get().start();
         return SLURM_SUCCESS;
       });
 }
@@ -51,7 +52,7 @@ STEWARD_EXPORT int fini() {
 STEWARD_EXPORT int job_submit(job_desc_msg_t* request, std::uint32_t submitter, char** message) {
   return guarded(
       "job_submit", [&] { return refuse_on_fault(message); },
-      [&] { return Router::get().submit(*request, submitter, message); });
+      [&] { return route_submission(*request, submitter, message); });
 }
 
 // Fallback: the update is refused.

@@ -7,6 +7,7 @@
 
 #include <unistd.h>
 
+#include "slurm/controller/job_lists.hpp"
 #include "slurm/select/guarantee_scheduler.hpp"
 #include "slurm/select/guard.hpp"
 #include "slurm/select/job_features.hpp"
@@ -88,7 +89,9 @@ STEWARD_EXPORT int select_p_job_fini(job_record_t* job) {
   return Stock::get().job_fini(job);
 }
 
+// Slurm calls this when it has read its partitions and jobs, and has yet to compare the two.
 STEWARD_EXPORT int select_p_node_init() {
+  if (in_controller()) guarded("select_p_node_init", forget_vanished_partitions);
   update_ledger("select_p_node_init", [] { Guard::get().invalidate(); });
   return Stock::get().node_init();
 }

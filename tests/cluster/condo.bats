@@ -186,14 +186,17 @@ YAML
   runs "$there" "$hidden"
   pending=$(job phys -H)
   obstacles() { steward check --json | jq -c '.generated_partitions | [.safe_to_drop, .jobs]'; }
-  prints "[false,[$there,$hidden,$pending]]" eval "obstacles | jq -c '.[1] |= sort'"
+  prints "[false,[$there,$pending]]" obstacles
+  lacks "$(steward check 2>&1)" drop
   echo '{version: 1, mode: audit, owners: {physics: {groups: physics, nodes: p1}}}' | edit_policy
   scontrol update job="$pending" Partition=general
-  end "$there" "$hidden"
+  end "$there"
   prints '[true,[]]' obstacles
   contains "$(steward check 2>&1)" 'it is safe to drop the generated partitions'
   sed -i /^PartitionName/d "$CLUSTER/steward.conf"
   restart_controller
+  state_is "$hidden" RUNNING
+  end "$hidden"
   scontrol release "$pending"
   runs "$pending"
 }

@@ -76,3 +76,43 @@ slurm_rebuilds_its_lists() { wait_until has_rebuilt_since "$(rebuilds)"; }
     same "$(steward explain --json -u $user -t 50h | jq -c .partitions)" '["physics"]'
   done
 }
+
+# The controller reads its users and groups again when /etc/group changes, as it does every 30 s.
+refresh() { touch /etc/group; }
+has_lost_access() { refused 'belongs to no owner' listed "$1" -t 50:00:00; }
+
+@test "the members of a deleted group lose access, but a local user keeps it in an outage" {
+  add_user lou
+  start
+  for user in lou mia; do prints chemistry listed $user -t 50:00:00; done
+  prints physics listed lena -t 50:00:00
+
+  touch "$CLUSTER/down"
+  refresh
+  wait_until prints failing status_line StewardDirectory
+  for user in lou mia; do wait_until prints chemistry listed $user -t 50:00:00; done
+  rm "$CLUSTER/down"
+
+  touch "$CLUSTER/ldap-chemistry.gone"
+  refresh
+  for user in lou mia; do wait_until has_lost_access $user; done
+  prints physics listed lena -t 50:00:00
+  touch "$CLUSTER/ldap-physics.gone" # lena keeps its gid.
+  refresh
+  wait_until has_lost_access lena
+  wait_until prints ok status_line StewardDirectory
+
+  rm "$CLUSTER"/*.gone
+  refresh
+  wait_until prints physics listed lena -t 50:00:00
+}
+
+@test "the members of a group that is deleted from /etc/group lose access" {
+  add_user ada lab
+  sed -i 's/ldap-physics/lab/; /chemistry/d' "$CLUSTER/steward.yaml"
+  start
+  prints physics listed ada -t 50:00:00
+  edit_in_place /etc/group /^lab:/d
+  wait_until has_lost_access ada
+  refused 'is not open to ada' job ada -p physics
+}

@@ -1,8 +1,9 @@
 // A user directory for nsswitch.conf, called "mock", that behaves as sssd does at a large site: it
 // enumerates nothing. lena's primary group is physics; mia and noor have chemistry as a further
-// one. In the folder $CLUSTER:
+// one, and so has lou, who is in /etc/passwd. In the folder $CLUSTER:
 //   down         while this file exists, the directory is down for slurmctld
 //   no-members   while this file exists, no group lists its members
+//   GROUP.gone   while this file exists, the group is deleted
 
 #define _GNU_SOURCE
 #include <errno.h>
@@ -18,7 +19,7 @@
 enum { kPhysics = 8001, kChemistry = 8002, kUsers = 8003, kCount = 3, kPathSize = 4096 };
 
 static char* nobody[] = {NULL};
-static char* chemists[] = {"mia", "noor", NULL};
+static char* chemists[] = {"mia", "noor", "lou", NULL};
 static const struct passwd users[kCount] = {{"lena", "x", 7001, kPhysics, "", "/", "/bin/sh"},
                                             {"mia", "x", 7002, kUsers, "", "/", "/bin/sh"},
                                             {"noor", "x", 7003, kUsers, "", "/", "/bin/sh"}};
@@ -32,6 +33,12 @@ static bool is_set(const char* name) {
   const char* folder = getenv("CLUSTER");
   snprintf(path, sizeof path, "%s/%s", folder == NULL ? "" : folder, name);
   return access(path, F_OK) == 0;
+}
+
+static bool is_deleted(const struct group* group) {
+  char name[kPathSize / 2];
+  snprintf(name, sizeof name, "%s.gone", group->gr_name);
+  return is_set(name);
 }
 
 static bool is_down(void) {
@@ -54,6 +61,7 @@ static enum nss_status find_group(const char* name, gid_t gid, struct group* fou
   if (is_down()) return NSS_STATUS_UNAVAIL;
   for (int i = 0; i < kCount; ++i) {
     if (name == NULL ? groups[i].gr_gid != gid : strcmp(groups[i].gr_name, name) != 0) continue;
+    if (is_deleted(&groups[i])) break;
     *found = groups[i];
     if (is_set("no-members")) found->gr_mem = nobody;
     return NSS_STATUS_SUCCESS;
@@ -89,7 +97,9 @@ enum nss_status _nss_mock_initgroups_dyn(const char* user, gid_t primary, long* 
                                          gid_t** gids, long limit, int* error) {
   *error = ENOENT;
   if (is_down()) return NSS_STATUS_UNAVAIL;
-  if (strcmp(user, chemists[0]) != 0 && strcmp(user, chemists[1]) != 0) return NSS_STATUS_NOTFOUND;
+  char** member = chemists;
+  while (*member != NULL && strcmp(user, *member) != 0) ++member;
+  if (*member == NULL || is_deleted(&groups[1])) return NSS_STATUS_NOTFOUND;
   if (*used == *room) *gids = realloc(*gids, (size_t)++ * room * sizeof(gid_t));
   (*gids)[(*used)++] = kChemistry;
   return NSS_STATUS_SUCCESS;

@@ -172,7 +172,9 @@ running_nodes() {
   counts=$(squeue -ah -t RUNNING -u "$1" -o %D) && echo $((${counts//$'\n'/+} + 0))
 }
 
-# Call it after use_steward.
+# Call it after use_steward, as the next.
+without_wrapper() { sed -i '/^PluginDir/s/=[^:]*:/=/' "$CLUSTER/steward.conf"; }
+
 need_lua() {
   [[ -e $(sed -n 's/^PluginDir=.*://p' "$CLUSTER/steward.conf")/job_submit_lua.so ]] || skip 'this Slurm is built without Lua'
 }

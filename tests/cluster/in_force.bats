@@ -11,7 +11,7 @@ setup() {
   guarantee 1 | policy
 }
 
-guarantee() { echo "{version: 1, guarantees: {alpha: {users: alpha, count: $1}}}"; }
+guarantee() { echo "{version: 1, publish: ${2-true}, guarantees: {alpha: {users: alpha, count: $1}}}"; }
 start() { use_steward && cluster_start; }
 
 # enforces COUNT: the controller keeps that many of the 4 nodes for alpha.
@@ -116,17 +116,9 @@ LUA
   shows 2 as olga
   contains "$(steward status 2>&1)" 'this is by the last good policy'
   same "$(steward status --json --policy new.yaml | jq '.guarantees[0].count')" 3
-
-  # What only the controller may read, it shows to nobody.
   chown slurm "$CLUSTER/steward.yaml"
   wait_until policy_is_current
-  shows 3
-  prints '' status_line StewardPolicyBase64
-  refused 'cannot tell what is in force' as olga steward status
-  policy <<<'{version: 1, secret: 1}'
-  wait_until logged 'secret: unknown key'
-  lacks "$(scontrol show config)" secret
-  refused 'cannot tell what is in force' steward status
+  shows 3 as olga
 }
 
 # A host that has slurm.conf in a folder of its own, as configless mode gives it, and no policy.
@@ -149,6 +141,35 @@ on_login() { env "SLURM_CONF=$CLUSTER/login/slurm.conf" "$@"; }
   { guarantee 2 && seq -f '# %0100g' 1500; } | edit_policy
   refused 'has at most 128 KiB' on_login steward explain -t 60
   shows 2
+}
+
+@test "without publish, the controller shows neither the policy's text nor the errors in it" {
+  echo '{version: 1, guarantees: {alpha: {users: alpha, count: 1}}}' | policy
+  start
+  mkdir -m 755 "$CLUSTER/login"
+  cp "$SLURM_CONF" "$CLUSTER/login"
+  prints '' status_line StewardPolicyBase64
+  shows 1 as olga
+  for command in status explain nodes access check; do
+    refused "this host has no steward.yaml, and the controller shows its policy" on_login steward $command
+  done
+  steward config -o "$CLUSTER/login/steward.conf"
+  refused 'this host has no steward.yaml' on_login steward config -o "$CLUSTER/login/steward.conf"
+  chmod 600 "$CLUSTER/steward.yaml"
+  for command in status check; do refused "only if that says 'publish: true'" as olga steward $command; done
+
+  guarantee 2 | edit_policy
+  shows 2 on_login
+  guarantee 3 false | edit_policy
+  prints '' status_line StewardPolicyBase64
+  chmod 644 "$CLUSTER/steward.yaml"
+  for spoilt in '{version: 1, secret: 1}' '{version: 1, owners: {a: {groups: a, nodes: secret}}}'; do
+    before=$(times_logged secret)
+    policy <<<"$spoilt"
+    wait_until eval "((\$(times_logged secret) > $before))"
+    lacks "$(scontrol show config)" secret
+    refused secret steward check
+  done
 }
 
 @test "under PrivateData a user is told what he cannot see" {

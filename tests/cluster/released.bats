@@ -19,13 +19,13 @@ use_released() {
   conf "Include $CLUSTER/steward.conf"
 }
 
-# Slurm reads the state of a few earlier releases too.
+# use_saved_state [routed]: Slurm reads the state of a few earlier releases too.
 use_saved_state() {
   local version=24.11.5
   ((SLURM_RELEASE >= 2411)) || version=22.05.8
   ((SLURM_RELEASE != 2405 && SLURM_RELEASE <= 2605)) || skip 'this Slurm reads neither saved state'
-  use_released mixed
-  tar -C "$CLUSTER/state" -xzf "$RELEASED/state/$version.tar.gz"
+  use_released "${1-mixed}"
+  tar -C "$CLUSTER/state" -xzf "$RELEASED/state/${1:+$1-}$version.tar.gz"
 }
 
 # A partition is promised its name, nodes, members and limit. Tiers and other settings may change.
@@ -127,4 +127,38 @@ saved_job_lands() {
   refused 'lets phys run 100:00:00, not 150:00:00' job phys -p science -t 150:00:00
   refused 'is only for jobs with' job guest -p main -C himem
   prints 'PENDING JobHeldUser' field "$(id_of options)" '%T %r'
+}
+
+retire_both_labs() {
+  sed -i /^PartitionName=chem/d "$SLURM_CONF"
+  sed -i '/^owners/,/physics/d' "$CLUSTER/steward.yaml"
+  use_steward
+}
+
+only_jobs_at_home_end() {
+  for user in chem phys; do
+    prints 'RUNNING general' field "$(id_of $user-away)" '%T %P'
+    wait_until prints 'PENDING general' field "$(id_of $user-waiting)" '%T %P'
+  done
+  lacks "$(field "$(id_of chem-home)" %T)" RUNNING
+  prints 'RUNNING physics' field "$(id_of phys-home)" '%T %P'
+}
+
+@test "saved routed jobs are cut and routed again, by job_submit/steward alone" {
+  use_saved_state routed
+  without_wrapper
+  cluster_start
+  retire_both_labs
+  without_wrapper
+  reconfigure
+  only_jobs_at_home_end
+  sed -i s/UNLIMITED/30m/ "$CLUSTER/steward.yaml"
+  wait_until logged "JobId=$(id_of phys-class) no longer routes, and keeps its partitions general: class long allows"
+}
+
+@test "saved routed jobs outlive the labs that are retired during the upgrade" {
+  use_saved_state routed
+  retire_both_labs
+  cluster_start
+  only_jobs_at_home_end
 }

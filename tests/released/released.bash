@@ -5,7 +5,7 @@
 
 RELEASED=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 # shellcheck disable=SC2034 # for those who source this
-RELEASED_SITES=(owners guarantees flavors keys mixed)
+RELEASED_SITES=(owners guarantees flavors keys mixed routed)
 
 released_users() {
   grep -q '^alpha:' /etc/passwd && return
@@ -34,6 +34,10 @@ released_site() {
       add_nodes 'c[1-2],g1,p[1-2],s[1-2]'
       conf 'PartitionName=lab Nodes=c[1-2] AllowGroups=chemistry MaxTime=3-0 PriorityTier=3'
       ;;
+    routed)
+      add_nodes 'c1,g[1-2],p1'
+      conf 'PartitionName=general Nodes=g[1-2] Default=YES' 'PartitionName=chem Nodes=c1 AllowGroups=chemistry'
+      ;;
     mixed)
       add_nodes big Weight=45 CPUs=8 RealMemory=524288
       for i in {1..8}; do add_nodes "n$i" "Weight=$((90 - 10 * i))" "Features=${features[i % 2]}"; done
@@ -41,6 +45,22 @@ released_site() {
       conf 'PartitionName=main Nodes=big,n[1-8] Default=YES'
       ;;
   esac
+}
+
+# A job's environment is saved with it, so it gets none.
+bare() { as "$1" env -i PATH=/usr/bin "SLURM_CONF=$SLURM_CONF" "${@:2}"; }
+save_job() { bare "$1" sbatch -Q -D /tmp -o /dev/null -J "$2" "${@:3}" --wrap 'exec sleep 1000'; }
+
+# record_conf SITE: writes its steward.conf, without this host's folders.
+record_conf() {
+  steward config | sed "s|$SANDBOX/steward|@PREFIX@|g; s|$(slurm_plugin_folder)\$|@SLURM_PLUGINS@|" >"$RELEASED/sites/$1.conf"
+}
+
+# record_state [PREFIX]: stops the controller, and packs its state for the installed Slurm.
+record_state() {
+  wait_until test -s "$CLUSTER/state/steward.last-good.yaml"
+  stop_daemon slurmctld
+  tar -C "$CLUSTER/state" --exclude='*.old' --sort=name -czf "$RELEASED/state/${1-}$(sinfo -V | cut -d' ' -f2).tar.gz" .
 }
 
 # Where Slurm's own plugins are, which differs from host to host.

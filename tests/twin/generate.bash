@@ -53,6 +53,16 @@ site_partition() {
   [[ $PREEMPTION != partition_prio ]] || add_gates 2 PreemptMode=OFF
   conf "PartitionName=$1 Nodes=$2 ${*:3} ${GATES[*]}"
   SITE_PARTITIONS+=("$1")
+  note_door "$1" "$2" "${@:3}" "${GATES[@]}"
+}
+
+# note_door NAME NODES SETTING...: a partition door-NAME, with only the settings that say who may enter.
+note_door() {
+  local setting line="PartitionName=door-$1 Nodes=$2"
+  for setting in "${@:3}"; do
+    [[ ! $setting =~ ^(Allo|Deny|RootOnly|ReqResv|DisableRootJobs) ]] || line+=" $setting"
+  done
+  DOORS+=("$line")
 }
 
 open_partition() {
@@ -63,24 +73,30 @@ open_partition() {
 }
 
 # make_owner NAME NODES [KEY...]: by group or by account, with a generated or an adopted partition.
+# An adopted one may have further gates, or only those.
 make_owner() {
   local members="groups: [$1]" gate=AllowGroups=$1
   if ((HAS_ACCOUNTS)) && one_in 2; then members="accounts: [$1]" gate=AllowAccounts=$1; fi
-  if one_in 2; then
-    GATES=()
-    site_partition "$1" "$2" "$gate"
-    POLICY+=("  $1: {partition: $1${3-}}")
-  else
+  if one_in 3; then
     POLICY+=("  $1: {$members, nodes: '$2'${3-}}")
+    note_door "$1" "$2" "$gate"
+    return
   fi
+  GATES=()
+  add_gates 5 "${ACCESS_GATES[1]}"
+  if ((HAS_ACCOUNTS)) && [[ $gate == AllowGroups* ]]; then add_gates 2 'DenyAccounts=public DenyAccounts=laba,laba_sub'; fi
+  if one_in 2; then gate=''; fi
+  site_partition "$1" "$2" "$gate"
+  POLICY+=("  $1: {partition: $1${3-}}")
 }
 
 make_policy() {
   local qos='' options
   POLICY=('version: 1' owners:)
   make_owner laba 'n[3-4]'
-  pick '' ', parent: laba'
-  make_owner labb 'n[5-6]' "$REPLY"
+  pick '' ', parent: laba' ', parent: laba'
+  PARENT=$REPLY
+  make_owner labb 'n[5-6]' "$PARENT"
   if ((HAS_ACCOUNTS)) && one_in 4; then qos=', qos: fast'; fi
   POLICY+=(classes: "  short: {max_time: 4h, runs_on: any$qos}" '  long: {max_time: 2d, runs_on: affiliated}')
   if [[ $PREEMPTION != none ]] && one_in 2; then
@@ -159,7 +175,7 @@ make_site() {
   conf "SelectTypeParameters=$REPLY"
   [[ $PREEMPTION == none ]] || conf "PreemptType=preempt/$PREEMPTION" PreemptMode=REQUEUE
   ((!HAS_ACCOUNTS)) || make_accounts
-  SITE_PARTITIONS=()
+  SITE_PARTITIONS=() DOORS=()
   open_partition pool 'n[1-2]' Default=YES
   pick 'n[1-2]' 'n[2-5]' ALL
   open_partition other "$REPLY"
@@ -173,6 +189,14 @@ maybe() {
   pick "${@:2}"
   read -ra words <<<"$REPLY"
   JOB+=("${words[@]}")
+}
+
+# Sets JOB_USER and JOB, with only the options that a partition's gates look at.
+make_visitor() {
+  JOB_USER=$1 JOB=(--time=30)
+  ((HAS_ACCOUNTS)) || return 0
+  maybe 2 --qos=fast --qos=lifted --qos=normal --qos=scavenge
+  [[ $1 != ann ]] || maybe 2 --account=public
 }
 
 # Sets JOB_USER and JOB, in options that sbatch, salloc and `steward explain` all take.

@@ -26,6 +26,7 @@ struct Outcome {
   Names side_effects;
   std::optional<Removal> removal;  ///< If the controller has generated partitions.
   std::string summary;
+  Names notes;
 };
 
 void add_from(Findings& all, const std::string& source, const Findings& more) {
@@ -144,7 +145,11 @@ std::string summary_of(const Context& context) {
               counted(policy.expectations.size(), "expectation"));
 }
 
-Outcome check_all(const Common& common, const CheckOptions& options, const Context& context) {
+Outcome check_all(const Common& common, const CheckOptions& options, Context context) {
+  const auto in_files = context.live ? configured_cluster() : context.site->cluster;
+  const GeneratedConf retired =
+      retired_among(included_partitions(context.conf_path), *context.site, *in_files);
+  context.site = with_retired(context.site, retired, context.roster);
   Outcome outcome{review(*context.site, context.roster), {}, {}, summary_of(context)};
   Findings& findings = outcome.findings;
   if (!context.site->findings.errors.empty()) return outcome;
@@ -152,14 +157,17 @@ Outcome check_all(const Common& common, const CheckOptions& options, const Conte
   check_members(context, findings);
   const bool is_files_only = common.offline || !common.conf.empty();
   const auto configured =
-      context.live ? bind_site(context.site->policy, configured_cluster(), context.roster)
+      context.live ? with_retired(bind_site(context.site->policy, in_files, context.roster),
+                                  retired, context.roster)
                    : context.site;
   add_from(findings, "slurm.conf", check_configuration(*configured, is_files_only));
+  if (common.policy.empty()) add_from(findings, "slurm.conf", check_stale(*configured, retired));
   // No association is needed, only the QOSs.
   const auto records =
       context.live ? load_records(*context.live, "root") : std::make_unique<Records>();
   if (context.live) {
     add_from(findings, "controller", check_controller(context, *records, outcome));
+    check_retirement(common, context, *in_files, retired, findings, outcome.notes);
   } else if (!is_files_only && !context.hidden.nodes) {
     (options.nagios ? findings.errors : findings.warnings)
         .emplace_back("the controller does not answer; only the files were checked");
@@ -243,13 +251,15 @@ Result<int> run_check(const Common& common, const CheckOptions& options) {
          {"generated_partitions", removal ? Json{{"safe_to_drop", removal->obstacles.empty()},
                                                  {"obstacles", removal->obstacles},
                                                  {"jobs", removal->jobs}}
-                                          : Json()}});
+                                          : Json()},
+         {"notes", outcome.notes}});
     return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   for (const std::string& line : outcome.side_effects)
     print_error(
         text("side effect{}: {}", context->site->policy->audit ? ", once enforced" : "", line));
-  if (removal)
+  for (const std::string& line : outcome.notes) print_error("note: " + line);
+  if (removal && removal->has_routing_ended)
     print_error(removal->obstacles.empty()
                     ? "note: it is safe to drop the generated partitions"
                     : "note: it is not safe to drop the generated partitions yet: " +

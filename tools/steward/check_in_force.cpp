@@ -1,6 +1,7 @@
 // The part of `steward check` that asks whether the controller has the policy in force.
 
 #include "checks.hpp"
+#include "listings.hpp"
 
 namespace steward {
 namespace {
@@ -30,6 +31,14 @@ void check_in_force(const Common& common, const Context& context, Findings& find
     findings.warnings.push_back(
         text("controller: {}; a restart beside a bad file would bring an older policy back",
              controller.save_error));
+  }
+  if (controller.lists && controller.lists->unrouted.count > 0) {
+    const auto& [count, ids] = controller.lists->unrouted;
+    findings.warnings.push_back(
+        text("controller: the policy no longer routes {} ({}); each keeps its partitions, and the "
+             "controller's log says why",
+             counted(count, "pending job"),
+             Listers{{ids.begin(), ids.end()}, count > ids.size()}.describe_jobs()));
   }
   if (controller.directory == "failing") {
     findings.warnings.emplace_back(

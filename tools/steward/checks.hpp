@@ -2,7 +2,7 @@
 
 // The parts of `steward check` that have files of their own. Each adds to `findings`.
 
-#include "context.hpp"
+#include "generated_conf.hpp"
 
 namespace steward {
 
@@ -13,8 +13,14 @@ void check_members(const Context& context, Findings& findings);
 struct Removal {
   std::vector<JobId> jobs;
   Names obstacles;  ///< In words; empty if it is safe.
+  bool has_routing_ended = false;
 };
 Result<Removal> check_removal(const Context& context, const Plugins& active);
+/// The jobs that list a partition which is to go. It needs the controller.
+void check_retirement(const Common& common, const Context& context, const Cluster& configured,
+                      const GeneratedConf& retired, Findings& findings, Names& notes);
+/// The generated partitions that the policy no longer needs, and that are still open.
+Findings check_stale(const Site& site, const GeneratedConf& retired);
 
 void check_holders(const Context& context, Findings& findings);
 

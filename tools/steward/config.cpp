@@ -3,6 +3,8 @@
 #include <fstream>
 
 #include "commands.hpp"
+#include "generated_conf.hpp"
+#include "listings.hpp"
 #include "site/conf_lines.hpp"
 
 namespace steward {
@@ -13,62 +15,65 @@ struct ConfigOptions {
   std::string output;
 };
 
-constexpr std::string_view kHeading =
-    "# Written by `steward config`. Include it at the end of slurm.conf.";
-
-/// For each partition of a steward.conf, the keys that it has.
-ByName<Names> partitions_in(const Names& lines) {
-  ByName<Names> partitions;
-  if (lines.empty() || trim(lines.front()) != kHeading) return partitions;
-  for (const std::string& line : lines) {
-    if (!line.starts_with("PartitionName=")) continue;
-    const auto words = split(trim(line), ' ');
-    Names& keys = partitions[std::string(words.front().substr(words.front().find('=') + 1))];
-    for (const std::string_view word : words) {
-      if (has(word, '=')) keys.emplace_back(word.substr(0, word.find('=')));
-    }
-  }
-  return partitions;
-}
-
-Names lines_of(const std::string& path) {
-  Names lines;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
-  return lines;
-}
-
-/// The partitions that an earlier policy generated are not the site's, and have no say.
-std::shared_ptr<const Site> without_stale(const Context& context, const ByName<Names>& earlier) {
-  const Cluster& cluster = *context.site->cluster;
-  std::vector<Partition> partitions = cluster.partitions();
-  const auto is_stale = [&](const Partition& p) {
-    return earlier.contains(p.name) && context.site->managed_named(p.name) == nullptr;
-  };
-  if (std::erase_if(partitions, is_stale) == 0) return context.site;
-  return bind_site(context.site->policy,
-                   std::make_shared<Cluster>(cluster.shared_nodes(), std::move(partitions),
-                                             cluster.has_dynamic_nodes(), cluster.settings()),
-                   context.roster);
-}
-
-void warn_of_losses(const ByName<Names>& earlier, const ByName<Names>& now) {
-  for (const auto& [name, keys] : earlier) {
-    const Names* kept = lookup(now, name);
-    if (kept == nullptr) {
-      print_error(
-          text("warning: partition {} is dropped; reconfiguring ends every job that lists it",
-               printable(name)));
+void warn_of_losses(const GeneratedConf& earlier, const GeneratedConf& now) {
+  ByName<const GeneratedPartition*> by_name;
+  for (const GeneratedPartition& partition : now) by_name[partition.name] = &partition;
+  for (const GeneratedPartition& partition : earlier) {
+    const auto* kept = lookup(by_name, partition.name);
+    if (kept == nullptr || has(partition.settings, Setting{"Alternate", std::string(kRetiredMark)}))
       continue;
-    }
-    for (const std::string& key : keys) {
-      if (std::none_of(kept->begin(), kept->end(),
-                       [&](const std::string& other) { return same_word(key, other); }))
+    for (const Setting& setting : partition.settings) {
+      if (std::ranges::none_of((*kept)->settings, [&](const Setting& other) {
+            return same_word(setting.key, other.key);
+          }))
         print_error(text(
             "warning: partition {} loses its {}; to keep a setting, put it in partition_options",
-            printable(name), printable(key)));
+            printable(partition.name), printable(setting.key)));
     }
   }
+}
+
+/// What a retired partition must stay for. Nothing if it can go.
+std::optional<std::string> awaited_by(const std::string& name, const Context& context,
+                                      const std::optional<Listings>& listings) {
+  if (!listings) return "the jobs that may list it, which only the controller can tell";
+  if (context.live->cluster->find_partition(name) == nullptr) return std::nullopt;
+  const Listers listers = listings->listing({name}, arrival_of(context.policy_path));
+  if (listers.has_jobs()) return listers.describe_jobs();
+  if (!listers.reservations.empty())
+    return "reservation " + printable(listers.reservations.front());
+  if (context.hidden.jobs || context.hidden.reservations)
+    return "the jobs that PrivateData may hide";
+  if (context.controller && context.controller->digest != context.digest.value_or("") &&
+      !context.live->cluster->find_partition(name)->is_retired)
+    return "the jobs that the controller may route there until it has taken this policy";
+  return std::nullopt;
+}
+
+/// Adds the retired partitions that must stay to `lines`, and says what a reconfigure would end.
+Result<void> see_jobs_through(const Common& common, Context context, const GeneratedConf& retired,
+                              Names& lines) {
+  // Whoever names another slurm.conf may be far from its controller.
+  if (retired.empty() && !common.conf.empty()) return {};
+  if (const auto asked = add_controller(common, context); !asked) return asked;
+  std::optional<Listings> listings;
+  if (context.live && !retired.empty()) {
+    auto loaded = Listings::load(context, *context.live, Listings::Freshness::kCurrent);
+    if (!loaded) return failure_of(loaded);
+    listings = std::move(*loaded);
+  }
+  for (const GeneratedPartition& partition : retired) {
+    const std::optional<std::string> awaited = awaited_by(partition.name, context, listings);
+    if (!awaited) continue;
+    lines.push_back(retired_line(partition, context.site->nodes()));
+    print_error("note: " + kept_note(partition.name, *awaited));
+  }
+  if (!context.live) return {};
+  Names deleted = deleted_partitions(*context.live->cluster, *context.site->cluster);
+  for (const GeneratedPartition& written : partitions_in(lines)) std::erase(deleted, written.name);
+  return jobs_at_stake(context, *context.live, deleted, kDeletedCause).map([](const auto& line) {
+    if (line) print_error("warning: " + *line);
+  });
 }
 
 /// Ours go first: a Lua script then sees the routed job, and helpers the node's features.
@@ -84,7 +89,7 @@ Names config_lines(const Site& site, const Settings& settings) {
   });
   const std::string plugin_dir =
       ours_first({plugin_folder() / "select", plugin_folder()}, folders, ":");
-  Names lines{std::string(kHeading), "PluginDir=" + conf_value(plugin_dir),
+  Names lines{std::string(kGeneratedHeading), "PluginDir=" + conf_value(plugin_dir),
               "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
               "JobSubmitPlugins=" + ours_first({"steward"}, settings.job_submit_plugins, ",")};
   const ConfLines conf(site);
@@ -114,9 +119,16 @@ Result<int> run_config(const Common& common, const ConfigOptions& options) {
           text("warning: SelectType is {}; the select wrapper works only with select/cons_tres",
                settings.select_type));
     }
-    const ByName<Names> earlier = partitions_in(lines_of(options.output));
-    lines = config_lines(*without_stale(*context, earlier), settings);
-    warn_of_losses(earlier, partitions_in(lines));
+    const std::optional<GeneratedConf> earlier = read_generated_conf(options.output);
+    const GeneratedConf retired =
+        retired_among(earlier ? *earlier : included_partitions(context->conf_path), *context->site,
+                      *context->site->cluster);
+    lines = config_lines(*with_retired(context->site, retired, context->roster), settings);
+    if (earlier) warn_of_losses(*earlier, partitions_in(lines));
+    if (!options.output.empty() && (earlier || !retired.empty())) {
+      if (const auto seen = see_jobs_through(common, *context, retired, lines); !seen)
+        return failure_of(seen);
+    }
   }
   if (!options.output.empty())
     return replace_file(options.output, join(lines, "\n") + '\n').map([] { return EXIT_SUCCESS; });

@@ -1,5 +1,7 @@
 #include "context.hpp"
 
+#include <sys/stat.h>
+
 #include <thread>
 
 #include "policy/loader.hpp"
@@ -17,22 +19,25 @@ using Text = std::optional<std::string>;
 
 std::string digest_of(const Text& source) { return source ? policy_digest(*source) : ""; }
 
-bool is_fresh(const std::filesystem::path& path) {
-  std::error_code error;
-  const auto written = std::filesystem::last_write_time(path, error);
-  return !error && std::filesystem::file_time_type::clock::now() - written < kEditArrivesIn;
-}
-
 /// Gives the controller time for an edit that was made just now.
 Result<std::optional<ControllerStatus>> settled_status(const std::filesystem::path& path,
-                                                       const Text& source) {
+                                                       const std::optional<std::string>& digest) {
   for (auto tries = kEditArrivesIn / kAskEvery;; --tries) {
     auto status = load_controller_status();
-    if (tries == 0 || !status || !*status || !source || !is_fresh(path)) return status;
-    if (status->value().digest == digest_of(source) && status->value().complaint.empty())
-      return status;
+    if (tries == 0 || !status || !*status || !digest) return status;
+    const std::optional<UnixTime> arrival = arrival_of(path);
+    if (arrival && *arrival < std::time(nullptr)) return status;
+    if (status->value().digest == digest && status->value().complaint.empty()) return status;
     std::this_thread::sleep_for(kAskEvery);
   }
+}
+
+Failure not_published(const std::string& cause, const ControllerStatus& controller) {
+  return fail(
+      "cannot tell what is in force: {}, and the controller shows its policy ({}) only if that "
+      "says "
+      "'publish: true' and has at most {} KiB; add that key, or name a copy with --policy",
+      cause, printable(controller.digest), kLargestPublishedPolicy >> 10);
 }
 
 Result<Text> text_in_force(const Context& context, const ControllerStatus& controller,
@@ -46,13 +51,10 @@ Result<Text> text_in_force(const Context& context, const ControllerStatus& contr
     }
     return controller.source;
   }
-  return fail(
-      "cannot tell what is in force: {}, and the controller shows its policy ({}) only if everyone "
-      "may read its file, and that has at most {} KiB; name a copy with --policy",
-      !file          ? file.error().message
-      : file->source ? path + " is not the controller's policy"
-                     : "this host has no steward.yaml",
-      printable(controller.digest), kLargestPublishedPolicy >> 10);
+  return not_published(!file          ? file.error().message
+                       : file->source ? path + " is not the controller's policy"
+                                      : "this host has no steward.yaml",
+                       controller);
 }
 
 Result<Text> choose_text(const Common& common, const Context& context, Wanted wanted,
@@ -63,6 +65,10 @@ Result<Text> choose_text(const Common& common, const Context& context, Wanted wa
   if (context.controller && common.policy.empty() && (wanted == Wanted::kInForce || is_absent) &&
       (!file || digest_of(file->source) != context.controller->digest))
     return text_in_force(context, *context.controller, file);
+  // A file that the controller has taken, and this user may not read, is as good as absent.
+  if (!file && context.controller && common.policy.empty() &&
+      context.controller->complaint.empty() && !context.controller->digest.empty())
+    return text_in_force(context, *context.controller, file);
   return file.map([](const PolicyFile& found) { return found.source; });
 }
 
@@ -70,8 +76,9 @@ Result<std::shared_ptr<const Policy>> load_policy(const Common& common, Wanted w
                                                   bool asks_controller, Context& context) {
   const Result<PolicyFile> file = load_policy_file(context.policy_path);
   if (asks_controller) {
-    auto status = settled_status(context.policy_path,
-                                 file && common.policy.empty() ? file->source : std::nullopt);
+    auto status = settled_status(context.policy_path, file && file->source && common.policy.empty()
+                                                          ? Text(digest_of(file->source))
+                                                          : std::nullopt);
     if (!status) return failure_of(status);
     context.controller = std::move(*status);
   }
@@ -111,6 +118,7 @@ Result<Context> load(const Common& common, Source source, Wanted wanted) {
   const auto conf = open_configuration(common.conf);
   if (!conf) return failure_of(conf);
   Context context;
+  context.conf_path = *conf;
   context.policy_path = common.policy.empty() ? conf->parent_path() / "steward.yaml"
                                               : std::filesystem::path(common.policy);
   // Whoever names another slurm.conf wants to hear about that file.
@@ -144,6 +152,29 @@ Result<Context> load_sound_context(const Common& common, Source source) {
   if (context && !context->site->findings.errors.empty())
     return fail("{}", context->site->findings.errors.front());
   return context;
+}
+
+Result<void> add_controller(const Common& common, Context& context) {
+  if (common.offline || !controller_answers()) return {};
+  auto status =
+      settled_status(context.policy_path,
+                     common.policy.empty() ? Text(context.digest.value_or("")) : std::nullopt);
+  if (!status) return failure_of(status);
+  context.controller = std::move(*status);
+  if (!context.digest && context.controller && !context.controller->digest.empty())
+    return fail(
+        "the controller has a policy in force, but this host has no steward.yaml; name a copy with "
+        "--policy");
+  context.hidden = hidden_from_caller();
+  if (context.hidden.nodes) return {};
+  return load_cluster().map([&](LiveCluster live) { context.live = std::move(live); });
+}
+
+// A file that is moved into place keeps the time at which it was written, but not its ctime.
+std::optional<UnixTime> arrival_of(const std::filesystem::path& policy) {
+  struct stat file {};
+  if (stat(policy.c_str(), &file) != 0) return std::nullopt;
+  return file.st_ctime + kEditArrivesIn.count();
 }
 
 Result<void> require_all_jobs(const Context& context) {

@@ -25,6 +25,7 @@ enum class Source { kConfiguration, kController, kEither };
 
 /// The policy, applied to the controller's cluster or else to slurm.conf's.
 struct Context {
+  std::filesystem::path conf_path;
   std::filesystem::path policy_path;
   std::optional<std::string> digest;  ///< Of the site's policy. Nothing if there is none.
   Roster roster;
@@ -41,6 +42,13 @@ Result<Context> load_context(const Common& common, Source source);
 /// With the policy that the controller has in force, if it is asked and there is no `--policy`. A
 /// policy with errors is a failure.
 Result<Context> load_sound_context(const Common& common, Source source);
+
+/// For a context that was loaded from the files alone: asks the controller for its status, after
+/// time for a fresh edit to arrive, and for its cluster. The site stays that of the files.
+Result<void> add_controller(const Common& common, Context& context);
+
+/// When the controller will have taken this file, at the latest. Nothing if there is no such file.
+std::optional<UnixTime> arrival_of(const std::filesystem::path& policy);
 
 /// Fails, with the cause, if the caller sees only his own jobs.
 Result<void> require_all_jobs(const Context& context);

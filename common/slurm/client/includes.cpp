@@ -27,6 +27,21 @@ Result<fs::path> in_memory(const std::string& content) {
 
 }  // namespace
 
+std::vector<fs::path> includes_of(const fs::path& conf) {
+  const fs::path folder = fs::absolute(conf).parent_path();
+  std::vector<fs::path> found;
+  std::ifstream file(conf);
+  for (std::string line; std::getline(file, line);) {
+    const auto name = included_by(line);
+    if (!name) continue;
+    std::error_code error;
+    const fs::path target =
+        fs::exists(folder / *name, error) ? folder / *name : folder / fs::path(*name).filename();
+    if (fs::exists(target, error)) found.push_back(target);
+  }
+  return found;
+}
+
 Result<ReadableConf> with_includes_found(const fs::path& conf) {
   const fs::path folder = fs::absolute(conf).parent_path();
   ReadableConf readable{conf};

@@ -5,6 +5,7 @@
 // run.
 
 #include <filesystem>
+#include <vector>
 #include "base/result.hpp"
 
 namespace steward {
@@ -17,5 +18,8 @@ struct ReadableConf {
 /// Points each missing Include at the file of its name beside slurm.conf, and leaves out that of a
 /// steward.conf that is nowhere.
 Result<ReadableConf> with_includes_found(const std::filesystem::path& conf);
+
+/// The files that `conf` itself includes, as far as they exist, where it says or beside it.
+std::vector<std::filesystem::path> includes_of(const std::filesystem::path& conf);
 
 }  // namespace steward

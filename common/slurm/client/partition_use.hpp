@@ -1,6 +1,6 @@
 #pragma once
 
-// Which partitions the controller's jobs have. Removing a partition ends every job that lists it.
+// Which partitions the controller's jobs have. Removing a partition can end those that list it.
 
 #include "base/result.hpp"
 #include "model/job.hpp"

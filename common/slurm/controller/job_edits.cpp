@@ -16,21 +16,6 @@ constexpr std::string_view kGpuTres = "gres/gpu";
 constexpr std::string_view kGpuTres = "gres:gpu";
 #endif
 
-/// Sets a variable, or with an empty value removes it.
-void set_variable(char**& environment, std::uint32_t& size, std::string_view name,
-                  const std::string& value) {
-  const std::string start = text("{}=", name);
-  for (std::uint32_t i = size; i-- > 0;) {
-    if (!view(environment[i]).starts_with(start)) continue;
-    xfree(environment[i]);
-    environment[i] = environment[--size];
-    environment[size] = nullptr;
-  }
-  if (value.empty()) return;
-  xrecalloc(environment, size + 2, sizeof(char*));
-  environment[size++] = slurm_copy(start + value);
-}
-
 class Writer {
  public:
   Writer(const Job& asked, const Job& job, Message& request, const job_record_t* record)
@@ -222,6 +207,20 @@ struct SavedRequest {
 thread_local SavedRequest saved;
 
 }  // namespace
+
+void set_variable(char**& environment, std::uint32_t& size, std::string_view name,
+                  const std::string& value) {
+  const std::string start = text("{}=", name);
+  for (std::uint32_t i = size; i-- > 0;) {
+    if (!view(environment[i]).starts_with(start)) continue;
+    xfree(environment[i]);
+    environment[i] = environment[--size];
+    environment[size] = nullptr;
+  }
+  if (value.empty()) return;
+  xrecalloc(environment, size + 2, sizeof(char*));
+  environment[size++] = slurm_copy(start + value);
+}
 
 void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request,
                  const job_record_t* record) {

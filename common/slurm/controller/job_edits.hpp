@@ -7,6 +7,10 @@
 
 namespace steward {
 
+/// Sets a variable, or with an empty value removes it.
+void set_variable(char**& environment, std::uint32_t& size, std::string_view name,
+                  const std::string& value);
+
 /// `asked` is the job as the request had it, and `record` is the job of an update.
 void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request,
                  const job_record_t* record = nullptr);

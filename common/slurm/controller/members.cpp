@@ -117,7 +117,7 @@ class MemberWatch {
 
   void follow_groups() {
     std::shared_ptr<const Site> site;
-    if (directory_.size() == 0 && runtime_.in_force()->digest.empty()) return;
+    if (directory_.size() == 0 && runtime_.in_force()->policy->digest.empty()) return;
     if (!while_serving(kReadLists, [&] { site = runtime_.site(); })) return;
     if (site->binding != groups_binding_) {
       Names groups = groups_in(*site);

@@ -56,6 +56,8 @@ class StatusBoard {
     status.directory = kHealth.at(static_cast<std::size_t>(directory.health()));
     status.known_users = directory.size();
     status.jobs = Runtime::get().tally.counts();
+    const auto lists = Runtime::get().report_lists.load();
+    if (lists != nullptr && Runtime::get().plugins().job_submit) status.lists = lists();
     return status;
   }
 
@@ -68,7 +70,7 @@ class StatusBoard {
 void keep_known_users(Roster& fresh, const Roster& last) {
   for (const auto& [name, user] : last.users) {
     const auto is_unknown = [&](const std::string& group) {
-      return has(fresh.unknown_groups, group);
+      return has(fresh.unknown_groups, group) && is_remembered(group);
     };
     const bool lacks_group = fresh.users.contains(name) &&
                              std::any_of(user.groups.begin(), user.groups.end(), is_unknown);
@@ -96,10 +98,9 @@ class PolicyWatch {
     if (!problem) {
       runtime_.put_in_force(std::make_shared<const PolicyInForce>(draft->in_force));
       record(*draft);
-    } else if (!fall_back(*problem)) {
-      return false;
-    } else if (draft) {
-      waiting_ = std::move(*draft);
+    } else {
+      if (draft) waiting_ = std::move(*draft);
+      if (!fall_back(*problem)) return false;
     }
     ticker_.start("steward-policy", kPolicyPeriod,
                   [this] { guarded("the policy watch", [this] { tick(); }); });
@@ -125,8 +126,10 @@ class PolicyWatch {
     if (complaint_ == problem) return;
     log_error(problem + "; the last good policy stays in force");
     // Any user can read the status, and a complaint may quote the file.
+    const bool is_secret = may_quote_ && !(waiting_ ? waiting_->in_force.policy->publish
+                                                    : runtime_.in_force()->policy->publish);
     const std::string told =
-        is_secret_ ? path_.string() + " was rejected, and the controller's log says why" : problem;
+        is_secret ? path_.string() + " was rejected, and the controller's log says why" : problem;
     StatusBoard::get().update([&](ControllerStatus& status) {
       status.complaint = told;
       if (complaint_.empty()) ++status.failed_reloads;
@@ -138,7 +141,7 @@ class PolicyWatch {
     Result<PolicyFile> file = load_policy_file(path_);
     if (std::error_code error; file && !file->source && !fs::exists(conf_, error))
       file = fail("{} is gone along with {}", path_.string(), conf_.filename().string());
-    is_secret_ = file && file->source && !file->is_public;
+    may_quote_ = file && file->source;
     // What hinders a read, such as a folder's mode, can end without a change to the file.
     next_read_ = file ? Clock::time_point::max() : Clock::now() + kRetryEvery;
     if (!file) return failure_of(file);
@@ -158,7 +161,6 @@ class PolicyWatch {
     Result<Policy> policy = parse_policy(*draft.file.source, path.string());
     if (!policy) return failure_of(policy);
     draft.in_force.policy = std::make_shared<const Policy>(std::move(*policy));
-    draft.in_force.digest = policy_digest(*draft.file.source);
     draft.in_force.roster =
         fetch_roster(*draft.in_force.policy).value_or(runtime_.in_force()->roster);
     return draft;
@@ -205,18 +207,19 @@ class PolicyWatch {
 
   static void announce(const Draft& draft, const fs::path& path) {
     const PolicyFile& file = draft.file;
-    const bool may_publish =
-        file.is_public && file.source.value_or("").size() <= kLargestPublishedPolicy;
+    const bool may_publish = draft.in_force.policy->publish &&
+                             file.source.value_or("").size() <= kLargestPublishedPolicy;
     StatusBoard::get().update([&](ControllerStatus& status) {
       status.source = may_publish ? file.source : std::nullopt;
-      if (std::exchange(status.digest, draft.in_force.digest) != draft.in_force.digest ||
+      if (std::exchange(status.digest, draft.in_force.policy->digest) !=
+              draft.in_force.policy->digest ||
           status.since == 0)
         status.since = std::time(nullptr);
       status.complaint.clear();
     });
     log_info(!file.source
                  ? text("there is no {}; filters work, and jobs are left alone", path.string())
-                 : text("policy {} is in force{}, from {}", draft.in_force.digest,
+                 : text("policy {} is in force{}, from {}", draft.in_force.policy->digest,
                         draft.in_force.policy->audit ? " as an audit" : "", path.string()));
   }
 
@@ -256,7 +259,7 @@ class PolicyWatch {
     unsaved_.reset();
     waiting_.reset();
     const auto saved = read_last_good();
-    if (saved && saved->in_force.digest != runtime_.in_force()->digest &&
+    if (saved && saved->in_force.policy->digest != runtime_.in_force()->policy->digest &&
         put_in_force(saved->in_force))
       announce(*saved, last_good_);
   }
@@ -344,7 +347,7 @@ class PolicyWatch {
   FileStamp copy_{};  ///< Of the last good copy, when this controller last knew it.
   Clock::time_point changed_;
   Clock::time_point next_read_ = Clock::time_point::max();
-  bool is_secret_ = false;  ///< The file that was read last is not for everyone to read.
+  bool may_quote_ = false;  ///< The last read gave a text.
   std::optional<Draft> waiting_;
   std::string complaint_;
 

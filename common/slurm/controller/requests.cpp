@@ -5,8 +5,6 @@
 namespace steward {
 namespace {
 
-constexpr std::string_view kClassVariable = "STEWARD_CLASS=";
-
 template <typename T>
 void overlay(T value, std::uint64_t& field) {
   if (value != static_cast<T>(~T{0} - 1)) field = given(value);
@@ -173,23 +171,6 @@ Job job_of(const job_record_t& record) {
   job.submit_host = view(record.alloc_node);
   read_details(record, job);
   return job;
-}
-
-std::string named_class_of(const job_record_t& record) {
-  for (const char* line : std::span(record.spank_job_env, record.spank_job_env_size)) {
-    if (view(line).starts_with(kClassVariable)) return line + kClassVariable.size();
-  }
-  return "";
-}
-
-void note_named_class(char**& environment, std::uint32_t& size, const std::string& name) {
-  const std::string note = text("{}{}", kClassVariable, name);
-  for (char*& line : std::span(environment, size)) {
-    if (view(line).starts_with(kClassVariable)) return assign(line, note);
-  }
-  if (name.empty()) return;
-  xrecalloc(environment, size + 2, sizeof(char*));
-  environment[size++] = slurm_copy(note);
 }
 
 }  // namespace steward

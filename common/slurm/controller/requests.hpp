@@ -16,9 +16,4 @@ JobOptions options_of(const job_desc_msg_t& request);
 /// A job as it stands, without its partitions.
 Job job_of(const job_record_t& record);
 
-// Slurm keeps only the partitions that a named class stood for. The class itself is noted in the
-// job's SPANK environment, which Slurm saves with the job.
-std::string named_class_of(const job_record_t& record);
-void note_named_class(char**& environment, std::uint32_t& size, const std::string& name);
-
 }  // namespace steward

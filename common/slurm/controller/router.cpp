@@ -2,6 +2,7 @@
 
 #include "admission/audit.hpp"
 #include "slurm/controller/job_edits.hpp"
+#include "slurm/controller/list_keeper.hpp"
 #include "slurm/controller/live_records.hpp"
 #include "slurm/controller/pbs_jobs.hpp"
 #include "slurm/controller/requests.hpp"
@@ -9,15 +10,12 @@
 namespace steward {
 namespace {
 
-constexpr slurmctld_lock_t kCatchUp{READ_LOCK, WRITE_LOCK, NO_LOCK, NO_LOCK, NO_LOCK};
-
 int refuse(const Refused& refused, char** message) {
   if (message != nullptr) assign(*message, refused.reason);
   return error_code(refused);
 }
 
-/// JOB_PART_ASSIGNED is Slurm's own mark for "the user named no partition", and is saved with the
-/// job. But a marked job with several reservations is tried only in their partitions.
+/// A job with JOB_PART_ASSIGNED and several reservations is tried only in their partitions.
 /// Nor may a reservation's partition take the place of a rule's.
 bool gets_mark(const Request& request, const Admission& admission) {
   const std::string& reservations = admission.job.reservation_name;
@@ -26,8 +24,29 @@ bool gets_mark(const Request& request, const Admission& admission) {
          reservations.empty();
 }
 
-std::string named_class(const Routed& routed) {
-  return routed.is_class_named && routed.is_automatic ? routed.job_class->name : "";
+std::optional<RouteNote> note_for(const Site& site, const Request& request,
+                                  const Admission& admission, unsigned restarts) {
+  if (!is_routed(admission, request.job.partitions)) return std::nullopt;
+  return RouteNote{route_stamp(site, restarts), past_route_of(admission), {}};
+}
+
+/// What the user named for a job: partitions, a class, or nothing.
+Names named_partitions(const Site& site, const job_record_t& record) {
+  Names list = split_list(view(record.partition));
+  const std::optional<RouteNote> note = route_note_of(site, record);
+  if (is_marked(record)) {
+    // Real partitions among the names are a rule's choice, which is made again.
+    const auto is_real = [&](const std::string& name) {
+      return site.cluster->find_partition(name) != nullptr;
+    };
+    const auto is_class = [&](const std::string& name) {
+      return site.policy->class_named(name) != nullptr && !is_real(name);
+    };
+    return note && std::ranges::all_of(note->route.named, is_class) ? note->route.named : Names();
+  }
+  const bool is_as_routed =
+      note && sorted(note->route.given) == sorted(note->uncut.empty() ? list : note->uncut);
+  return is_as_routed ? note->route.named : list;
 }
 
 bool changes_placement(const job_desc_msg_t& request) {
@@ -49,19 +68,8 @@ bool changes_placement(const job_desc_msg_t& request) {
          request.pn_min_memory != NO_VAL64;
 }
 
-}  // namespace
-
-Router& Router::get() {
-  static auto* const router = new Router;
-  return *router;
-}
-
-void Router::start() {
-  ticker_.start("steward-router", std::chrono::seconds(1),
-                [this] { guarded("the router's thread", [this] { catch_up(); }); });
-}
-
-Admission Router::decide(const Site& site, Request& request, JobId updated) {
+/// What is to be done with the request. An audit logs what would be done.
+Admission decide(const Site& site, Request& request, JobId updated) {
   Directory::Found user;
   if (needs_user(site)) {
     user = Runtime::get().directory().find(*request.job.uid);
@@ -86,7 +94,9 @@ Admission Router::decide(const Site& site, Request& request, JobId updated) {
   return admission;
 }
 
-int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
+}  // namespace
+
+int route_submission(job_desc_msg_t& message, Uid submitter, char** note) {
   const auto site = Runtime::get().site();
   const LiveRecords records(submitter);
   Request request{.job = {},
@@ -112,23 +122,13 @@ int Router::submit(job_desc_msg_t& message, Uid submitter, char** note) {
   write_edits(request.job, admission, message);
   mark_pbs_job(message);
   if (gets_mark(request, admission)) message.bitflags |= JOB_PART_ASSIGNED;
-  if (admission.route.is_class_named)
-    note_named_class(message.spank_job_env, message.spank_job_env_size,
-                     named_class(admission.route));
+  write_route_note(message.spank_job_env, message.spank_job_env_size,
+                   note_for(*site, request, admission, 0));
   if (!admission.warnings.empty() && note != nullptr) assign(*note, join(admission.warnings, "\n"));
   return SLURM_SUCCESS;
 }
 
-Names Router::named_partitions(const job_record_t& record) {
-  const std::lock_guard lock(mutex_);
-  if (const Reroute* pending = lookup(rerouted_, record.job_id))
-    return split_list(pending->named_class);
-  return split_list((record.bit_flags & JOB_PART_ASSIGNED) != 0 ? named_class_of(record)
-                                                                : view(record.partition));
-}
-
-int Router::modify(job_desc_msg_t& message, const job_record_t& record, Uid submitter,
-                   char** note) {
+int route_update(job_desc_msg_t& message, job_record_t& record, Uid submitter, char** note) {
   restore_request(message);
   if (record.details == nullptr) return SLURM_SUCCESS;
   const bool is_pending = IS_JOB_PENDING((&record));
@@ -136,8 +136,9 @@ int Router::modify(job_desc_msg_t& message, const job_record_t& record, Uid subm
   if (!moves && !Runtime::get().in_force()->policy->rules) return SLURM_SUCCESS;
   const auto site = Runtime::get().site();
   const LiveRecords records(submitter);
+  ListKeeper::get().settle(record);
   Job before = job_of(record);
-  before.partitions = named_partitions(record);
+  before.partitions = named_partitions(*site, record);
   before.submitter = submitter;
   Request request{.job = before, .before = &before, .records = &records};
   request.placed = split_list(
@@ -159,38 +160,18 @@ int Router::modify(job_desc_msg_t& message, const job_record_t& record, Uid subm
   }
   for (const std::string& warning : admission.warnings)
     log_info(text("the update of JobId={}: {}", record.job_id, warning));
-  if (is_pending) {
-    const std::lock_guard lock(mutex_);
-    if (message.partition != nullptr) rerouted_.erase(record.job_id);
-    if (gets_mark(request, admission)) {
-      rerouted_[record.job_id] = {partitions_of(admission), named_class(admission.route)};
-      ticker_.wake();
-    }
+  if (is_pending && (message.partition != nullptr || admission.edits.has(Edit::kPartition))) {
+    const std::string list =
+        admission.edits.has(Edit::kPartition) ? partitions_of(admission) : message.partition;
+    ListKeeper::get().expect(
+        record.job_id,
+        {sorted(request.placed), sorted(split_list(list)),
+         note_for(*site, request, admission, record.restart_cnt), gets_mark(request, admission)});
   }
   if (admission.edits.empty()) return SLURM_SUCCESS;
   if (record.array_job_id != 0) save_request(message);
   write_edits(request.job, admission, message, &record);
   return SLURM_SUCCESS;
-}
-
-void Router::catch_up() {
-  {
-    const std::lock_guard lock(mutex_);
-    if (rerouted_.empty()) return;
-  }
-  while_serving(kCatchUp, [this] {
-    const std::lock_guard lock(mutex_);
-    // Slurm takes our new list for the user's own choice, and clears its mark.
-    for (const auto& [id, reroute] : rerouted_) {
-      job_record_t* job = find_job_record(id);
-      if (job == nullptr ||
-          sorted(split_list(view(job->partition))) != sorted(split_list(reroute.list)))
-        continue;
-      job->bit_flags |= JOB_PART_ASSIGNED;
-      note_named_class(job->spank_job_env, job->spank_job_env_size, reroute.named_class);
-    }
-    rerouted_.clear();
-  });
 }
 
 }  // namespace steward

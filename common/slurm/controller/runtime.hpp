@@ -10,12 +10,12 @@
 namespace steward {
 
 struct ControllerStatus;
+struct ListStatus;
 
 /// A policy that has passed every check, with what was looked up for it.
 struct PolicyInForce {
   std::shared_ptr<const Policy> policy = std::make_shared<const Policy>();
   Roster roster;
-  std::string digest;  ///< Empty if there is no policy file.
 };
 
 /// What all of Steward's plugins in one controller share: one policy, one view of the cluster, one
@@ -52,6 +52,8 @@ class Runtime {
   std::atomic<bool (*)(const std::string&)> add_term = nullptr;
   /// Set by the policy watch before any plugin has joined. Needs no lock.
   std::atomic<ControllerStatus (*)()> report_status = nullptr;
+  /// Set by job_submit/steward. Needs no lock.
+  std::atomic<ListStatus (*)()> report_lists = nullptr;
 
  private:
   Runtime() = default;

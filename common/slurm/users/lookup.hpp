@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/strings.hpp"
-#include "model/user.hpp"
+#include "slurm/users/known_groups.hpp"
 
 namespace steward {
 
@@ -21,18 +21,5 @@ bool has_entry(const Identity& user);
 
 /// Watches the groups too.
 Roster look_up_roster(const Names& users, const Names& groups);
-
-struct WatchedGroups {
-  Names unknown;
-  bool have_changed = false;  ///< A name is new or has another gid, so users must be read again.
-};
-
-/// Learns these groups' gids. Slurm compares gids, and one gid may have several names. So from now
-/// on, a user who has one of these gids is in the group under the name given here too.
-WatchedGroups watch_groups(const Names& groups);
-
-/// Whether the directory had this watched group within the last day, and now lacks it. A directory
-/// that is down answers "no such group", just as for one that was deleted.
-bool has_gone_missing(const std::string& group);
 
 }  // namespace steward

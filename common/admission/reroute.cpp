@@ -1,0 +1,91 @@
+#include "admission/reroute.hpp"
+
+#include "admission/route.hpp"
+#include "policy/rules.hpp"
+
+namespace steward {
+namespace {
+
+Names existing(const Site& site, Names names) {
+  std::erase_if(names, [&](const std::string& name) {
+    return site.cluster->find_partition(name) == nullptr;
+  });
+  return names;
+}
+
+/// Those of the names that still stand for something.
+Names current(const Site& site, Names names) {
+  std::erase_if(names, [&](const std::string& name) {
+    const Partition* partition = site.cluster->find_partition(name);
+    return partition != nullptr ? partition->is_retired : site.policy->class_named(name) == nullptr;
+  });
+  return names;
+}
+
+/// A job without a time limit cannot be given one now. It keeps the time of its first partition.
+Admission admit_as_it_is(const Site& site, Request& request) {
+  Admission admission = admit(site, request);
+  const Partition* first = site.cluster->find_partition(request.job.queued_in.front());
+  if (!admission.edits.has(Edit::kTime) || first == nullptr) return admission;
+  request.job.time_limit = first->max_time;
+  return admit(site, request);
+}
+
+Refused gone(const Names& named) {
+  return {Refused::Cause::kAccess, "unknown_partition",
+          text("it is meant for {}, which the policy no longer has", printable(join(named, ", ")))};
+}
+
+}  // namespace
+
+bool is_routed(const Admission& admission, const Names& typed) {
+  if (!admission.edits.has(Edit::kPartition)) return false;
+  return admission.route.is_automatic ||
+         std::ranges::any_of(admission.route.partitions, [&](const Partition* partition) {
+           return !has(typed, partition->name);
+         });
+}
+
+PastRoute past_route_of(const Admission& admission) {
+  // Whoever names the generated default partition means none.
+  const bool names_none = admission.route.is_automatic && !admission.route.is_class_named;
+  return {names_none ? Names() : admission.job.partitions, split_list(partitions_of(admission))};
+}
+
+std::optional<PastRoute> inferred_route(const Site& site, std::string_view list,
+                                        std::string_view named_class, bool is_chained) {
+  const Partition* only = site.cluster->find_partition(list);
+  if (only != nullptr && named_class.empty() && site.is_sites_own(*only) &&
+      site.managed_named(list) == nullptr)
+    return std::nullopt;
+  PastRoute route{split_list(named_class), split_list(list)};
+  // What a rule or another plugin may have chosen is not Steward's to widen.
+  const RuleSet* rules = site.policy->rules.get();
+  if (route.named.empty() &&
+      (is_chained || (rules != nullptr && rules->writes.has(JobField::kPartition))))
+    route.named = route.given;
+  return route;
+}
+
+Reroute reroute(const Site& site, Request request, const PastRoute& past) {
+  const Names had = request.job.queued_in;
+  request.only_routes = true;
+  request.job.partitions = current(site, past.named);
+  if (request.job.partitions.empty() && !past.named.empty()) return {had, past, gone(past.named)};
+  const Admission admission = admit_as_it_is(site, request);
+  if (admission.refusal) return {had, past, admission.refusal};
+  const Names given = split_list(partition_list(admission.route));
+  const bool is_edited = sorted(existing(site, past.given)) != sorted(had);
+  Names list = is_edited ? had : given;
+  if (is_edited)
+    std::erase_if(
+        list, [&](const std::string& name) { return has(past.given, name) && !has(given, name); });
+  if (!list.empty()) return {list, {past.named, is_edited ? past.given : given}, std::nullopt};
+  return {
+      had, past,
+      Refused{Refused::Cause::kAccess, "no_partition",
+              is_edited ? "the policy gives it none of the partitions that another plugin left it"
+                        : "there is no default partition"}};
+}
+
+}  // namespace steward

@@ -1,0 +1,233 @@
+#include "slurm/controller/list_keeper.hpp"
+
+#include <thread>
+
+#include "slurm/controller/job_lists.hpp"
+#include "slurm/controller/live_records.hpp"
+#include "slurm/controller/requests.hpp"
+
+// clang-format off
+extern "C" {
+#include <src/slurmctld/state_save.h>
+}
+// clang-format on
+
+namespace steward {
+namespace {
+
+constexpr slurmctld_lock_t kSurvey{READ_LOCK, READ_LOCK, READ_LOCK, READ_LOCK, NO_LOCK};
+constexpr slurmctld_lock_t kWriteNotes{READ_LOCK, WRITE_LOCK, NO_LOCK, NO_LOCK, NO_LOCK};
+// With the node write lock, as in Slurm's own update: the database is told of a job's nodes.
+constexpr slurmctld_lock_t kChangeLists = kSchedule;
+// The locks are given up between batches, so that clients are answered meanwhile.
+constexpr std::size_t kBatch = 100;
+constexpr std::chrono::milliseconds kBetweenBatches{10};
+
+void add(SomeJobs& jobs, JobId id) {
+  ++jobs.count;
+  if (jobs.ids.size() < SomeJobs::kMostNamed && (slurm_conf.private_data & PRIVATE_DATA_JOBS) == 0)
+    jobs.ids.push_back(id);
+}
+
+void note_unseen(const job_record_t& job, ListStatus& status) {
+  for_each_in<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
+    if (&partition != job.part_ptr && (status.unseen.size() < ListStatus::kMostPartitions ||
+                                       status.unseen.contains(partition.name)))
+      add(status.unseen[partition.name], job.job_id);
+  });
+}
+
+/// A requeued job still counts in its partition until its nodes have let go of it.
+bool is_queued(const job_record_t& job) {
+  return IS_JOB_PENDING((&job)) && !IS_JOB_COMPLETING((&job)) && !IS_JOB_REVOKED((&job));
+}
+
+/// Whether the job is to be cut, or to be routed again.
+bool is_due(const Site& site, const job_record_t& job) {
+  const bool has_started = !IS_JOB_PENDING((&job));
+  if (has_started ? job.part_ptr_list == nullptr || job.part_ptr == nullptr : !is_queued(job))
+    return false;
+  const auto stamp = stamp_of(job);
+  if (job.details == nullptr || (!stamp && !route_note_of(site, job))) return false;
+  if (has_started) return true;
+  return site.policy->audit ? is_cut(job) : stamp != route_stamp(site, job.restart_cnt);
+}
+
+/// The list that a job waits with: after a requeue, what is left of the one that it had before.
+Names waiting_list(const Site& site, const job_record_t& job, const RouteNote& note) {
+  Names list = note.uncut;
+  std::erase_if(list, [&](const std::string& name) {
+    const Partition* partition = site.cluster->find_partition(name);
+    return partition == nullptr || partition->is_retired;
+  });
+  return list.empty() ? split_list(view(job.partition)) : list;
+}
+
+Reroute ask_policy(const Site& site, const job_record_t& job, const Names& list,
+                   const PastRoute& past) {
+  if (site.policy->audit) return {list, past, std::nullopt};
+  const LiveRecords records(job.user_id);
+  Request request{.job = job_of(job), .records = &records};
+  const Directory::Found user =
+      needs_user(site) ? Runtime::get().directory().peek(job.user_id) : nullptr;
+  if (needs_user(site) && !user) request.directory_problem = "the user directory has not answered";
+  request.job.user = user.get();
+  request.job.queued_in = list;
+  request.has_select_wrapper = Runtime::get().plugins().select;
+  return reroute(site, std::move(request), past);
+}
+
+}  // namespace
+
+ListKeeper& ListKeeper::get() {
+  static auto* const keeper = new ListKeeper;
+  return *keeper;
+}
+
+void ListKeeper::start() {
+  ticker_.start("steward-router", std::chrono::seconds(1),
+                [this] { guarded("the router's thread", [this] { go_round(); }); });
+  Runtime::get().report_lists = [] {
+    const std::lock_guard lock(get().mutex_);
+    return get().status_;
+  };
+}
+
+void ListKeeper::expect(JobId id, Update update) {
+  const std::lock_guard lock(mutex_);
+  updates_[id] = std::move(update);
+  ticker_.wake();
+}
+
+// Slurm takes any new list for the user's own choice, and clears its mark. It may also refuse the
+// update, or a later plugin may edit the list.
+void ListKeeper::settle(job_record_t& job) {
+  const std::lock_guard lock(mutex_);
+  const auto found = updates_.extract(job.job_id);
+  if (found.empty()) return;
+  const Update& update = found.mapped();
+  const Names list = sorted(split_list(view(job.partition)));
+  if (list != update.after && list == update.before) return;
+  job.bit_flags &= ~std::uint64_t{JOB_PART_ASSIGNED};
+  if (update.is_marked && list == update.after) job.bit_flags |= JOB_PART_ASSIGNED;
+  write_route_note(job.spank_job_env, job.spank_job_env_size, update.note);
+}
+
+void ListKeeper::settle_all() {
+  std::vector<JobId> ids;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& update : updates_) ids.push_back(update.first);
+  }
+  if (ids.empty()) return;
+  while_serving(kWriteNotes, [&] {
+    for (const JobId id : ids) {
+      if (job_record_t* job = find_job_record(id)) settle(*job);
+      const std::lock_guard lock(mutex_);
+      updates_.erase(id);
+    }
+    last_job_update = std::time(nullptr);
+    schedule_job_save();
+  });
+}
+
+void ListKeeper::go_round() {
+  if (!Runtime::get().plugins().job_submit) return;
+  settle_all();
+  std::optional<ListStatus> status;
+  std::vector<JobId> due;
+  const bool is_served = while_serving(kSurvey, [&] {
+    const auto site = Runtime::get().site();
+    const bool is_new =
+        std::exchange(routing_digest_, site->routing_digest) != site->routing_digest;
+    if (!is_new && !has_work_left_ && !job_clock_.may_have_changed(last_job_update)) return;
+    job_clock_.checked(last_job_update);
+    has_work_left_ = true;
+    due = survey(*site, status.emplace());
+  });
+  if (!is_served) return;
+  for (std::size_t first = 0; first < due.size(); first += kBatch) {
+    if (first != 0) std::this_thread::sleep_for(kBetweenBatches);
+    while_serving(kChangeLists, [&] {
+      const auto site = Runtime::get().site();
+      for (const JobId id : std::span(due).subspan(first, std::min(kBatch, due.size() - first))) {
+        if (job_record_t* job = find_job_record(id))
+          guarded("the routing of a queued job", [&] { tend(*site, *job, *status); });
+      }
+    });
+  }
+  has_work_left_ = !due.empty();
+  const std::lock_guard lock(mutex_);
+  const std::uint64_t rounds = status_.rounds + 1;
+  if (status) status_ = std::move(*status);
+  status_.rounds = rounds;
+}
+
+std::vector<JobId> ListKeeper::survey(const Site& site, ListStatus& status) {
+  std::vector<JobId> due;
+  decltype(unrouted_) still_unrouted;
+  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+    if (!is_due(site, job)) {
+      if (IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job))) note_unseen(job, status);
+      return;
+    }
+    const std::string* tried = lookup(unrouted_, job.job_id);
+    if (tried == nullptr || !is_queued(job) || *tried != route_stamp(site, job.restart_cnt))
+      return due.push_back(job.job_id);
+    still_unrouted[job.job_id] = *tried;
+    add(status.unrouted, job.job_id);
+  });
+  unrouted_ = std::move(still_unrouted);
+  return due;
+}
+
+void ListKeeper::tend(const Site& site, job_record_t& job, ListStatus& status) {
+  settle(job);
+  std::optional<RouteNote> note = is_due(site, job) ? route_note_of(site, job) : std::nullopt;
+  if (!note) return;
+  if (is_queued(job)) return route_again(site, job, std::move(*note), status);
+  note->stamp.clear();
+  for_each_in<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
+    add_once(note->uncut, std::string(partition.name));
+  });
+  write_route_note(job.spank_job_env, job.spank_job_env_size, note);
+  cut_list(job);
+  schedule_job_save();
+}
+
+void ListKeeper::route_again(const Site& site, job_record_t& job, RouteNote note,
+                             ListStatus& status) {
+  const Names had = waiting_list(site, job, note);
+  if (had.empty()) return;
+  // What routing gave and is retired since was not taken out by another plugin.
+  if (!note.uncut.empty())
+    std::erase_if(note.route.given, [&](const std::string& name) {
+      return has(note.uncut, name) && !has(had, name);
+    });
+  if (note.route.given.empty()) note.route.given = had;
+  Reroute answer = ask_policy(site, job, had, note.route);
+  if (answer.refusal && answer.refusal->cause == Refused::Cause::kTryAgain) return;
+  if (sorted(answer.list) != sorted(split_list(view(job.partition)))) {
+    if (change_list(job, answer.list)) {
+      log_info(text("JobId={} is routed again, to {}", job.job_id, job.partition));
+      // This ends a backfill cycle, whose queue has the old list. A requeued job is in none.
+      if (note.uncut.empty()) last_part_update = std::time(nullptr);
+    } else {
+      answer.route = note.route;
+      answer.refusal = {Refused::Cause::kAccess, "association",
+                        text("its user has no association in {}", join(answer.list, ", "))};
+    }
+  }
+  const std::string stamp = route_stamp(site, job.restart_cnt);
+  const bool is_current = !answer.refusal && !site.policy->audit;
+  write_route_note(job.spank_job_env, job.spank_job_env_size,
+                   RouteNote{is_current ? stamp : "", std::move(answer.route), {}});
+  schedule_job_save();
+  if (!answer.refusal) return;
+  unrouted_[job.job_id] = stamp;
+  add(status.unrouted, job.job_id);
+  log_info(text("warning: JobId={} no longer routes, and keeps its partitions {}: {}", job.job_id,
+                job.partition, answer.refusal->reason));
+}
+
+}  // namespace steward

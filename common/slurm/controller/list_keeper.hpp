@@ -1,0 +1,51 @@
+#pragma once
+
+// Keeps routed jobs' lists of partitions current, on a thread: it cuts a list once its job has
+// started, and routes a pending job again after a requeue or a change of policy.
+
+#include "slurm/controller/route_notes.hpp"
+#include "slurm/controller/runtime.hpp"
+#include "slurm/status_report.hpp"
+
+namespace steward {
+
+class ListKeeper {
+ public:
+  /// What an update leaves to be written, once Slurm has applied it.
+  struct Update {
+    Names before;  ///< The job's list; sorted, as is the next.
+    Names after;
+    std::optional<RouteNote> note;
+    bool is_marked = false;
+  };
+
+  static ListKeeper& get();
+
+  void start();
+  /// Job write lock.
+  void expect(JobId id, Update update);
+  /// Writes what the job's last update left. Job write lock.
+  void settle(job_record_t& job);
+
+ private:
+  void go_round();
+  void settle_all();
+  /// Gives the jobs that need work, and notes the others in `status`. Job read lock.
+  std::vector<JobId> survey(const Site& site, ListStatus& status);
+  void tend(const Site& site, job_record_t& job, ListStatus& status);
+  void route_again(const Site& site, job_record_t& job, RouteNote note, ListStatus& status);
+
+  Ticker ticker_;
+
+  std::mutex mutex_;  ///< For the next two.
+  std::unordered_map<JobId, Update> updates_;
+  ListStatus status_;
+
+  // Only the thread uses these.
+  std::unordered_map<JobId, std::string> unrouted_;  ///< With the stamp under which that was found.
+  UpdateClock job_clock_;
+  std::string routing_digest_;
+  bool has_work_left_ = false;
+};
+
+}  // namespace steward

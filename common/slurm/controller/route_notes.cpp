@@ -1,0 +1,70 @@
+#include "slurm/controller/route_notes.hpp"
+
+#include "slurm/controller/job_edits.hpp"
+
+namespace steward {
+namespace {
+
+constexpr std::string_view kRouteVariable = "STEWARD_ROUTE";  ///< The stamp, a comma, and the list.
+constexpr std::string_view kNamedVariable = "STEWARD_NAMED";
+constexpr std::string_view kUncutVariable = "STEWARD_UNCUT";
+constexpr std::string_view kClassVariable = "STEWARD_CLASS";  ///< Only release 0.1 wrote this.
+
+std::optional<std::string_view> variable_of(const job_record_t& job, std::string_view name) {
+  for (const char* entry : std::span(job.spank_job_env, job.spank_job_env_size)) {
+    const std::string_view line = view(entry);
+    if (line.starts_with(name) && line.substr(name.size()).starts_with('='))
+      return line.substr(name.size() + 1);
+  }
+  return std::nullopt;
+}
+
+Names list_of(const job_record_t& job, std::string_view name) {
+  return split_list(variable_of(job, name).value_or(""));
+}
+
+bool is_chained() { return !trim(view(slurm_conf.job_submit_plugins)).ends_with("steward"); }
+
+}  // namespace
+
+std::string route_stamp(const Site& site, unsigned restarts) {
+  return restarts == 0 ? site.routing_digest : text("{}.{}", site.routing_digest, restarts);
+}
+
+std::optional<std::string_view> stamp_of(const job_record_t& job) {
+  const auto route = variable_of(job, kRouteVariable);
+  return route ? std::optional(route->substr(0, route->find(','))) : std::nullopt;
+}
+
+bool is_cut(const job_record_t& job) { return variable_of(job, kUncutVariable).has_value(); }
+
+RouteNote read_route_note(const job_record_t& job) {
+  const std::string_view route = variable_of(job, kRouteVariable).value_or("");
+  const std::size_t comma = std::min(route.find(','), route.size());
+  return {std::string(route.substr(0, comma)),
+          {list_of(job, route.empty() ? kClassVariable : kNamedVariable),
+           split_list(route.substr(comma))},
+          list_of(job, kUncutVariable)};
+}
+
+std::optional<RouteNote> route_note_of(const Site& site, const job_record_t& job) {
+  if (stamp_of(job)) return read_route_note(job);
+  if (!is_marked(job)) return std::nullopt;
+  auto route = inferred_route(site, view(job.partition),
+                              variable_of(job, kClassVariable).value_or(""), is_chained());
+  return route ? std::optional(RouteNote{"", std::move(*route), {}}) : std::nullopt;
+}
+
+void write_route_note(char**& environment, std::uint32_t& size,
+                      const std::optional<RouteNote>& note) {
+  if (!note && size == 0) return;
+  const auto write = [&](std::string_view name, const std::string& value) {
+    if (size != 0 || !value.empty()) set_variable(environment, size, name, value);
+  };
+  write(kClassVariable, "");
+  write(kUncutVariable, note ? join(note->uncut) : "");
+  write(kNamedVariable, note ? join(note->route.named) : "");
+  write(kRouteVariable, note ? note->stamp + ',' + join(note->route.given) : "");
+}
+
+}  // namespace steward
