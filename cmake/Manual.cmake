@@ -8,7 +8,7 @@ foreach(page steward.1 steward.yaml.5)
   install(FILES ${PROJECT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section} COMPONENT common)
 endforeach()
 
-install(FILES README.md TYPE DOC COMPONENT common)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT common)
 install(DIRECTORY docs TYPE DOC COMPONENT common PATTERN man EXCLUDE)
 install(DIRECTORY etc TYPE DOC COMPONENT common FILES_MATCHING PATTERN *.yaml)
 install(FILES docs/steward.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/slurm-steward COMPONENT common)

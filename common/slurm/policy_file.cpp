@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include "policy/loader.hpp"
+#include "slurm/glue.hpp"
+
+#pragma weak slurm_conf
 
 namespace steward {
 namespace {
@@ -40,6 +43,10 @@ FileStamp stamp_of(const fs::path& path) {
   if (error != 0 && lstat(path.c_str(), &status) != 0) return {error};
   return {error, static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
           status.st_ctim.tv_nsec};
+}
+
+fs::path last_good_path() {
+  return fs::path(view(slurm_conf.state_save_location)) / "steward.last-good.yaml";
 }
 
 Result<PolicyFile> load_policy_file(const fs::path& path) {

@@ -19,6 +19,9 @@ struct PolicyFile {
   bool is_public = false;             ///< Its mode lets everyone read it.
 };
 
+/// Where the controller keeps a copy of the policy in force. It needs slurm.conf.
+std::filesystem::path last_good_path();
+
 /// A link that leads nowhere is an error, not a site without a policy.
 Result<PolicyFile> load_policy_file(const std::filesystem::path& path);
 

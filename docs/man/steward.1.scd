@@ -27,8 +27,10 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 
 *config* [*--plugstack*] [*-o*, *--output* _file_]
 	Prints the slurm.conf lines that the policy needs, or with *--plugstack*
-	the line for plugstack.conf. *-o* replaces a file in one step. Needs no
-	controller.
+	the line for plugstack.conf. *-o* replaces a file in one step. It keeps a
+	partition that the policy no longer needs, drained, until the controller
+	says that no job lists it. It also names the jobs that a reconfigure would
+	end. Otherwise it needs no controller.
 
 *check* [*--strict*] [*--nagios*] [*--terms*]
 	Validates the policy, runs its expectations, and compares it with
@@ -36,7 +38,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	*--strict* on a warning too. *--terms* instead lists the jobs and
 	reservations that use filter terms.
 
-	It also names the policy's side effects. With *-f*, it works before
+	It also names the policy's side effects, the pending jobs that no longer
+	route, and the jobs that list a partition which is to go. With *-f*, it works before
 	steward.conf exists. *--nagios* prints one line, and exits with 0 if all is
 	well, 1 on a warning, 2 on an error or if the controller does not answer,
 	and 3 if it cannot read slurm.conf.

@@ -21,6 +21,10 @@ Times are Slurm's (*4:00:00*, *2-0*, *UNLIMITED*) or have a unit (*30m*, *100h*,
 *mode*
 	*enforce*, or *audit* to log what would happen and change nothing.
 
+*publish*
+	*true* lets every user read the policy from the controller, so that
+	*steward*(1) works on hosts without a copy. It is off by default.
+
 *owners*
 	By name: *groups* or *accounts*; *nodes* (a hostlist) or *match* (a
 	filter); *parent*, whose nodes its members may use too; *max_time*, for

@@ -160,15 +160,17 @@ on_login() { env "SLURM_CONF=$CLUSTER/login/slurm.conf" "$@"; }
 
   guarantee 2 | edit_policy
   shows 2 on_login
+  chmod 644 "$CLUSTER/steward.yaml"
   guarantee 3 false | edit_policy
   prints '' status_line StewardPolicyBase64
-  chmod 644 "$CLUSTER/steward.yaml"
   for spoilt in '{version: 1, secret: 1}' '{version: 1, owners: {a: {groups: a, nodes: secret}}}'; do
     before=$(times_logged secret)
     policy <<<"$spoilt"
     wait_until eval "((\$(times_logged secret) > $before))"
     lacks "$(scontrol show config)" secret
     refused secret steward check
+    shows 3
+    refused "only if that says 'publish: true'" on_login steward status
   done
 }
 

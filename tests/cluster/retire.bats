@@ -59,7 +59,8 @@ lists_are_current() { wait_until has_gone_round $(($(status_line StewardListRoun
   cluster_start
   prints inactive status_line StewardSelect
   scontrol update node=lab1 state=drain reason=warranty
-  mapfile -t tasks < <(job cora -t 60 --array=1-2 | xargs -I{} printf '%s\n' {}_1 {}_2)
+  array=$(job cora -t 60 --array=1-2) het=$(job cora -t 60 -n1 : -t 60 -n1)
+  tasks=("${array}_1" "${array}_2" "$((het + 1))")
   runs "${tasks[@]}"
   lists_are_current
   delete_chem

@@ -94,6 +94,9 @@ TEST(StatusReport, CarriesAPolicyOfAnyLengthAndBytes) {
     const ControllerStatus status{policy_digest(source), 5, 2, "bad", "full", "ok", 9, source};
     EXPECT_EQ(status_from(lines_of(status)), status);
   }
+  ControllerStatus with_lists;
+  with_lists.lists = {3, {2, {}}, {{"a=b", {30, {7, 8}}}, {"c", {1, {9}}}}};
+  EXPECT_EQ(status_from(lines_of(with_lists)), with_lists);
   EXPECT_EQ(status_from(lines_of({})), ControllerStatus());
   EXPECT_EQ(status_from({{"Other", "x"}}), std::nullopt);
 }

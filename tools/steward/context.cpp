@@ -40,16 +40,26 @@ Failure not_published(const std::string& cause, const ControllerStatus& controll
       cause, printable(controller.digest), kLargestPublishedPolicy >> 10);
 }
 
+/// Beside a file that the controller has rejected, its last good copy stands in for that file, if
+/// it is as open to every user.
+Text last_good_text(const ControllerStatus& controller, const Result<PolicyFile>& file) {
+  if (controller.complaint.empty() || (file && !file->source)) return std::nullopt;
+  const Result<PolicyFile> copy = load_policy_file(last_good_path());
+  return copy && copy->is_public && digest_of(copy->source) == controller.digest ? copy->source
+                                                                                 : std::nullopt;
+}
+
 Result<Text> text_in_force(const Context& context, const ControllerStatus& controller,
                            const Result<PolicyFile>& file) {
   const std::string path = context.policy_path.string();
-  if (controller.digest.empty() || controller.source) {
+  const Text source = controller.source ? controller.source : last_good_text(controller, file);
+  if (controller.digest.empty() || source) {
     if (!controller.complaint.empty()) {
       print_error("this is by the last good policy, which stays in force: " + controller.complaint);
     } else if (file && file->source) {
       print_error(text("this is by the controller's policy, from which {} differs", path));
     }
-    return controller.source;
+    return source;
   }
   return not_published(!file          ? file.error().message
                        : file->source ? path + " is not the controller's policy"

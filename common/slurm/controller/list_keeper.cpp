@@ -17,8 +17,8 @@ namespace {
 
 constexpr slurmctld_lock_t kSurvey{READ_LOCK, READ_LOCK, READ_LOCK, READ_LOCK, NO_LOCK};
 constexpr slurmctld_lock_t kWriteNotes{READ_LOCK, WRITE_LOCK, NO_LOCK, NO_LOCK, NO_LOCK};
-// With the node write lock, as in Slurm's own update: the database is told of a job's nodes.
-constexpr slurmctld_lock_t kChangeLists = kSchedule;
+// As for Slurm's own update, but last_part_update is written too.
+constexpr slurmctld_lock_t kChangeLists{READ_LOCK, WRITE_LOCK, WRITE_LOCK, WRITE_LOCK, READ_LOCK};
 // The locks are given up between batches, so that clients are answered meanwhile.
 constexpr std::size_t kBatch = 100;
 constexpr std::chrono::milliseconds kBetweenBatches{10};
@@ -51,6 +51,12 @@ bool is_due(const Site& site, const job_record_t& job) {
   if (job.details == nullptr || (!stamp && !route_note_of(site, job))) return false;
   if (has_started) return true;
   return site.policy->audit ? is_cut(job) : stamp != route_stamp(site, job.restart_cnt);
+}
+
+/// The directory is asked for the user now, so that a later round has the answer.
+bool awaits_user(const Site& site, const job_record_t& job) {
+  return is_queued(job) && !site.policy->audit && needs_user(site) &&
+         !Runtime::get().directory().peek(job.user_id);
 }
 
 /// The list that a job waits with: after a requeue, what is left of the one that it had before.
@@ -142,7 +148,7 @@ void ListKeeper::go_round() {
         std::exchange(routing_digest_, site->routing_digest) != site->routing_digest;
     if (!is_new && !has_work_left_ && !job_clock_.may_have_changed(last_job_update)) return;
     job_clock_.checked(last_job_update);
-    has_work_left_ = true;
+    has_work_left_ = false;
     due = survey(*site, status.emplace());
   });
   if (!is_served) return;
@@ -156,7 +162,6 @@ void ListKeeper::go_round() {
       }
     });
   }
-  has_work_left_ = !due.empty();
   const std::lock_guard lock(mutex_);
   const std::uint64_t rounds = status_.rounds + 1;
   if (status) status_ = std::move(*status);
@@ -172,10 +177,12 @@ std::vector<JobId> ListKeeper::survey(const Site& site, ListStatus& status) {
       return;
     }
     const std::string* tried = lookup(unrouted_, job.job_id);
-    if (tried == nullptr || !is_queued(job) || *tried != route_stamp(site, job.restart_cnt))
-      return due.push_back(job.job_id);
-    still_unrouted[job.job_id] = *tried;
-    add(status.unrouted, job.job_id);
+    if (tried != nullptr && is_queued(job) && *tried == route_stamp(site, job.restart_cnt)) {
+      still_unrouted[job.job_id] = *tried;
+      return add(status.unrouted, job.job_id);
+    }
+    has_work_left_ = true;
+    if (!awaits_user(site, job)) due.push_back(job.job_id);
   });
   unrouted_ = std::move(still_unrouted);
   return due;
@@ -212,6 +219,7 @@ void ListKeeper::route_again(const Site& site, job_record_t& job, RouteNote note
       log_info(text("JobId={} is routed again, to {}", job.job_id, job.partition));
       // This ends a backfill cycle, whose queue has the old list. A requeued job is in none.
       if (note.uncut.empty()) last_part_update = std::time(nullptr);
+      queue_job_scheduler();
     } else {
       answer.route = note.route;
       answer.refusal = {Refused::Cause::kAccess, "association",

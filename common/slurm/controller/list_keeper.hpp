@@ -45,7 +45,7 @@ class ListKeeper {
   std::unordered_map<JobId, std::string> unrouted_;  ///< With the stamp under which that was found.
   UpdateClock job_clock_;
   std::string routing_digest_;
-  bool has_work_left_ = false;
+  bool has_work_left_ = false;  ///< The last survey found a job that was due.
 };
 
 }  // namespace steward

@@ -84,7 +84,7 @@ class PolicyWatch {
       : runtime_(runtime),
         conf_(view(slurm_conf.slurm_conf)),
         path_(conf_.parent_path() / "steward.yaml"),
-        last_good_(fs::path(view(slurm_conf.state_save_location)) / "steward.last-good.yaml") {}
+        last_good_(last_good_path()) {}
 
   bool start() {
     seen_ = read_ = stamp_of(path_);
