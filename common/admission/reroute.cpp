@@ -1,5 +1,6 @@
 #include "admission/reroute.hpp"
 
+#include "admission/gates.hpp"
 #include "admission/route.hpp"
 #include "policy/rules.hpp"
 
@@ -29,6 +30,26 @@ Admission admit_as_it_is(const Site& site, Request& request) {
   if (!admission.edits.has(Edit::kTime) || first == nullptr) return admission;
   request.job.time_limit = first->max_time;
   return admit(site, request);
+}
+
+/// Routing leaves the default partition and the site's others for Slurm to test, as it does a new
+/// job. Nobody tests a queued one, so those go here that could never start it. Gives the first
+/// reason.
+std::string drop_unsuited(const Site& site, const Records& records, Admission& admission) {
+  Routed& route = admission.route;
+  if (route.partitions.empty()) return "there is no default partition";
+  const Gates gates(site, admission.job, records, admission.job.qos);
+  const Result<Fit> fit = Fit::of(site, admission.job, length_of(admission.job, route));
+  std::string reason;
+  std::erase_if(route.partitions, [&](const Partition* partition) {
+    if (site.managed_named(partition->name) != nullptr && !route.is_left_alone) return false;
+    const std::optional<Closed> closed = gates.closed(*partition, admission.job.time_limit);
+    Misfit misfit;
+    if (!closed && (!fit || fit->test(*partition, &misfit))) return false;
+    if (reason.empty()) reason = closed ? closed->reason : misfit.reason;
+    return true;
+  });
+  return reason;
 }
 
 Refused gone(const Names& named) {
@@ -72,20 +93,24 @@ Reroute reroute(const Site& site, Request request, const PastRoute& past) {
   request.only_routes = true;
   request.job.partitions = current(site, past.named);
   if (request.job.partitions.empty() && !past.named.empty()) return {had, past, gone(past.named)};
-  const Admission admission = admit_as_it_is(site, request);
+  Admission admission = admit_as_it_is(site, request);
   if (admission.refusal) return {had, past, admission.refusal};
+  if (sorted(split_list(partition_list(admission.route))) == sorted(past.given) &&
+      sorted(past.given) == sorted(had))
+    return {had, past, std::nullopt};
+  const std::string unsuited = drop_unsuited(site, *request.records, admission);
   const Names given = split_list(partition_list(admission.route));
-  const bool is_edited = sorted(existing(site, past.given)) != sorted(had);
+  const bool is_edited = !past.given.empty() && sorted(existing(site, past.given)) != sorted(had);
   Names list = is_edited ? had : given;
   if (is_edited)
     std::erase_if(
         list, [&](const std::string& name) { return has(past.given, name) && !has(given, name); });
   if (!list.empty()) return {list, {past.named, is_edited ? past.given : given}, std::nullopt};
-  return {
-      had, past,
-      Refused{Refused::Cause::kAccess, "no_partition",
-              is_edited ? "the policy gives it none of the partitions that another plugin left it"
-                        : "there is no default partition"}};
+  return {had, past,
+          Refused{Refused::Cause::kAccess, "no_partition",
+                  given.empty()
+                      ? unsuited
+                      : "the policy gives it none of the partitions that another plugin left it"}};
 }
 
 }  // namespace steward

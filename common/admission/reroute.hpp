@@ -9,7 +9,9 @@ namespace steward {
 /// How a job came by its list.
 struct PastRoute {
   Names named;  ///< What routing started from: partitions, a class, or nothing.
-  Names given;  ///< What it gave. A later job_submit plugin may have made another list of that.
+  /// What it gave, as far as that still exists. A later job_submit plugin may have made another
+  /// list of it.
+  Names given;
 };
 
 /// Whether routing put a partition into the list that is not among those that the user `typed`.

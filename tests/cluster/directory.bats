@@ -116,3 +116,16 @@ has_lost_access() { refused 'belongs to no owner' listed "$1" -t 50:00:00; }
   wait_until has_lost_access ada
   refused 'is not open to ada' job ada -p physics
 }
+
+@test "a job that was routed again during an outage gets its partitions back" {
+  add_user lou
+  start
+  id=$(job lou -H -t 60)
+  touch "$CLUSTER/down"
+  echo 'default_time: 30' >>"$CLUSTER/steward.yaml"
+  restart_controller
+  wait_until prints steward-any partitions_of "$id"
+  rm "$CLUSTER/down"
+  refresh
+  wait_until prints chemistry,steward-any partitions_of "$id"
+}

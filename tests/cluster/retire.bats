@@ -41,6 +41,7 @@ lists_are_current() { wait_until has_gone_round $(($(status_line StewardListRoun
   contains "$output" "no longer adopts partition chem; without it, Slurm ends jobs $doomed"
   edit_policy <draft.yaml
   wait_until prints general partitions_of "$waiting"
+  wait_until logged "JobId=$long no longer routes, and keeps its partitions chem: partition general allows 48:00:00"
   delete_chem
   refused "slurm.conf no longer has partition chem; without it, Slurm ends jobs $doomed" steward check --strict
   contains "$(use_steward 2>&1)" "Slurm ends jobs $doomed"
@@ -77,6 +78,7 @@ lists_are_current() { wait_until has_gone_round $(($(status_line StewardListRoun
   for id in "$waiting" "$only" "$long"; do prints 'PENDING general' field "$id" '%T %P'; done
   scontrol update job="$waiting" StartTime=now
   runs "$waiting"
+  wait_until prints "2:$only $long" status_line StewardUnroutedJobs
 }
 
 @test "a job that has lost every partition is held if there is no default partition" {

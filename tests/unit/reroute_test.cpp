@@ -91,6 +91,20 @@ TEST(Reroute, ADrainClosesAPartitionOnlyToJobsThatAreNotInIt) {
   EXPECT_EQ(rerouted(*drained, {.list = "science"}), "chemistry,science");
 }
 
+TEST(Reroute, MovesNoJobWhereItCouldNeverStart) {
+  std::vector partitions{partition_on(*faculty_nodes(), "general", "s1"),
+                         partition_on(*faculty_nodes(), "chem", "c1"),
+                         partition_on(*faculty_nodes(), "dept", "p1")};
+  partitions[0].is_default = true;
+  partitions[0].max_time = Minutes(120);
+  partitions[2].groups = {"dept"};
+  const auto site = bind_site(std::make_shared<Policy>(),
+                              std::make_shared<Cluster>(faculty_nodes(), partitions), {});
+  EXPECT_EQ(rerouted(*site, {.list = "chem"}), "general");
+  EXPECT_EQ(rerouted(*site, {.list = "chem", .hours = 3}), "chem kept: no_partition");
+  EXPECT_EQ(rerouted(*site, {.list = "chem", .named = "dept"}), "chem kept: no_partition");
+}
+
 TEST(Reroute, IsDueWhenThePolicyOrItsPartitionsChange) {
   const std::string digest = faculty_with([](Partition&) {})->routing_digest;
   EXPECT_EQ(faculty_with([](Partition& p) { p.takes_jobs = false; })->routing_digest, digest);

@@ -151,7 +151,6 @@ void forget_vanished_partitions() {
     if (!has_note && !is_left_with_none) return;
     RouteNote note = read_route_note(job);
     std::erase_if(note.route.given, has_vanished);
-    if (is_left_with_none && note.uncut.empty()) note.route.given = list;
     note.stamp.clear();
     write_route_note(job.spank_job_env, job.spank_job_env_size, note);
   });

@@ -1,6 +1,7 @@
 #include "slurm/controller/list_keeper.hpp"
 
 #include <thread>
+#include <unordered_set>
 
 #include "slurm/controller/job_lists.hpp"
 #include "slurm/controller/live_records.hpp"
@@ -69,15 +70,14 @@ Names waiting_list(const Site& site, const job_record_t& job, const RouteNote& n
   return list.empty() ? split_list(view(job.partition)) : list;
 }
 
-Reroute ask_policy(const Site& site, const job_record_t& job, const Names& list,
-                   const PastRoute& past) {
+Reroute ask_policy(const Site& site, const job_record_t& job, const Identity* user,
+                   const Names& list, const PastRoute& past) {
   if (site.policy->audit) return {list, past, std::nullopt};
   const LiveRecords records(job.user_id);
   Request request{.job = job_of(job), .records = &records};
-  const Directory::Found user =
-      needs_user(site) ? Runtime::get().directory().peek(job.user_id) : nullptr;
-  if (needs_user(site) && !user) request.directory_problem = "the user directory has not answered";
-  request.job.user = user.get();
+  if (needs_user(site) && user == nullptr)
+    request.directory_problem = "the user directory has not answered";
+  request.job.user = user;
   request.job.queued_in = list;
   request.has_select_wrapper = Runtime::get().plugins().select;
   return reroute(site, std::move(request), past);
@@ -137,9 +137,36 @@ void ListKeeper::settle_all() {
   });
 }
 
+// During an outage the directory may have given too few groups, and a job too short a list.
+void ListKeeper::follow_users() {
+  const Directory& directory = Runtime::get().directory();
+  const std::uint64_t generation = directory.generation();
+  if (std::exchange(directory_generation_, generation) == generation || users_.empty()) return;
+  std::unordered_set<Uid> changed;
+  for (const Directory::ActiveUser& user : directory.active_users()) {
+    const Uid uid = user.identity->uid.value_or(0);
+    const Directory::Found* was = lookup(users_, uid);
+    if (was == nullptr || **was == *user.identity) continue;
+    changed.insert(uid);
+    users_.erase(uid);
+  }
+  if (changed.empty()) return;
+  while_serving(kWriteNotes, [&] {
+    for_each_in<job_record_t>(job_list, [&](job_record_t& job) {
+      if (!changed.contains(job.user_id) || !is_queued(job) || !stamp_of(job)) return;
+      RouteNote note = read_route_note(job);
+      note.stamp.clear();
+      write_route_note(job.spank_job_env, job.spank_job_env_size, note);
+      unrouted_.erase(job.job_id);
+    });
+  });
+  has_work_left_ = true;
+}
+
 void ListKeeper::go_round() {
   if (!Runtime::get().plugins().job_submit) return;
   settle_all();
+  follow_users();
   std::optional<ListStatus> status;
   std::vector<JobId> due;
   const bool is_served = while_serving(kSurvey, [&] {
@@ -211,8 +238,10 @@ void ListKeeper::route_again(const Site& site, job_record_t& job, RouteNote note
     std::erase_if(note.route.given, [&](const std::string& name) {
       return has(note.uncut, name) && !has(had, name);
     });
-  if (note.route.given.empty()) note.route.given = had;
-  Reroute answer = ask_policy(site, job, had, note.route);
+  const Directory::Found user =
+      needs_user(site) ? Runtime::get().directory().peek(job.user_id) : nullptr;
+  if (user) users_.try_emplace(job.user_id, user);
+  Reroute answer = ask_policy(site, job, user.get(), had, note.route);
   if (answer.refusal && answer.refusal->cause == Refused::Cause::kTryAgain) return;
   if (sorted(answer.list) != sorted(split_list(view(job.partition)))) {
     if (change_list(job, answer.list)) {

@@ -30,6 +30,7 @@ class ListKeeper {
  private:
   void go_round();
   void settle_all();
+  void follow_users();
   /// Gives the jobs that need work, and notes the others in `status`. Job read lock.
   std::vector<JobId> survey(const Site& site, ListStatus& status);
   void tend(const Site& site, job_record_t& job, ListStatus& status);
@@ -43,6 +44,9 @@ class ListKeeper {
 
   // Only the thread uses these.
   std::unordered_map<JobId, std::string> unrouted_;  ///< With the stamp under which that was found.
+  /// Each user whose jobs were routed again, as the directory then had that user.
+  std::unordered_map<Uid, Directory::Found> users_;
+  std::uint64_t directory_generation_ = 0;
   UpdateClock job_clock_;
   std::string routing_digest_;
   bool has_work_left_ = false;  ///< The last survey found a job that was due.

@@ -125,9 +125,11 @@ class PolicyWatch {
   void complain(const std::string& problem) {
     if (complaint_ == problem) return;
     log_error(problem + "; the last good policy stays in force");
-    // Any user can read the status, and a complaint may quote the file.
-    const bool is_secret = may_quote_ && !(waiting_ ? waiting_->in_force.policy->publish
-                                                    : runtime_.in_force()->policy->publish);
+    // Any user can read the status, and a complaint may quote the file. One that cannot be parsed
+    // may have dropped `publish`.
+    const bool is_secret =
+        may_quote_ && !(waiting_ ? waiting_->in_force.policy->publish
+                                 : is_public_ && runtime_.in_force()->policy->publish);
     const std::string told =
         is_secret ? path_.string() + " was rejected, and the controller's log says why" : problem;
     StatusBoard::get().update([&](ControllerStatus& status) {
@@ -142,6 +144,7 @@ class PolicyWatch {
     if (std::error_code error; file && !file->source && !fs::exists(conf_, error))
       file = fail("{} is gone along with {}", path_.string(), conf_.filename().string());
     may_quote_ = file && file->source;
+    is_public_ = file && file->is_public;
     // What hinders a read, such as a folder's mode, can end without a change to the file.
     next_read_ = file ? Clock::time_point::max() : Clock::now() + kRetryEvery;
     if (!file) return failure_of(file);
@@ -348,6 +351,7 @@ class PolicyWatch {
   Clock::time_point changed_;
   Clock::time_point next_read_ = Clock::time_point::max();
   bool may_quote_ = false;  ///< The last read gave a text.
+  bool is_public_ = false;  ///< Everyone may read that file.
   std::optional<Draft> waiting_;
   std::string complaint_;
 

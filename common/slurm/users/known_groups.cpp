@@ -4,25 +4,53 @@
 #include <fstream>
 
 #include "base/thread.hpp"
+#include "slurm/policy_file.hpp"
 #include "slurm/users/entry.hpp"
 
 namespace steward {
 namespace {
 
 constexpr std::chrono::hours kRememberGroupsFor{24};
-constexpr std::size_t kMostRecent = 256;
 /// Of each kind. In an outage, each look-up may take as long as the directory's timeout.
-constexpr std::size_t kMostAsked = 3;
-constexpr const char* kGroupFile = "/etc/group";
-constexpr const char* kUserFile = "/etc/passwd";
+constexpr std::size_t kMostWitnesses = 4;
 
-/// Sorted. These answer whether or not the directory is up.
-Names names_in(const char* path) {
-  Names names;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) names.push_back(line.substr(0, line.find(':')));
-  return sorted(std::move(names));
-}
+/// /etc/passwd or /etc/group, whose names answer whether or not the directory is up.
+class LocalFile {
+ public:
+  explicit LocalFile(const char* path) : path_(path) {}
+
+  /// Reads it again if it has changed.
+  void refresh() {
+    const FileStamp stamp = stamp_of(path_);
+    if (std::exchange(stamp_, stamp) == stamp) return;
+    Names names;
+    std::ifstream file(path_);
+    for (std::string line; std::getline(file, line);)
+      names.push_back(line.substr(0, line.find(':')));
+    names_ = sorted(std::move(names));
+  }
+  [[nodiscard]] bool has(const std::string& name) const {
+    return std::ranges::binary_search(names_, name);
+  }
+
+ private:
+  const char* path_;
+  FileStamp stamp_{};
+  Names names_;
+};
+
+/// The latest names of one kind that only the directory had.
+struct Witnesses {
+  LocalFile file;
+  std::deque<std::string> names = {};
+
+  void note(const std::string& name) {
+    std::erase(names, name);
+    if (file.has(name)) return;
+    names.push_front(name);
+    if (names.size() > kMostWitnesses) names.pop_back();
+  }
+};
 
 struct KnownGroup {
   gid_t gid = 0;
@@ -40,32 +68,17 @@ struct Memory {
   std::mutex mutex;
   ByName<KnownGroup> groups;
   bool has_watched = false;
-  // Names that the directory has had, the latest first.
-  std::deque<std::string> recent_users;
-  std::deque<std::string> recent_groups;
+  Witnesses remote_users{LocalFile("/etc/passwd")};
+  Witnesses remote_groups{LocalFile("/etc/group")};
 };
-
-void note_recent(std::deque<std::string>& recent, const std::string& name) {
-  std::erase(recent, name);
-  recent.push_front(name);
-  if (recent.size() > kMostRecent) recent.pop_back();
-}
 
 /// Nothing if no name is known that only the directory has.
 std::optional<bool> directory_answers() {
   Memory& memory = Memory::get();
   std::unique_lock lock(memory.mutex);
-  Names users(memory.recent_users.begin(), memory.recent_users.end());
-  Names groups(memory.recent_groups.begin(), memory.recent_groups.end());
+  const auto users = memory.remote_users.names;
+  const auto groups = memory.remote_groups.names;
   lock.unlock();
-  const auto keep_remote = [](Names& names, const char* path) {
-    const Names local = names_in(path);
-    std::erase_if(names,
-                  [&](const std::string& name) { return std::ranges::binary_search(local, name); });
-    names.resize(std::min(names.size(), kMostAsked));
-  };
-  keep_remote(users, kUserFile);
-  keep_remote(groups, kGroupFile);
   if (users.empty() && groups.empty()) return std::nullopt;
   return std::ranges::any_of(users,
                              [](const std::string& name) {
@@ -93,16 +106,18 @@ bool is_deleted(const std::string& name, const KnownGroup& was, bool is_answerin
   Memory& memory = Memory::get();
   const std::lock_guard lock(memory.mutex);
   memory.groups.erase(name);
-  std::erase(memory.recent_groups, name);
+  std::erase(memory.remote_groups.names, name);
   return true;
 }
 
 /// True if this is news.
-bool learn(const std::string& name, gid_t gid, bool is_local) {
+bool learn(const std::string& name, gid_t gid) {
   Memory& memory = Memory::get();
   const std::lock_guard lock(memory.mutex);
   const auto [entry, is_new] = memory.groups.try_emplace(name);
-  if (!is_local) note_recent(memory.recent_groups, name);
+  memory.remote_groups.file.refresh();
+  memory.remote_groups.note(name);
+  const bool is_local = memory.remote_groups.file.has(name);
   return std::exchange(entry->second, {gid, is_local, Clock::now()}).gid != gid || is_new;
 }
 
@@ -110,12 +125,11 @@ bool learn(const std::string& name, gid_t gid, bool is_local) {
 
 WatchedGroups watch_groups(const Names& groups) {
   WatchedGroups watched;
-  Names local = groups.empty() ? Names() : names_in(kGroupFile);
   for (const std::string& name : groups) {
     const DirectoryEntry<group> entry(getgrnam_r, name.c_str());
     if (entry.found() == nullptr) {
       watched.unknown.push_back(name);
-    } else if (learn(name, entry.found()->gr_gid, std::ranges::binary_search(local, name))) {
+    } else if (learn(name, entry.found()->gr_gid)) {
       watched.have_changed = true;
     }
   }
@@ -140,8 +154,10 @@ void add_watched_names(Identity& user, std::vector<gid_t> gids) {
   {
     Memory& memory = Memory::get();
     const std::lock_guard lock(memory.mutex);
-    note_recent(memory.recent_users, user.name);
-    for (const std::string& name : user.groups) note_recent(memory.recent_groups, name);
+    memory.remote_users.file.refresh();
+    memory.remote_users.note(user.name);
+    memory.remote_groups.file.refresh();
+    for (const std::string& name : user.groups) memory.remote_groups.note(name);
     for (const auto& [name, watched] : memory.groups) {
       if (std::ranges::binary_search(gids, watched.gid) && !has(user.groups, name))
         others.push_back(name);
