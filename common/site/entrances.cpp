@@ -21,8 +21,9 @@ std::size_t first_list(const PartitionAccess& access) {
          kAllowLists.begin();
 }
 
-std::string other_gates(PartitionAccess access, std::size_t list) {
-  if (list < kAllowLists.size()) (access.*kAllowLists[list].names).clear();
+std::string other_gates(const PartitionAccess& all, std::size_t list) {
+  PartitionAccess access = all;
+  if (list < kAllowLists.size()) access.*kAllowLists[list].names = Names();
   std::string gates;
   if (access.is_open()) return gates;
   for (const Setting& gate : gate_settings(access)) gates += gate.value + '\n';

@@ -56,11 +56,11 @@ record_conf() {
   steward config | sed "s|$SANDBOX/steward|@PREFIX@|g; s|$(slurm_plugin_folder)\$|@SLURM_PLUGINS@|" >"$RELEASED/sites/$1.conf"
 }
 
-# record_state [PREFIX]: stops the controller, and packs its state for the installed Slurm.
+# record_state PREFIX: stops the controller, and packs its state for the installed Slurm.
 record_state() {
   wait_until test -s "$CLUSTER/state/steward.last-good.yaml"
   stop_daemon slurmctld
-  tar -C "$CLUSTER/state" --exclude='*.old' --sort=name -czf "$RELEASED/state/${1-}$(sinfo -V | cut -d' ' -f2).tar.gz" .
+  tar -C "$CLUSTER/state" --exclude='*.old' --sort=name -czf "$RELEASED/state/$1$(sinfo -V | cut -d' ' -f2).tar.gz" .
 }
 
 # Where Slurm's own plugins are, which differs from host to host.

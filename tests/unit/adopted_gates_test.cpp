@@ -48,7 +48,7 @@ class Labs : public testing::Test {
     return join(lines, "; ");
   }
 
-  std::string owners_of(Job job) {
+  std::string owners_of(const Job& job) {
     Names names;
     const auto site = bind();
     for (const Membership& m : site->memberships(job))

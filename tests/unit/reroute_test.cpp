@@ -7,7 +7,7 @@
 namespace steward {
 namespace {
 
-struct Queued {
+struct RerouteRow {
   const char* name;
   const char* list;
   const char* named = "";
@@ -17,7 +17,7 @@ struct Queued {
   const char* want;
 };
 
-std::string rerouted(const Site& site, const Queued& row) {
+std::string rerouted(const Site& site, const RerouteRow& row) {
   const Identity chemist{7, "u", "", {"chemistry"}};
   Request request{.job = {.user = &chemist, .uid = 7, .queued_in = split_list(row.list)}};
   if (row.hours) request.job.time_limit = Minutes(60 * *row.hours);
@@ -28,7 +28,7 @@ std::string rerouted(const Site& site, const Queued& row) {
 }
 
 TEST(Reroute, GivesTheListOfANewJobAndChangesNothingElse) {
-  for (const Queued& row : std::vector<Queued>{
+  for (const RerouteRow& row : std::vector<RerouteRow>{
            {.name = "gains_and_loses", .list = "physics", .want = "chemistry,science,steward-any"},
            {.name = "keeps_its_class",
            .list = "chemistry",

@@ -55,7 +55,7 @@ Result<void> see_jobs_through(const Common& common, Context context, const Gener
                               Names& lines) {
   // Whoever names another slurm.conf may be far from its controller.
   if (retired.empty() && !common.conf.empty()) return {};
-  if (const auto asked = add_controller(common, context); !asked) return asked;
+  if (auto asked = add_controller(common, context); !asked) return asked;
   std::optional<Listings> listings;
   if (context.live && !retired.empty()) {
     auto loaded = Listings::load(context, *context.live, Listings::Freshness::kCurrent);

@@ -11,8 +11,6 @@
 namespace steward {
 namespace {
 
-constexpr std::chrono::milliseconds kAskEvery{200};
-
 enum class Wanted { kFile, kInForce };
 
 using Text = std::optional<std::string>;

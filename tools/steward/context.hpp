@@ -12,6 +12,8 @@ namespace steward {
 
 /// The controller takes an edit within about this time.
 inline constexpr std::chrono::seconds kEditArrivesIn{3};
+/// While a command waits for the controller.
+inline constexpr std::chrono::milliseconds kAskEvery{200};
 
 /// The options that every command takes.
 struct Common {

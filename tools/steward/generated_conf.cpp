@@ -105,7 +105,7 @@ std::string retired_line(const GeneratedPartition& partition, const NodeTable& n
       value = conf_value(found ? nodes.hostlist(found->nodes) : "");
     }
     if (!has(Names{"state", "default", "alternate"}, lower(key)))
-      words.push_back(key + '=' + value);
+      words.push_back(text("{}={}", key, value));
   }
   words.push_back(text("State={} Alternate={}", starts_jobs ? "DRAIN" : "INACTIVE", kRetiredMark));
   return join(words, " ");

@@ -5,7 +5,6 @@
 namespace steward {
 namespace {
 
-constexpr std::chrono::milliseconds kAskEvery{200};
 constexpr std::chrono::seconds kLongestWait{10};
 
 /// The round that is under way may have begun before the call.
