@@ -70,7 +70,11 @@ bool is_routed(const Admission& admission, const Names& typed) {
 PastRoute past_route_of(const Admission& admission) {
   // Whoever names the generated default partition means none.
   const bool names_none = admission.route.is_automatic && !admission.route.is_class_named;
-  return {names_none ? Names() : admission.job.partitions, split_list(partitions_of(admission))};
+  PastRoute route{names_none ? Names() : admission.job.partitions, {}};
+  route.given.reserve(admission.route.partitions.size());
+  for (const Partition* partition : admission.route.partitions)
+    route.given.push_back(partition->name);
+  return route;
 }
 
 std::optional<PastRoute> inferred_route(const Site& site, std::string_view list,

@@ -282,8 +282,8 @@ class Layout {
 
   Site& site_;
   const Policy& policy_;
-  std::vector<std::vector<Membership>>
-      below_;  ///< For each owner, the members of all owners under it.
+  /// For each owner, the members of all owners under it.
+  std::vector<std::vector<Membership>> below_;
 };
 
 }  // namespace

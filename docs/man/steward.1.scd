@@ -39,8 +39,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	reservations that use filter terms.
 
 	It also names the policy's side effects, the pending jobs that no longer
-	route, and the jobs that list a partition which is to go. With *-f*, it works before
-	steward.conf exists. *--nagios* prints one line, and exits with 0 if all is
+	route, and the jobs that list a partition which is to go. With *-f*, it
+	works before steward.conf exists. *--nagios* prints one line, and exits with 0 if all is
 	well, 1 on a warning, 2 on an error or if the controller does not answer,
 	and 3 if it cannot read slurm.conf.
 

@@ -33,8 +33,7 @@ Result<std::optional<ControllerStatus>> settled_status(const std::filesystem::pa
 Failure not_published(const std::string& cause, const ControllerStatus& controller) {
   return fail(
       "cannot tell what is in force: {}, and the controller shows its policy ({}) only if that "
-      "says "
-      "'publish: true' and has at most {} KiB; add that key, or name a copy with --policy",
+      "says 'publish: true' and has at most {} KiB; add that key, or name a copy with --policy",
       cause, printable(controller.digest), kLargestPublishedPolicy >> 10);
 }
 

@@ -210,7 +210,7 @@ thread_local SavedRequest saved;
 
 void set_variable(char**& environment, std::uint32_t& size, std::string_view name,
                   const std::string& value) {
-  const std::string start = text("{}=", name);
+  std::string start = std::string(name) + '=';
   for (std::uint32_t i = size; i-- > 0;) {
     if (!view(environment[i]).starts_with(start)) continue;
     xfree(environment[i]);
@@ -219,7 +219,7 @@ void set_variable(char**& environment, std::uint32_t& size, std::string_view nam
   }
   if (value.empty()) return;
   xrecalloc(environment, size + 2, sizeof(char*));
-  environment[size++] = slurm_copy(start + value);
+  environment[size++] = slurm_copy(start.append(value));
 }
 
 void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request,

@@ -171,14 +171,18 @@ void ListKeeper::go_round() {
   std::vector<JobId> due;
   const bool is_served = while_serving(kSurvey, [&] {
     const auto site = Runtime::get().site();
-    const bool is_new =
-        std::exchange(routing_digest_, site->routing_digest) != site->routing_digest;
-    if (!is_new && !has_work_left_ && !job_clock_.may_have_changed(last_job_update)) return;
+    std::pair seen(site->routing_digest, slurm_conf.last_update);
+    const bool is_new = std::exchange(seen_, seen) != seen;
+    const Scope scope =
+        std::exchange(has_work_left_, false) || is_new ? Scope::kAllJobs : Scope::kStartedJobs;
+    if (scope == Scope::kStartedJobs && !job_clock_.may_have_changed(last_job_update)) return;
     job_clock_.checked(last_job_update);
-    has_work_left_ = false;
-    due = survey(*site, status.emplace());
+    due = survey(*site, scope, status.emplace());
   });
-  if (!is_served) return;
+  if (!is_served) {
+    has_work_left_ = true;  // A backup that takes over has other jobs.
+    return;
+  }
   for (std::size_t first = 0; first < due.size(); first += kBatch) {
     if (first != 0) std::this_thread::sleep_for(kBetweenBatches);
     while_serving(kChangeLists, [&] {
@@ -195,10 +199,13 @@ void ListKeeper::go_round() {
   status_.rounds = rounds;
 }
 
-std::vector<JobId> ListKeeper::survey(const Site& site, ListStatus& status) {
+std::vector<JobId> ListKeeper::survey(const Site& site, Scope scope, ListStatus& status) {
   std::vector<JobId> due;
   decltype(unrouted_) still_unrouted;
   for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+    if (scope == Scope::kStartedJobs && IS_JOB_PENDING((&job)) && job.restart_cnt == 0 &&
+        !unrouted_.contains(job.job_id))
+      return;
     if (!is_due(site, job)) {
       if (IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job))) note_unseen(job, status);
       return;
@@ -208,7 +215,7 @@ std::vector<JobId> ListKeeper::survey(const Site& site, ListStatus& status) {
       still_unrouted[job.job_id] = *tried;
       return add(status.unrouted, job.job_id);
     }
-    has_work_left_ = true;
+    has_work_left_ = has_work_left_ || is_queued(job);
     if (!awaits_user(site, job)) due.push_back(job.job_id);
   });
   unrouted_ = std::move(still_unrouted);

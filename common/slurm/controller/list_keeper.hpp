@@ -28,11 +28,14 @@ class ListKeeper {
   void settle(job_record_t& job);
 
  private:
+  /// Reading each pending job's note takes long, and is needed only after a change.
+  enum class Scope { kAllJobs, kStartedJobs };
+
   void go_round();
   void settle_all();
   void follow_users();
   /// Gives the jobs that need work, and notes the others in `status`. Job read lock.
-  std::vector<JobId> survey(const Site& site, ListStatus& status);
+  std::vector<JobId> survey(const Site& site, Scope scope, ListStatus& status);
   void tend(const Site& site, job_record_t& job, ListStatus& status);
   void route_again(const Site& site, job_record_t& job, RouteNote note, ListStatus& status);
 
@@ -48,8 +51,8 @@ class ListKeeper {
   std::unordered_map<Uid, Directory::Found> users_;
   std::uint64_t directory_generation_ = 0;
   UpdateClock job_clock_;
-  std::string routing_digest_;
-  bool has_work_left_ = false;  ///< The last survey found a job that was due.
+  std::pair<std::string, std::time_t> seen_;  ///< The routing digest, and when slurm.conf was read.
+  bool has_work_left_ = false;                ///< The last survey found a pending job that was due.
 };
 
 }  // namespace steward
