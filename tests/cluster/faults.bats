@@ -111,7 +111,7 @@ is_saved() { grep -qa "$1" "$CLUSTER/state/job_state" && grep -qa 'weight>=1' "$
   new_cluster
   owners_cluster
   printf '%s\n' 'guarantees: {bio: {users: bio, count: 1}}' 'flavors: {any: {match: "cpus>0"}}' >>"$CLUSTER/steward.yaml"
-  with_shim
+  preload shim
   start
   job chem -t 10:00:00 --exclusive --array=1-4
   wait_until prints 3 running_nodes chem

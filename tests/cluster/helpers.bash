@@ -12,7 +12,7 @@ new_cluster() {
   cluster_init
   conf "$EAGER_SCHEDULER"
   CONTROLLER_ENV=${STEWARD_CONTROLLER_ENV-}
-  ((SLURM_RELEASE != 2311 && SLURM_RELEASE != 2405)) || with_shim # It mends their main scheduler.
+  ((SLURM_RELEASE >= 2505)) || preload mends
 }
 
 teardown() {
@@ -186,9 +186,11 @@ start_backup() {
   wait_until sh -c 'scontrol ping | grep "backup.* UP"'
 }
 
-with_shim() {
-  cp "$STEWARD_BUILD/tests/shim.so" "$CLUSTER"
-  CONTROLLER_ENV+=" LD_PRELOAD=$CLUSTER/shim.so"
+# preload mends|shim: into the controller, beside what is preloaded already.
+preload() {
+  cp "$STEWARD_BUILD/tests/$1.so" "$CLUSTER"
+  if [[ $CONTROLLER_ENV == *LD_PRELOAD=* ]]; then CONTROLLER_ENV+=:; else CONTROLLER_ENV+=' LD_PRELOAD='; fi
+  CONTROLLER_ENV+=$CLUSTER/$1.so
 }
 
 # Cloud nodes get their slurmd when the controller resumes them.

@@ -10,7 +10,7 @@ setup() {
 start() { use_steward && cluster_start; }
 
 @test "a hanging directory stalls neither known users nor sinfo" {
-  with_shim
+  preload shim
   start
   add_user newcomer physics
   prints chemistry,science listed chem -t 10:00:00

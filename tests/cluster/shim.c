@@ -8,8 +8,6 @@
 #include <pthread.h>
 #include <pwd.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,12 +56,4 @@ void* operator_new(size_t size) {
   }
   void* (*real)(size_t) = dlsym(RTLD_NEXT, "_Znwm");
   return real != NULL ? real(size) : malloc(size);
-}
-
-// Without slurmdbd, Slurm 23.11 and 24.05 take an old errno for a failure of this call. The main
-// scheduler then calls every account invalid, and only backfill starts jobs.
-void* acct_storage_g_get_connection(int number, uint16_t* flags, bool rollback, char* cluster) {
-  __typeof__(acct_storage_g_get_connection)* real = dlsym(RTLD_NEXT, __func__);
-  errno = 0;
-  return real(number, flags, rollback, cluster);
 }
