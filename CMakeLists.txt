@@ -38,6 +38,7 @@ find_library(RE2_LIBRARY re2 REQUIRED)
 
 add_subdirectory(common)
 add_subdirectory(plugins)
+add_subdirectory(tools/simulator)
 add_subdirectory(tools/steward)
 include(Manual)
 if(STEWARD_TESTS)

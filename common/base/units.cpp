@@ -124,6 +124,10 @@ std::string format_time(Minutes time) {
   return text("{}:{:02}:00", time.count() / 60, time.count() % 60);
 }
 
+std::string format_seconds(std::chrono::seconds time) {
+  return text("{}:{:02}:{:02}", time.count() / 3600, time.count() / 60 % 60, time.count() % 60);
+}
+
 Result<Mebibytes> parse_size(std::string_view size) {
   std::string_view rest = trim(size);
   const auto amount = take_amount(rest, kSizeUnits);

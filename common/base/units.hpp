@@ -22,6 +22,8 @@ Result<Minutes> parse_time(std::string_view time);
 Result<std::chrono::seconds> parse_seconds(std::string_view time);
 /// `150:00:00`: hours are not folded into days, so that two limits compare at a glance.
 std::string format_time(Minutes time);
+/// The same, to the second.
+std::string format_seconds(std::chrono::seconds time);
 
 /// `256G`, `1.5TiB`; MiB without a suffix. Rounds up, as Slurm does.
 Result<Mebibytes> parse_size(std::string_view size);

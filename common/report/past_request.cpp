@@ -18,16 +18,13 @@ std::optional<std::string_view> option_in(const Words& words, std::string_view l
   return std::nullopt;
 }
 
-bool was_named(const PastJob& past, const Words& words, const Site& site,
-               const std::vector<const Partition*>& placed) {
-  const auto typed = option_in(words, "-p", "--partition");
-  if (typed && (*typed == past.partition || has(split(*typed, ','), past.partition))) return true;
+bool is_routed_or_default(const Site& site, const std::vector<const Partition*>& placed) {
   const auto is_routings = [&](const Partition* partition) {
     const ManagedPartition* managed = site.managed_named(partition->name);
     return managed != nullptr && !managed->is_adopted && managed->job_class == nullptr;
   };
-  return !(placed.size() == 1 && placed.front()->is_default) &&
-         std::none_of(placed.begin(), placed.end(), is_routings);
+  return (placed.size() == 1 && placed.front()->is_default) ||
+         std::ranges::any_of(placed, is_routings);
 }
 
 void read_resources(const PastJob& past, const Partition& partition, ResourceRequest& resources) {
@@ -67,6 +64,19 @@ FieldSet unknown_fields(const PastJob& past, const HistoryScope& scope, bool kno
 
 }  // namespace
 
+bool named_its_partition(std::string_view partitions, std::string_view command_line,
+                         bool is_routed_or_default) {
+  const auto typed = option_in(split(command_line, ' '), "-p", "--partition");
+  return !is_routed_or_default ||
+         (typed && (*typed == partitions || has(split(*typed, ','), partitions)));
+}
+
+bool gave_its_time(std::optional<Minutes> limit, std::string_view command_line,
+                   const Partition& partition) {
+  return limit != partition.default_time.value_or(partition.max_time) ||
+         option_in(split(command_line, ' '), "-t", "--time");
+}
+
 FieldSet missing_fields(const HistoryScope& scope) {
   FieldSet missing{JobField::kMaxNodes,    JobField::kTasks,         JobField::kTasksPerNode,
                    JobField::kCpusPerTask, JobField::kCpusPerNode,   JobField::kThreadsPerCore,
@@ -98,9 +108,9 @@ Request request_behind(const PastJob& past, const Identity* user,
   const std::string_view command = words.front().substr(words.front().rfind('/') + 1);
   job.is_interactive = command == "srun" || command == "salloc";
   request.unknown = unknown_fields(past, scope, job.is_interactive || command == "sbatch");
-  if (was_named(past, words, site, placed)) job.partitions = split_list(past.partition);
-  if (past.time_limit != partition.default_time.value_or(partition.max_time) ||
-      option_in(words, "-t", "--time"))
+  if (named_its_partition(past.partition, past.command_line, is_routed_or_default(site, placed)))
+    job.partitions = split_list(past.partition);
+  if (gave_its_time(past.time_limit, past.command_line, partition))
     job.time_limit = past.time_limit;
   const auto association = records.association(job, partition.name);
   if (past.qos != (association ? association->default_qos : "normal") ||

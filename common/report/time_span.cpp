@@ -1,9 +1,13 @@
 #include "report/time_span.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <ctime>
+
+#include "base/strings.hpp"
 
 namespace steward {
 namespace {
@@ -28,6 +32,39 @@ std::string format_moment(UnixTime moment, const char* pattern) {
   std::array<char, 64> buffer{};
   if (localtime_r(&time, &parts) == nullptr) return std::to_string(moment);
   return {buffer.data(), std::strftime(buffer.data(), buffer.size(), pattern, &parts)};
+}
+
+Result<UnixTime> parse_timestamp(std::string_view moment) {
+  static const RE2 form(
+      R"((?i)(\d{4})[-/](\d\d?)[-/](\d\d?)(?:(?:T|[ _-]+)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?)? ?(?:(Z|UTC)|([-+])(\d\d):?(\d\d)?)?)");
+  moment = trim(moment);
+  if (const auto seconds = parse_whole(moment); seconds && moment.size() == 10) return *seconds;
+  std::array<std::string, 10> parts;
+  if (!RE2::FullMatch(std::string(moment), form, parts.data(), &parts[1], &parts[2], &parts[3],
+                      &parts[4], &parts[5], &parts[6], &parts[7], &parts[8], &parts[9])) {
+    static const RE2 year_last(R"(\d\d?[-/.]\d\d?[-/. -].*)");
+    return fail("'{}' {}; write 2027-01-31T08:00:00", printable(moment),
+                RE2::FullMatch(std::string(moment), year_last)
+                    ? "could have its day or its month first"
+                    : "is not a moment");
+  }
+  const auto number = [&](std::size_t i) {
+    return static_cast<int>(parse_whole(parts.at(i)).value_or(0));
+  };
+  const std::chrono::year_month_day day{std::chrono::year(number(0)), std::chrono::month(number(1)),
+                                        std::chrono::day(number(2))};
+  if (!day.ok() || number(0) < 1971 || number(0) > 2200 || number(3) > 23 || number(4) > 59 ||
+      number(5) > 59)
+    return fail("'{}' is no moment of the years 1971 to 2200", printable(moment));
+  std::tm fields{.tm_sec = number(5),
+                 .tm_min = number(4),
+                 .tm_hour = number(3),
+                 .tm_mday = number(2),
+                 .tm_mon = number(1) - 1,
+                 .tm_year = number(0) - 1900,
+                 .tm_isdst = -1};
+  if (parts[6].empty() && parts[7].empty()) return std::mktime(&fields);
+  return timegm(&fields) - (parts[7] == "-" ? -60 : 60) * (number(8) * 60 + number(9));
 }
 
 std::string describe(const TimeSpan& period) {

@@ -21,6 +21,8 @@ struct TimeSpan {
 
 /// Local time, as sacct prints it unless `pattern`, which is strftime's, says otherwise.
 std::string format_moment(UnixTime moment, const char* pattern = "%Y-%m-%dT%H:%M:%S");
+/// A date that begins with its year and may have a time and a zone, or seconds since 1970.
+Result<UnixTime> parse_timestamp(std::string_view moment);
 /// "from A to B".
 std::string describe(const TimeSpan& period);
 

@@ -3,10 +3,11 @@ find_package(nlohmann_json REQUIRED)
 # Only the text format is used. The CMake package would also ask for an HTTP server and client.
 find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp simulate/*.cpp)
 add_executable(steward ${sources})
-target_link_libraries(steward PRIVATE steward_client CLI11::CLI11 nlohmann_json::nlohmann_json
+target_link_libraries(steward PRIVATE steward_client steward_simulator CLI11::CLI11 nlohmann_json::nlohmann_json
                       ${PROMETHEUS_LIBRARY})
+target_include_directories(steward PRIVATE .)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
            OUTPUT_VARIABLE bin_to_lib)
 target_compile_definitions(steward PRIVATE STEWARD_PLUGINS_FROM_BIN="${bin_to_lib}/slurm-steward")

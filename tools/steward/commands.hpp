@@ -36,5 +36,6 @@ Command access_command();
 Command import_command();
 Command replay_command();
 Command report_command();
+Command simulate_command();
 
 }  // namespace steward

@@ -5,7 +5,6 @@
 #include "commands.hpp"
 #include "generated_conf.hpp"
 #include "listings.hpp"
-#include "site/conf_lines.hpp"
 
 namespace steward {
 namespace {
@@ -74,29 +73,6 @@ Result<void> see_jobs_through(const Common& common, Context context, const Gener
   return jobs_at_stake(context, *context.live, deleted, kDeletedCause).map([](const auto& line) {
     if (line) print_error("warning: " + *line);
   });
-}
-
-/// Ours go first: a Lua script then sees the routed job, and helpers the node's features.
-std::string ours_first(Names ours, const Names& all, std::string_view separator) {
-  for (const std::string& item : all) add_once(ours, item);
-  return join(ours, separator);
-}
-
-Names config_lines(const Site& site, const Settings& settings) {
-  Names folders = settings.plugin_dirs;
-  std::erase_if(folders, [](std::string_view folder) {  // An install under another prefix.
-    return folder.ends_with("/slurm-steward") || folder.ends_with("/slurm-steward/select");
-  });
-  const std::string plugin_dir =
-      ours_first({plugin_folder() / "select", plugin_folder()}, folders, ":");
-  Names lines{std::string(kGeneratedHeading), "PluginDir=" + conf_value(plugin_dir),
-              "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
-              "JobSubmitPlugins=" + ours_first({"steward"}, settings.job_submit_plugins, ",")};
-  const ConfLines conf(site);
-  for (const ManagedPartition& managed : site.managed) {
-    if (!managed.is_adopted) lines.push_back(conf.line_of(managed));
-  }
-  return lines;
 }
 
 Result<void> replace_file(const std::string& path, const std::string& content) {

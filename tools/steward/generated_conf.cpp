@@ -32,7 +32,30 @@ std::vector<Setting> settings_in(std::string_view line) {
   return settings;
 }
 
+/// Ours go first: a Lua script then sees the routed job, and helpers the node's features.
+std::string ours_first(Names ours, const Names& all, std::string_view separator) {
+  for (const std::string& item : all) add_once(ours, item);
+  return join(ours, separator);
+}
+
 }  // namespace
+
+Names config_lines(const Site& site, const Settings& settings) {
+  Names folders = settings.plugin_dirs;
+  std::erase_if(folders, [](std::string_view folder) {  // An install under another prefix.
+    return folder.ends_with("/slurm-steward") || folder.ends_with("/slurm-steward/select");
+  });
+  const std::string plugin_dir =
+      ours_first({plugin_folder() / "select", plugin_folder()}, folders, ":");
+  Names lines{std::string(kGeneratedHeading), "PluginDir=" + conf_value(plugin_dir),
+              "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
+              "JobSubmitPlugins=" + ours_first({"steward"}, settings.job_submit_plugins, ",")};
+  const ConfLines conf(site);
+  for (const ManagedPartition& managed : site.managed) {
+    if (!managed.is_adopted) lines.push_back(conf.line_of(managed));
+  }
+  return lines;
+}
 
 GeneratedConf partitions_in(const Names& lines) {
   GeneratedConf partitions;

@@ -1,7 +1,7 @@
 #pragma once
 
-// A steward.conf that `steward config` wrote earlier, and those of its partitions that the policy
-// no longer needs.
+// steward.conf: the one that a policy needs, one that `steward config` wrote earlier, and those of
+// its partitions that the policy no longer needs.
 
 #include "context.hpp"
 
@@ -17,6 +17,9 @@ struct GeneratedPartition {
       settings;  ///< After its name. Values are as written, with quotes and escapes.
 };
 using GeneratedConf = std::vector<GeneratedPartition>;
+
+/// The lines of the site's steward.conf, apart from those of retired partitions.
+Names config_lines(const Site& site, const Settings& settings);
 
 GeneratedConf partitions_in(const Names& lines);
 /// Nothing if the file is missing, or is not Steward's.

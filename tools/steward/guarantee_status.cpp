@@ -3,14 +3,6 @@
 #include "occupancy.hpp"
 
 namespace steward {
-namespace {
-
-/// As `format_time`, but a grace time may have seconds.
-std::string format_wait(std::chrono::seconds wait) {
-  return text("{}:{:02}:{:02}", wait.count() / 3600, wait.count() / 60 % 60, wait.count() % 60);
-}
-
-}  // namespace
 
 Json guarantee_rows(const Site& site, const Occupancy& now) {
   using Resource = std::pair<const char*, Tres::Kind>;
@@ -21,16 +13,17 @@ Json guarantee_rows(const Site& site, const Occupancy& now) {
   for (const GuaranteeStatus& status : now.guarantees) {
     for (const auto& [unit, kind] : kResources) {
       if (status.amount.*kind == 0) continue;
-      rows.push_back({{"guarantee", status.name},
-                      {"count", status.amount.*kind},
-                      {"in_use", status.in_use.*kind},
-                      {"held", status.held.*kind},
-                      {"lent", status.lent.*kind},
-                      {"short", status.lacking.*kind},
-                      {"waiting", status.waiting_jobs},
-                      {"max_wait", status.max_wait ? Json(format_wait(*status.max_wait)) : Json()},
-                      {"held_nodes", site.nodes().hostlist(status.held_nodes)},
-                      {"unit", unit}});
+      rows.push_back(
+          {{"guarantee", status.name},
+           {"count", status.amount.*kind},
+           {"in_use", status.in_use.*kind},
+           {"held", status.held.*kind},
+           {"lent", status.lent.*kind},
+           {"short", status.lacking.*kind},
+           {"waiting", status.waiting_jobs},
+           {"max_wait", status.max_wait ? Json(format_seconds(*status.max_wait)) : Json()},
+           {"held_nodes", site.nodes().hostlist(status.held_nodes)},
+           {"unit", unit}});
     }
   }
   return rows;

@@ -41,9 +41,10 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Common common;
   add_common(app, common);
-  const std::vector<Command> commands{
-      nodes_command(),  reserve_command(), config_command(), check_command(),  explain_command(),
-      status_command(), access_command(),  import_command(), replay_command(), report_command()};
+  const std::vector<Command> commands{nodes_command(),  reserve_command(), config_command(),
+                                      check_command(),  explain_command(), status_command(),
+                                      access_command(), import_command(),  replay_command(),
+                                      report_command(), simulate_command()};
   const Command* chosen = nullptr;
   for (const Command& command : commands) {
     CLI::App* sub =

@@ -13,7 +13,9 @@
 
 namespace steward {
 
-/// Parses slurm.conf: the given one, or else the one that Slurm's clients would use.
+/// The given slurm.conf, or else the one that Slurm's clients would use.
+std::filesystem::path configuration_path(const std::string& given);
+/// Parses that file.
 /// Slurm's parser ends the process on a bad file, with its own message.
 Result<std::filesystem::path> open_configuration(const std::string& path);
 bool has_configuration();

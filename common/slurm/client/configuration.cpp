@@ -25,6 +25,11 @@ void connect() {
 
 }  // namespace
 
+std::filesystem::path configuration_path(const std::string& given) {
+  const char* named = std::getenv("SLURM_CONF");  // NOLINT(concurrency-mt-unsafe): one thread
+  return !given.empty() ? given : named != nullptr ? named : default_slurm_config_file;
+}
+
 Result<std::filesystem::path> open_configuration(const std::string& path) {
   static std::filesystem::path opened;
   if (!opened.empty()) return opened;
@@ -38,7 +43,7 @@ Result<std::filesystem::path> open_configuration(const std::string& path) {
   log_options_t options{};
   options.stderr_level = LOG_LEVEL_ERROR;
   log_init(const_cast<char*>("steward"), options, SYSLOG_FACILITY_USER, nullptr);
-  const std::filesystem::path given = named != nullptr ? named : default_slurm_config_file;
+  const std::filesystem::path given = configuration_path(path);
   const Result<ReadableConf> readable = with_includes_found(given);
   if (!readable) return failure_of(readable);
   is_ungenerated = readable->lacks_steward_conf;

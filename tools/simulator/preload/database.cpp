@@ -1,0 +1,67 @@
+#include "database.hpp"
+
+#include "accounts.hpp"
+#include "records.hpp"
+#include "scenario.hpp"
+#include "stand_in.hpp"
+
+namespace steward::simulator {
+namespace {
+
+bool has_database() {
+  static const bool is_there = scenario().contains("database");
+  return is_there;
+}
+
+Accounts& accounts() {
+  static auto* const made = new Accounts;
+  return *made;
+}
+
+SlurmList hand_over(SlurmList Accounts::*list) {
+  return has_database() ? std::exchange(accounts().*list, nullptr) : nullptr;
+}
+
+}  // namespace
+
+void finish_database() {
+  if (!has_database()) return;
+  // Only now, so that the real plugin is not loaded. Other plugins go by this setting.
+  assign(slurm_conf.accounting_storage_type, "accounting_storage/slurmdbd");
+  accounting_enforce &= ~ACCOUNTING_ENFORCE_WCKEYS;
+  slurm_conf.accounting_storage_enforce &= ~ACCOUNTING_ENFORCE_WCKEYS;
+  Json tree{{"parents", Json::object()}, {"default_accounts", Json::object()}};
+  for_each_in<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](const slurmdb_assoc_rec_t& record) {
+    const slurmdb_assoc_rec_t* parent = record.usage->parent_assoc_ptr;
+    if (record.user == nullptr && parent != nullptr) tree["parents"][record.acct] = parent->acct;
+    if (record.user != nullptr && record.uid != NO_VAL && record.is_def == 1)
+      tree["default_accounts"][record.user] = record.acct;
+  });
+  record("accounts", std::move(tree));
+}
+
+bool is_default_qos(const std::string& user, const std::string& account, const std::string& qos) {
+  if (!has_database()) return true;
+  const slurmdb_assoc_rec_t* association = accounts().association_of(user, account);
+  if (association == nullptr || given(association->def_qos_id) == 0)
+    return same_word(qos, "normal");
+  return association->def_qos_id == accounts().qos_id(qos);
+}
+
+STAND_IN(bool, slurm_with_slurmdbd, ()) { return has_database(); }
+
+// The controller takes an old errno for a failure of this call.
+STAND_IN(void*, acct_storage_g_get_connection, ()) {
+  static char connection = 0;
+  errno = 0;
+  return &connection;
+}
+
+STAND_IN(SlurmList, acct_storage_g_get_tres, ()) { return hand_over(&Accounts::tres); }
+STAND_IN(SlurmList, acct_storage_g_get_qos, ()) { return hand_over(&Accounts::qos); }
+STAND_IN(SlurmList, acct_storage_g_get_users, ()) { return hand_over(&Accounts::users); }
+STAND_IN(SlurmList, acct_storage_g_get_assocs, ()) { return hand_over(&Accounts::associations); }
+STAND_IN(SlurmList, acct_storage_g_get_res, ()) { return hand_over(&Accounts::resources); }
+STAND_IN(SlurmList, acct_storage_g_get_wckeys, ()) { return list_create(nullptr); }
+
+}  // namespace steward::simulator

@@ -1,0 +1,15 @@
+#pragma once
+
+// A pretended slurmdbd, without which Slurm has no fair share, QOS or limits.
+
+#include <string>
+
+namespace steward::simulator {
+
+/// Once the controller has read its configuration.
+void finish_database();
+
+/// Whether the user's jobs under this account get the QOS without asking.
+bool is_default_qos(const std::string& user, const std::string& account, const std::string& qos);
+
+}  // namespace steward::simulator

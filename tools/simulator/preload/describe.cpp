@@ -1,0 +1,143 @@
+#include "describe.hpp"
+
+#include "scenario.hpp"
+#include "work.hpp"
+
+// clang-format off
+extern "C" {
+#include <src/slurmctld/reservation.h>
+}
+// clang-format on
+
+namespace steward::simulator {
+namespace {
+
+/// `position` counts the job's own nodes.
+std::uint64_t gpus_on(const job_record_t& job, std::uint32_t position) {
+  std::uint64_t gpus = 0;
+  for_each_in<gres_state_t>(job.gres_list_alloc, [&](const gres_state_t& gres) {
+    const auto* state = static_cast<const gres_job_state_t*>(gres.gres_data);
+    if (view(gres.gres_name) == "gpu" && state->gres_cnt_node_alloc != nullptr &&
+        position < state->node_cnt)
+      gpus += state->gres_cnt_node_alloc[position];
+  });
+  return gpus;
+}
+
+std::uint64_t gpus_of(const job_record_t& job) {
+  std::uint64_t gpus = 0;
+  for (std::uint32_t i = 0; job.job_resrcs != nullptr && i < job.job_resrcs->nhosts; ++i)
+    gpus += gpus_on(job, i);
+  return gpus;
+}
+
+Json amounts_by_node(const job_record_t& job) {
+  Json nodes = Json::object();
+  const job_resources_t& resources = *job.job_resrcs;
+  std::uint32_t position = 0;
+  for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
+    if (bit_test(resources.node_bitmap, i) == 0) continue;
+    nodes[node->name] = {
+        {"cpus", resources.cpus[position]},
+        {"memory",
+         resources.memory_allocated == nullptr ? 0 : resources.memory_allocated[position]},
+        {"gpus", gpus_on(job, position)}};
+    ++position;
+  }
+  return nodes;
+}
+
+std::uint32_t tasks_in(const job_record_t& job) {
+  return job.array_recs != nullptr && job.array_task_id == NO_VAL ? job.array_recs->task_cnt : 1;
+}
+
+Json describe_reservation(const slurmctld_resv_t& reservation) {
+  Json cores = Json::object();
+  std::uint32_t first_core = 0;
+  for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
+    const std::uint32_t end_core = first_core + node->tot_cores;
+    if (reservation.node_bitmap != nullptr && bit_test(reservation.node_bitmap, i) != 0) {
+      cores[node->name] = reservation.core_bitmap == nullptr
+                              ? node->tot_cores
+                              : bit_set_count_range(reservation.core_bitmap, first_core, end_core);
+    }
+    first_core = end_core;
+  }
+  return {{"start", reservation.start_time}, {"end", reservation.end_time}, {"cores", cores}};
+}
+
+}  // namespace
+
+Json describe_job(const job_record_t& job) {
+  return {{"id", job.job_id},
+          {"tag", tag_of(job)},
+          {"task", job.array_task_id == NO_VAL ? Json() : Json(job.array_task_id)},
+          {"part", job.het_job_id == 0 ? 0 : job.het_job_offset}};
+}
+
+Json describe_start(const job_record_t& job) {
+  Json start = describe_job(job);
+  start["restarts"] = job.restart_cnt;
+  if (!scenario().contains("look_every")) return start;
+  start["partition"] = job.part_ptr->name;
+  start["qos"] = job.qos_ptr == nullptr ? "" : job.qos_ptr->name;
+  start["minutes"] = job.time_limit;
+  start["is_exclusive"] = job.job_resrcs->node_req == NODE_CR_RESERVED;
+  start["nodes"] = amounts_by_node(job);
+  return start;
+}
+
+Json describe_end(const job_record_t& job) {
+  Json end = describe_job(job);
+  const std::uint32_t state = job.job_state & JOB_STATE_BASE;
+  end["state"] = job.preempt_time != 0 && state != JOB_COMPLETE && state != JOB_NODE_FAIL
+                     ? "PREEMPTED"
+                     : job_state_string(state);
+  end["restarts"] = job.restart_cnt;
+  end["tasks"] = tasks_in(job);
+  end["cpus"] = job.total_cpus;
+  end["gpus"] = gpus_of(job);
+  return end;
+}
+
+Json describe_pending(const job_record_t& job) {
+  Json pending = describe_job(job);
+  pending["restarts"] = job.restart_cnt;
+  pending["tasks"] = tasks_in(job);
+  pending["priority"] = job.priority;
+  pending["partitions"] = view(job.partition);
+  pending["minutes"] = job.time_limit;
+  pending["reason"] =
+      job.state_desc != nullptr
+          ? job.state_desc
+#if STEWARD_SLURM_SINCE(24, 5)
+          : job_state_reason_string(static_cast<job_state_reason>(job.state_reason));
+#else
+          : job_reason_string(static_cast<job_state_reason>(job.state_reason));
+#endif
+  return pending;
+}
+
+Json describe_capacity() {
+  std::uint64_t cpus = 0;
+  for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
+    if (!IS_NODE_FUTURE(node)) cpus += node->cpus_efctv;
+  }
+  return {{"cpus", cpus}};
+}
+
+Json describe_cluster() {
+  Json cluster{{"queue", Json::array()}, {"out", Json::array()}, {"reservations", Json::array()}};
+  for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
+    if (IS_JOB_PENDING((&job))) cluster["queue"].push_back(describe_pending(job));
+  });
+  for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
+    if (IS_NODE_DOWN(node) || IS_NODE_DRAIN(node)) cluster["out"].push_back(node->name);
+  }
+  for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& reservation) {
+    cluster["reservations"].push_back(describe_reservation(reservation));
+  });
+  return cluster;
+}
+
+}  // namespace steward::simulator

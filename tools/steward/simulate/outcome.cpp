@@ -1,0 +1,189 @@
+#include "simulate/outcome.hpp"
+
+#include <cmath>
+
+namespace steward {
+namespace {
+
+constexpr const char* kRefuses = "refuses";
+constexpr const char* kNeverStarts = "never starts";
+/// A job that ran into its limit has that and a little more as its recorded length.
+constexpr std::int64_t kOverrunSeconds = 120;
+
+}  // namespace
+
+void SimulatedAccounts::read(const Json& record) {
+  record.at("parents").get_to(parents_);
+  record.at("default_accounts").get_to(default_accounts_);
+}
+
+std::string SimulatedAccounts::account_of(const std::string& user, const std::string& named) const {
+  const std::string* usual = lookup(default_accounts_, user);
+  return named.empty() && usual != nullptr ? *usual : named;
+}
+
+std::optional<Association> SimulatedAccounts::association(const Job& job,
+                                                          const std::string& /*partition*/) const {
+  Association found{job.account};
+  for (const std::string* above = lookup(parents_, job.account); above != nullptr;
+       above = lookup(parents_, *above))
+    found.parents.push_back(*above);
+  return found;
+}
+
+Outcome::Outcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users)
+    : site_(site),
+      trace_(trace),
+      users_(users),
+      owners_(site.owners.size()),
+      guarantees_(site.policy->guarantees.size()),
+      groups_(trace.submitters.size()),
+      attribution_(site, accounts_, [this](Uid) { return asked_user_; }),
+      clock_(trace.submissions.start) {}
+
+const std::vector<Outcome::Figures*>& Outcome::groups_of(std::size_t submitter) {
+  std::vector<Figures*>& groups = groups_.at(submitter);
+  if (!groups.empty()) return groups;
+  const Submitter& who = trace_.submitters[submitter];
+  asked_user_ = &users_.at(who.user);
+  const std::string account = accounts_.account_of(who.user, who.account);
+  for (const OwnerIndex owner : attribution_.party(*asked_user_->uid, account, who.qos).owners)
+    add_once(groups, &owners_[owner]);
+  for (const GuaranteeIndex guarantee : site_.policy->holders.all_of(asked_user_, account))
+    add_once(groups, &guarantees_[guarantee]);
+  if (groups.empty()) groups.push_back(&others_);
+  groups.push_back(&all_);
+  return groups;
+}
+
+void Outcome::add(const Json& record) {
+  const auto& kind = record.at("is").get_ref<const std::string&>();
+  clock_ = record.at("at");
+  if (kind == "cluster") cpus_ = record.at("cpus");
+  if (kind == "accounts") accounts_.read(record);
+  if (kind == "note") notes_.push_back(record.at("text"));
+  if (kind == "failed_event")
+    notes_.push_back(text("Slurm refused the event of {}: {}.",
+                          record.at("event").value("place", ""),
+                          printable(record.value("text", ""))));
+  if (record.contains("tag") && !record["tag"].is_null())
+    add_job_record(kind, nlohmann::json(record["tag"]), record);
+}
+
+void Outcome::add_job_record(const std::string& kind, const JobTag& tag, const Json& record) {
+  // A het job counts once, and a requeued job waits only for its first start.
+  const bool is_first = record.value("part", 0) == 0 && record.value("restarts", 0) == 0;
+  if (kind == "end" && record.contains("ran")) return add_end(tag, record);
+  if (kind == "refusal") {
+    for (Figures* figures : groups_of(tag.submitter)) figures->refused += tag.jobs;
+    add_mishap(tag, {kRefuses, record.at("text"), tag.jobs});
+  } else if (kind == "start" && is_first) {
+    for (Figures* figures : groups_of(tag.submitter)) figures->waits.add(clock_ - tag.eligible);
+  } else if ((kind == "stuck" || kind == "end") && record.at("part") == 0) {
+    const std::uint64_t jobs = record.at("tasks");
+    for (Figures* figures : groups_of(tag.submitter)) figures->unstarted += is_first ? jobs : 0;
+    add_mishap(tag, {is_first ? kNeverStarts : "requeues and never restarts",
+                     record.value(kind == "end" ? "state" : "reason", ""), jobs});
+  }
+}
+
+void Outcome::add_end(const JobTag& tag, const Json& record) {
+  last_end_ = clock_;
+  const std::uint64_t ran = record.at("ran");
+  const std::uint64_t cpu_seconds = ran * record.at("cpus").get<std::uint64_t>();
+  const std::string state = record.at("state");
+  const bool is_leader = record.at("part") == 0;
+  const bool is_cut_short = state == "TIMEOUT" && record.at("undone") > kOverrunSeconds;
+  const bool is_lost = is_cut_short || (state != "TIMEOUT" && record.at("undone") > 0) ||
+                       state == "PREEMPTED" || state == "PENDING";
+  for (Figures* figures : groups_of(tag.submitter)) {
+    figures->cpu_seconds += cpu_seconds;
+    figures->gpu_seconds += ran * record.at("gpus").get<std::uint64_t>();
+    figures->lost_cpu_seconds += is_lost ? cpu_seconds : 0;
+    figures->preempted += state == "PREEMPTED" && is_leader ? 1 : 0;
+  }
+  if (is_cut_short && is_leader)
+    add_mishap(tag, {"cuts short", "its time limit or its reservation ends first", 1});
+}
+
+void Outcome::add_mishap(const JobTag& tag, const Mishap& mishap) {
+  const auto [known, is_new] = mishaps_.try_emplace({tag.eligible, tag.id}, mishap);
+  if (!is_new) known->second.jobs += mishap.jobs;
+}
+
+std::uint64_t Outcome::jobs_settled() const { return all_.waits.jobs() + all_.refused; }
+
+Json Outcome::to_json(const Figures& figures) const {
+  const double capacity =
+      static_cast<double>(cpus_) * static_cast<double>(last_end_ - trace_.submissions.start);
+  const Waits& waits = figures.waits;
+  return {
+      {"waits",
+       {{"jobs", waits.jobs()},
+        {"mean", std::round(waits.mean() * 10) / 10},
+        {"median", waits.percentile(50)},
+        {"p95", waits.percentile(95)},
+        {"max", waits.percentile(100)}}},
+      {"utilisation",
+       capacity > 0 ? std::round(static_cast<double>(figures.cpu_seconds) / capacity * 1e4) / 1e4
+                    : 0},
+      {"refused", figures.refused},
+      {"preempted", figures.preempted},
+      {"lost_cpu_seconds", figures.lost_cpu_seconds},
+      {"unstarted", figures.unstarted},
+      {"cpu_seconds", figures.cpu_seconds},
+      {"gpu_seconds", figures.gpu_seconds}};
+}
+
+Json Outcome::to_json() const {
+  Json side = to_json(all_);
+  side["owners"] = side["guarantees"] = Json::array();
+  for (std::size_t i = 0; i < owners_.size(); ++i)
+    side["owners"]
+        .emplace_back(Json{{"owner", site_.owners[i].entry->name}})
+        .update(to_json(owners_[i]));
+  for (std::size_t i = 0; i < guarantees_.size(); ++i)
+    side["guarantees"]
+        .emplace_back(Json{{"guarantee", site_.policy->guarantees[i].name}})
+        .update(to_json(guarantees_[i]));
+  side["others"] = to_json(others_);
+  side["seconds"] = std::max<UnixTime>(last_end_ - trace_.submissions.start, 0);
+  return side;
+}
+
+Names explain_mishaps(const Outcome& baseline, const Outcome& candidate) {
+  constexpr std::size_t kMostCauses = 10;
+  // By who does what, and then by the cause.
+  std::map<std::string, std::vector<std::pair<std::string, JobSample>>> samples;
+  const auto add = [&](const std::string& deed, std::string cause, const std::string& id,
+                       std::uint64_t jobs) {
+    auto& causes = samples[deed];
+    const auto is_it = [&](const auto& known) { return known.first == cause; };
+    if (causes.size() >= kMostCauses && std::ranges::none_of(causes, is_it)) cause = "other causes";
+    if (std::ranges::none_of(causes, is_it)) causes.emplace_back(cause, JobSample());
+    std::ranges::find_if(causes, is_it)->second.add(id, jobs);
+  };
+  const auto is_not_taken = [](const Outcome::Mishap* mishap) {
+    return mishap != nullptr && (mishap->what == kRefuses || mishap->what == kNeverStarts);
+  };
+  const auto is_shared = [&](const auto& key) {
+    return is_not_taken(lookup(baseline.mishaps(), key)) &&
+           is_not_taken(lookup(candidate.mishaps(), key));
+  };
+  for (const auto& [key, mishap] : baseline.mishaps())
+    add(is_shared(key) ? "Neither side can take" : "The baseline " + mishap.what, mishap.cause,
+        key.second, mishap.jobs);
+  for (const auto& [key, mishap] : candidate.mishaps()) {
+    if (!is_shared(key)) add("The candidate " + mishap.what, mishap.cause, key.second, mishap.jobs);
+  }
+  Names sentences;
+  for (const auto& [deed, causes] : samples) {
+    for (auto [cause, sample] : causes) {
+      std::ranges::replace(cause, '\n', ' ');
+      sentences.push_back(text("{} {}: {}.", deed, sample.describe(), printable(cause, 400)));
+    }
+  }
+  return sentences;
+}
+
+}  // namespace steward

@@ -1,0 +1,86 @@
+#pragma once
+
+// What became of the jobs on one side, added up from the simulator's records.
+
+#include "report/attribution.hpp"
+#include "report/waits.hpp"
+#include "simulate/trace.hpp"
+
+namespace steward {
+
+/// The accounts of a simulated controller, as far as membership goes by them.
+class SimulatedAccounts : public Records {
+ public:
+  void read(const Json& record);
+  [[nodiscard]] bool has_accounts() const override { return !default_accounts_.empty(); }
+  [[nodiscard]] std::optional<Association> association(const Job& job,
+                                                       const std::string& partition) const override;
+  [[nodiscard]] std::string account_of(const std::string& user, const std::string& named) const;
+
+ private:
+  std::map<std::string, std::string> parents_;
+  std::map<std::string, std::string> default_accounts_;
+};
+
+class Outcome {
+ public:
+  /// Jobs are grouped by the owners and the guarantees of `site`.
+  Outcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users);
+
+  void add(const Json& record);
+
+  /// How many jobs have been refused or have started, and how far the clock has come.
+  [[nodiscard]] std::uint64_t jobs_settled() const;
+  [[nodiscard]] UnixTime clock() const { return clock_; }
+  [[nodiscard]] Json to_json() const;
+
+  /// A submission whose jobs did not all get to run as they were recorded.
+  struct Mishap {
+    std::string what;  ///< Such as "refuses".
+    std::string cause;
+    std::uint64_t jobs = 0;
+  };
+  /// By the time of eligibility and the id, for the order of the notes.
+  using Mishaps = std::map<std::pair<UnixTime, std::string>, Mishap>;
+  [[nodiscard]] const Mishaps& mishaps() const { return mishaps_; }
+  [[nodiscard]] const Names& notes() const { return notes_; }
+
+ private:
+  struct Figures {
+    Waits waits;
+    std::uint64_t refused = 0;
+    std::uint64_t unstarted = 0;
+    std::uint64_t preempted = 0;
+    std::uint64_t cpu_seconds = 0;
+    std::uint64_t gpu_seconds = 0;
+    std::uint64_t lost_cpu_seconds = 0;
+  };
+
+  const std::vector<Figures*>& groups_of(std::size_t submitter);
+  void add_job_record(const std::string& kind, const JobTag& tag, const Json& record);
+  void add_end(const JobTag& tag, const Json& record);
+  void add_mishap(const JobTag& tag, const Mishap& mishap);
+  [[nodiscard]] Json to_json(const Figures& figures) const;
+
+  const Site& site_;
+  const JobTrace& trace_;
+  const ByName<Identity>& users_;
+  SimulatedAccounts accounts_;
+  Figures all_;
+  Figures others_;
+  std::vector<Figures> owners_;
+  std::vector<Figures> guarantees_;
+  std::vector<std::vector<Figures*>> groups_;  ///< By submitter; empty until it is asked for.
+  const Identity* asked_user_ = nullptr;
+  Attribution attribution_;
+  Mishaps mishaps_;
+  Names notes_;
+  std::uint64_t cpus_ = 0;
+  UnixTime clock_ = 0;
+  UnixTime last_end_ = 0;
+};
+
+/// Sentences on the jobs that one side, or neither, refused, never started or cut short.
+Names explain_mishaps(const Outcome& baseline, const Outcome& candidate);
+
+}  // namespace steward

@@ -1,0 +1,230 @@
+#include "simulate/trace.hpp"
+
+#include <deque>
+
+#include "report/past_request.hpp"
+#include "report/traced_job.hpp"
+#include "simulator/json.hpp"
+
+namespace steward {
+namespace {
+
+/// Where a job's line is in the copy of the file. The parts of one submission sort together.
+struct IndexEntry {
+  UnixTime submitted = 0;
+  std::uint64_t number = 0;
+  std::int64_t offset = 0;
+};
+
+std::uint64_t divided_up(std::uint64_t total, std::uint64_t parts) {
+  return (total + parts - 1) / parts;
+}
+
+void add_size(const TracedSize& size, Json& options) {
+  options["ntasks"] = size.cpus;
+  if (size.nodes != 0) options["nodes"] = size.nodes;
+  if (size.memory != 0)
+    options[size.nodes != 0 ? "mem" : "mem_per_cpu"] =
+        std::max<Mebibytes>(1, size.memory / (size.nodes != 0 ? size.nodes : size.cpus));
+  Names per_node;
+  for (const auto& [name, count] : size.gres) {
+    const std::uint64_t nodes = std::max<std::uint64_t>(size.nodes, 1);
+    if ((name == "gpu" || name.starts_with("gpu:")) && (size.nodes == 0 || count % nodes != 0)) {
+      options["gpus"] =
+          name == "gpu" ? std::to_string(count) : text("{}:{}", name.substr(4), count);
+    } else {
+      per_node.push_back(text("{}:{}", name, divided_up(count, nodes)));
+    }
+  }
+  if (!per_node.empty()) options["gres"] = join(per_node);
+}
+
+class TraceWriter {
+ public:
+  TraceWriter(SimulationInputs& inputs, const Cluster& cluster, const std::filesystem::path& folder)
+      : inputs_(inputs),
+        cluster_(cluster),
+        copy_(folder / "rows", std::ios::in | std::ios::out | std::ios::trunc),
+        output_(folder / "jobs.jsonl") {
+    for (const ClusterEvent& event : inputs.events) {
+      if (const std::string* name = lookup(event.reservation.texts, "name"))
+        reservations_.insert(*name);
+    }
+  }
+
+  Result<void> read() {
+    LineReader lines(inputs_.jobs, inputs_.jobs_name);
+    for (;;) {
+      const auto line = lines.next();
+      if (!line) return failure_of(line);
+      if (!*line) break;
+      if (const Result<void> taken = take(**line); !taken)
+        return lines.fault(taken.error().message);
+    }
+    if (index_.empty()) return fail("{} has no job that ran", inputs_.jobs_name);
+    std::ranges::sort(index_, {}, [](const IndexEntry& entry) {
+      return std::tie(entry.submitted, entry.number, entry.offset);
+    });
+    return {};
+  }
+
+  Result<JobTrace> write() {
+    std::vector<TracedJob> together;
+    std::string line;
+    for (const IndexEntry& entry : index_) {
+      if (!std::getline(copy_.seekg(entry.offset), line)) break;
+      TracedJob job = header_->row_of(line).and_then(traced_job_of).value().value();
+      if (!together.empty() && (job.number != together.front().number ||
+                                job.request.submitted != together.front().request.submitted))
+        write_submissions(std::exchange(together, {}));
+      together.push_back(std::move(job));
+    }
+    write_submissions(std::move(together));
+    if (!copy_ || !output_.flush())
+      return fail("cannot write to the temporary folder: {}",
+                  std::generic_category().message(errno));
+    if (never_ran_.count() > 0)
+      inputs_.notes.push_back(
+          text("Left out, since they never ran and so have no length: {}.", never_ran_.describe()));
+    if (unreserved_.count() > 0)
+      inputs_.notes.push_back(
+          text("Simulated outside their reservations, which --events does not make: {}.",
+               unreserved_.describe()));
+    return std::move(trace_);
+  }
+
+ private:
+  Result<void> take(std::string_view line) {
+    if (!header_) {
+      return TableHeader::parse(line).and_then(
+          [&](const TableHeader& header) { return check_job_columns(header_.emplace(header)); });
+    }
+    const Result<std::optional<TracedJob>> job = header_->row_of(line).and_then(traced_job_of);
+    if (!job) return failure_of(job);
+    if (!*job) return {};
+    if (!job.value()->has_run) {
+      never_ran_.add(job.value()->id);
+      return {};
+    }
+    const TracedJob::Request& request = job.value()->request;
+    TimeSpan& span = trace_.submissions;
+    span = index_.empty() ? TimeSpan{request.submitted, request.eligible}
+                          : TimeSpan{std::min(span.start, request.submitted),
+                                     std::max(span.end, request.eligible)};
+    if (span.seconds() > kLongestTrace.count())
+      return fail("the jobs reach {}, which is more than 5 years", describe(span));
+    index_.push_back({request.submitted, job.value()->number, copied_});
+    copy_ << line << '\n';
+    copied_ += static_cast<std::int64_t>(line.size()) + 1;
+    return {};
+  }
+
+  /// For rows with one number and one time of submission.
+  void write_submissions(std::vector<TracedJob> rows) {
+    std::ranges::stable_sort(rows, {}, [](const TracedJob& row) {
+      return std::tie(row.component, row.request.eligible, row.task);
+    });
+    for (auto first = rows.begin(); first != rows.end();) {
+      const auto last =
+          std::adjacent_find(first, rows.end(), [](const TracedJob& a, const TracedJob& b) {
+            const bool are_components = a.component && b.component && a.component != b.component;
+            return !are_components &&
+                   !(a.task && b.task && a.task != b.task && a.request == b.request);
+          });
+      const auto end = last == rows.end() ? last : last + 1;
+      write_submission({first, end});
+      first = end;
+    }
+  }
+
+  void write_submission(std::span<const TracedJob> rows) {
+    const TracedJob& first = rows.front();
+    const TracedJob::Request& request = first.request;
+    const auto [submitter, is_new] =
+        submitters_.try_emplace({request.user, request.account, request.qos}, submitters_.size());
+    if (is_new) trace_.submitters.push_back(submitter->first);
+    const JobTag tag{first.component ? std::to_string(first.number) : first.id, submitter->second,
+                     first.task ? rows.size() : 1, request.eligible};
+    trace_.jobs += tag.jobs;
+    Json job{{"at", request.submitted},
+             {"tag", nlohmann::json(tag)},
+             {"user", request.user},
+             {"runs", first.elapsed.count()}};
+    for (const TracedJob& part : first.component ? rows : rows.first(1))
+      job["parts"].push_back(options_of(part));
+    if (first.task) {
+      nlohmann::json runs;
+      Names tasks;
+      for (const TracedJob& task : rows)
+        runs[tasks.emplace_back(std::to_string(*task.task))] = task.elapsed.count();
+      job["runs"] = runs;
+      job["array"] = join(tasks);
+    }
+    output_ << simulator::line_of(job);
+  }
+
+  Json options_of(const TracedJob& job) {
+    const TracedJob::Request& request = job.request;
+    Json options = Json::object();
+    const auto add = [&](const char* option, const std::string& value) {
+      if (!value.empty()) options[option] = value;
+    };
+    add_size(request.size, options);
+    const Partition* partition = cluster_.find_partition(request.partition);
+    const bool is_routed = has(inputs_.routed_partitions, request.partition);
+    if (named_its_partition(request.partition, request.command_line,
+                            is_routed || (partition != nullptr && partition->is_default)))
+      add("partition", request.partition);
+    if (request.time_limit && (partition == nullptr ||
+                               gave_its_time(request.time_limit, request.command_line, *partition)))
+      options["time"] = request.time_limit->count();
+    if (request.eligible > request.submitted) options["begin"] = request.eligible;
+    if (reservations_.contains(request.reservation)) {
+      add("reservation", request.reservation);
+    } else if (!request.reservation.empty()) {
+      unreserved_.add(job.id);
+    }
+    add("account", request.account);
+    add("ran_with_qos", request.qos);
+    add("name", request.name);
+    add("constraint", request.constraint);
+    add("licenses", request.size.licenses);
+    add("comment", request.comment);
+    add("chdir", request.work_dir);
+    return options;
+  }
+
+  SimulationInputs& inputs_;
+  const Cluster& cluster_;
+  std::set<std::string> reservations_;
+  std::optional<TableHeader> header_;
+  std::fstream copy_;
+  std::int64_t copied_ = 0;
+  std::deque<IndexEntry> index_;
+  std::ofstream output_;
+  std::map<Submitter, std::size_t> submitters_;
+  JobTrace trace_;
+  JobSample never_ran_;
+  JobSample unreserved_;
+};
+
+}  // namespace
+
+void JobSample::add(const std::string& id, std::uint64_t jobs) {
+  constexpr std::size_t kNamed = 5;
+  count_ += jobs;
+  has_more_ = has_more_ || jobs > 1 || ids_.size() == kNamed;
+  if (ids_.size() < kNamed) ids_.push_back(printable(id));
+}
+
+std::string JobSample::describe() const {
+  return text("{} ({}{})", counted(count_, "job"), join(ids_, ", "), has_more_ ? ", ..." : "");
+}
+
+Result<JobTrace> write_trace(SimulationInputs& inputs, const Cluster& cluster,
+                             const std::filesystem::path& folder) {
+  TraceWriter writer(inputs, cluster, folder);
+  return writer.read().and_then([&] { return writer.write(); });
+}
+
+}  // namespace steward
