@@ -17,8 +17,10 @@ set(place ${CMAKE_INSTALL_LIBDIR}/slurm-steward/simulator)
 set_target_properties(virtual_time PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${place})
 target_link_libraries(virtual_time PRIVATE steward_base nlohmann_json::nlohmann_json Slurm::headers
                       ${SECCOMP_LIBRARY} ${CMAKE_DL_LIBS})
-# Every lock and every reading of the clock goes through these two files.
-set_source_files_properties(preload/turns.cpp preload/waits.cpp PROPERTIES COMPILE_OPTIONS -O2
+# Every lock, reading of the clock and calloc goes through these. A compiler that knew malloc would
+# turn the stand-in for calloc into a call of itself.
+set_source_files_properties(preload/turns.cpp preload/waits.cpp preload/heap.cpp PROPERTIES
+                            COMPILE_OPTIONS "-O2;-fno-builtin-malloc"
                             SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 if(STEWARD_PCH)
   target_precompile_headers(steward_simulator PRIVATE <nlohmann/json.hpp> <filesystem> <fstream>)

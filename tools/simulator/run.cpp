@@ -45,7 +45,7 @@ Result<void> become_controller(const Run& run, int records, int core, pid_t pare
   const rlimit no_core_dump{};
   if (chdir(run.folder.c_str()) != 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
       dup2(records, STDOUT_FILENO) < 0 ||
-      dup2(open("log", O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR), STDERR_FILENO) < 0 ||
+      dup2(open("log", O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR), STDERR_FILENO) < 0 ||
       setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent ||
       setrlimit(RLIMIT_CORE, &no_core_dump) != 0)
     return fail("cannot start it: {}", std::generic_category().message(errno));
@@ -55,7 +55,8 @@ Result<void> become_controller(const Run& run, int records, int core, pid_t pare
   Names links;
   for (const std::filesystem::path& library : run.libraries)
     std::filesystem::create_symlink(library, links.emplace_back(text("./{}.so", links.size())));
-  Names variables{"SLURM_CONF=/proc/self/cwd/slurm.conf", "LD_PRELOAD=" + join(links, ":")};
+  Names variables{"SLURM_CONF=/proc/self/cwd/slurm.conf", "LD_PRELOAD=" + join(links, ":"),
+                  "GLIBC_TUNABLES=glibc.malloc.tcache_count=20000:glibc.malloc.arena_max=1"};
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
   if (const char* zone = std::getenv("TZ")) variables.push_back(text("TZ={}", zone));
   std::vector<char*> environment;
@@ -75,8 +76,8 @@ class Controller {
       throw std::system_error(errno, std::generic_category(), "cannot start a controller");
     if (id_ == 0) {
       try {
-        std::cerr << "fatal: " << become_controller(run, ends[1], core, parent).error().message
-                  << '\n';
+        const Result<void> failed = become_controller(run, ends[1], core, parent);
+        std::cerr << "fatal: " << failed.error().message << '\n';
       } catch (const std::exception& fault) {
         std::cerr << "fatal: " << fault.what() << '\n';
       }

@@ -201,11 +201,13 @@ void Accounts::link_tree() {
   std::multimap<std::uint32_t, slurmdb_assoc_rec_t*> children;
   for (const auto& named : by_names_) children.emplace(named.second->parent_id, named.second);
   [[maybe_unused]] std::uint32_t number = 0;
-  std::size_t linked = 0;
+  // The controller needs each parent before its children.
+  while (list_pop(associations) != nullptr) continue;
   const std::function<void(std::uint32_t, const std::string&)> link = [&](std::uint32_t parent,
                                                                           const std::string& path) {
-    for (auto [at, end] = children.equal_range(parent); at != end; ++at, ++linked) {
+    for (auto [at, end] = children.equal_range(parent); at != end; ++at) {
       slurmdb_assoc_rec_t& record = *at->second;
+      list_append(associations, &record);
       std::string own = path + (record.user != nullptr ? text("0-{}/", record.user)
                                 : parent == 0          ? "/"
                                                        : text("{}/", record.acct));
@@ -221,7 +223,8 @@ void Accounts::link_tree() {
     }
   };
   link(0, "");
-  if (linked != by_names_.size()) give_up("the accounts' parents form a circle");
+  if (std::cmp_not_equal(list_count(associations), by_names_.size()))
+    give_up("the accounts' parents form a circle");
 }
 
 void Accounts::add_users() {

@@ -3,12 +3,6 @@
 #include "scenario.hpp"
 #include "work.hpp"
 
-// clang-format off
-extern "C" {
-#include <src/slurmctld/reservation.h>
-}
-// clang-format on
-
 namespace steward::simulator {
 namespace {
 

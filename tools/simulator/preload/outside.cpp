@@ -26,6 +26,8 @@ char some_credential = 0;
   STAND_IN(int, name, ()) { return 0; }
 
 SUCCEEDS(fsync)
+SUCCEEDS(chown)
+SUCCEEDS(mpi_g_daemon_init)
 SUCCEEDS(threadpool_init)
 
 SUCCEEDS(conmgr_init)

@@ -131,7 +131,7 @@ void start_player() {
 
 [[gnu::constructor]] void begin_run() {
   if (const Result<void> confined = forbid_programs(); !confined) give_up(confined.error().message);
-  if (slurm_api_version() != SLURM_VERSION_NUMBER)
+  if (slurm_api_version() != SLURM_API_VERSION)
     give_up("this slurmctld is not the release that Steward was built for");
   set_clock(seconds(scenario().at("start")) - kWarmUp);
 }

@@ -8,12 +8,11 @@
 #include "describe.hpp"
 #include "nodes.hpp"
 #include "records.hpp"
-#include "stand_in.hpp"
 
 namespace steward::simulator {
 namespace {
 
-/// By the victim's id: the job that asked, and the nodes that it would get.
+/// The job that asked, by the victim's id.
 std::map<std::uint32_t, Json> named_victims;
 
 void name_victim(const job_record_t& victim, const Json& preemptor) {
@@ -34,24 +33,14 @@ void record_preemptions() {
   });
 }
 
-// The last parameter is there from 24.11, and is passed on unread.
-STAND_IN(int, select_g_job_test,
-         (job_record_t * job, bitstr_t* nodes, std::uint32_t least, std::uint32_t most,
-          std::uint32_t wanted, std::uint16_t mode, SlurmList candidates, SlurmList* victims,
-          void* excluded, void* window)) {
-  static const auto original = ORIGINAL(select_g_job_test);
-  if (!named_victims.empty()) record_preemptions();
-  const int result =
-      original(job, nodes, least, most, wanted, mode, candidates, victims, excluded, window);
-  if (result != SLURM_SUCCESS || mode != SELECT_MODE_RUN_NOW || victims == nullptr) return result;
-  for_each_in<job_record_t>(*victims, [&](const job_record_t& victim) {
-    const Json preemptor = describe_job(*job);
-    name_victim(victim, preemptor);
+void name_victims(const job_record_t& preemptor, SlurmList victims) {
+  for_each_in<job_record_t>(victims, [&](const job_record_t& victim) {
+    const Json described = describe_job(preemptor);
+    name_victim(victim, described);
     for_each_in<job_record_t>(victim.het_job_list,
-                              [&](const job_record_t& part) { name_victim(part, preemptor); });
+                              [&](const job_record_t& part) { name_victim(part, described); });
     wake(kNodeNews);
   });
-  return result;
 }
 
 }  // namespace steward::simulator

@@ -13,6 +13,7 @@ extern "C" {
 #include <src/common/slurmdbd_pack.h>
 #include <src/slurmctld/agent.h>
 #include <src/slurmctld/proc_req.h>
+#include <src/slurmctld/reservation.h>
 #if STEWARD_SLURM_SINCE(23, 11)
 #include <src/interfaces/gres.h>
 #else

@@ -51,7 +51,9 @@ class UserDirectory {
     const auto [found, is_new] = groups.try_emplace(name);
     Group& group = found->second;
     if (!is_new) return group;
-    const gid_t gid = name == "root" ? 0 : kFirstMadeUpId + groups.size();
+    const gid_t gid = name == "root"       ? 0
+                      : name == kSlurmUser ? getgid()
+                                           : kFirstMadeUpId + groups.size();
     group.entry = {lasting(found->first), lasting(empty_), gid, group.members.data()};
     by_gid[gid] = &group;
     return group;

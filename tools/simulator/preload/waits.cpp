@@ -1,5 +1,6 @@
 // The C library's threads, locks, sleeps and clocks, on turns and virtual time.
 
+#include <poll.h>
 #include <sys/time.h>
 
 #include <cerrno>
@@ -51,7 +52,7 @@ int await_signal(const void* condition, Lock* mutex, Time until) {
 }
 
 int pause_for(Time span) {
-  wait_for(nullptr, now() + span);
+  if (span > Time(0)) wait_for(nullptr, now() + span);
   return 0;
 }
 
@@ -74,7 +75,7 @@ STAND_IN(int, pthread_create,
   return start_taking_turns(ORIGINAL(pthread_create), id, attributes, body, argument);
 }
 
-// From Slurm 25.11 or so, every thread starts here.
+// From Slurm 26.05, every thread starts here.
 STAND_IN(int, threadpool_create,
          (ThreadBody body, const char* body_name, void* argument, bool is_detached,
           const char* name, pthread_t* id, const char* maker)) {
@@ -118,9 +119,11 @@ STAND_IN(int, pthread_cond_broadcast, (void* condition)) {
 STAND_IN(int, nanosleep, (const timespec* span)) { return pause_for(time_of(*span)); }
 STAND_IN(int, usleep, (useconds_t span)) { return pause_for(std::chrono::microseconds(span)); }
 STAND_IN(int, sleep, (unsigned span)) { return pause_for(seconds(span)); }
-// No signal comes, and no descriptor gets ready.
+// No signal comes, and nothing arrives to be read. Slurm asks whether it may write each line of its
+// log.
 STAND_IN(int, sigwait, ()) { return static_cast<int>(wait_for(nullptr, kNever)); }
-STAND_IN(int, poll, (void* /*descriptors*/, unsigned long /*count*/, int limit)) {
+STAND_IN(int, poll, (pollfd * descriptors, nfds_t count, int limit)) {
+  if (count == 1 && descriptors->events == POLLOUT) return ORIGINAL(poll)(descriptors, count, 0);
   wait_for(nullptr, limit < 0 ? kNever : now() + std::chrono::milliseconds(limit));
   return 0;
 }

@@ -138,7 +138,7 @@ Request& request_for(const Json& options, const passwd& user) {
 }  // namespace
 
 void submit(const Json& job) {
-  const passwd& user = user_named(job.at("user"));
+  const passwd user = user_named(job.at("user"));
   SlurmList parts =
       list_create([](void* part) { slurm_free_job_desc_msg(static_cast<Request*>(part)); });
   for (const Json& options : job.at("parts")) list_append(parts, &request_for(options, user));

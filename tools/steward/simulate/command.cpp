@@ -25,10 +25,10 @@ class Progress {
     if (is_watched_) std::cerr << "\r\033[K";
   }
 
-  void show(const Outcome& baseline, const Outcome& candidate) {
+  void show(const SideOutcome& baseline, const SideOutcome& candidate) {
     if (!is_watched_ || std::chrono::steady_clock::now() < next_) return;
     next_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
-    const Outcome& behind =
+    const SideOutcome& behind =
         baseline.jobs_settled() < candidate.jobs_settled() ? baseline : candidate;
     std::cerr << text("\rSimulating: {}% of {}, at {}\033[K", behind.jobs_settled() * 100 / jobs_,
                       counted(jobs_, "job"), format_moment(behind.clock()));
@@ -51,10 +51,10 @@ Result<std::shared_ptr<const Cluster>> simulated_cluster(const simulator::SiteCo
 
 Result<Json> run_sides(const Sides& sides, const JobTrace& trace, const ByName<Identity>& users,
                        const std::filesystem::path& scratch, Names notes) {
-  Outcome baseline(*sides.candidate.site, trace, users);
-  Outcome candidate(*sides.candidate.site, trace, users);
+  SideOutcome baseline(*sides.candidate.site, trace, users);
+  SideOutcome candidate(*sides.candidate.site, trace, users);
   Progress progress(trace.jobs);
-  const auto run_of = [&](const std::string& side, Outcome& outcome) {
+  const auto run_of = [&](const std::string& side, SideOutcome& outcome) {
     return simulator::Run{"the " + side,
                           scratch / side,
                           {plugin_folder() / "simulator/virtual_time.so"},

@@ -31,7 +31,7 @@ std::optional<Association> SimulatedAccounts::association(const Job& job,
   return found;
 }
 
-Outcome::Outcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users)
+SideOutcome::SideOutcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users)
     : site_(site),
       trace_(trace),
       users_(users),
@@ -41,7 +41,7 @@ Outcome::Outcome(const Site& site, const JobTrace& trace, const ByName<Identity>
       attribution_(site, accounts_, [this](Uid) { return asked_user_; }),
       clock_(trace.submissions.start) {}
 
-const std::vector<Outcome::Figures*>& Outcome::groups_of(std::size_t submitter) {
+const std::vector<SideOutcome::Figures*>& SideOutcome::groups_of(std::size_t submitter) {
   std::vector<Figures*>& groups = groups_.at(submitter);
   if (!groups.empty()) return groups;
   const Submitter& who = trace_.submitters[submitter];
@@ -56,7 +56,7 @@ const std::vector<Outcome::Figures*>& Outcome::groups_of(std::size_t submitter) 
   return groups;
 }
 
-void Outcome::add(const Json& record) {
+void SideOutcome::add(const Json& record) {
   const auto& kind = record.at("is").get_ref<const std::string&>();
   clock_ = record.at("at");
   if (kind == "cluster") cpus_ = record.at("cpus");
@@ -70,7 +70,7 @@ void Outcome::add(const Json& record) {
     add_job_record(kind, nlohmann::json(record["tag"]), record);
 }
 
-void Outcome::add_job_record(const std::string& kind, const JobTag& tag, const Json& record) {
+void SideOutcome::add_job_record(const std::string& kind, const JobTag& tag, const Json& record) {
   // A het job counts once, and a requeued job waits only for its first start.
   const bool is_first = record.value("part", 0) == 0 && record.value("restarts", 0) == 0;
   if (kind == "end" && record.contains("ran")) return add_end(tag, record);
@@ -87,7 +87,7 @@ void Outcome::add_job_record(const std::string& kind, const JobTag& tag, const J
   }
 }
 
-void Outcome::add_end(const JobTag& tag, const Json& record) {
+void SideOutcome::add_end(const JobTag& tag, const Json& record) {
   last_end_ = clock_;
   const std::uint64_t ran = record.at("ran");
   const std::uint64_t cpu_seconds = ran * record.at("cpus").get<std::uint64_t>();
@@ -106,14 +106,14 @@ void Outcome::add_end(const JobTag& tag, const Json& record) {
     add_mishap(tag, {"cuts short", "its time limit or its reservation ends first", 1});
 }
 
-void Outcome::add_mishap(const JobTag& tag, const Mishap& mishap) {
+void SideOutcome::add_mishap(const JobTag& tag, const Mishap& mishap) {
   const auto [known, is_new] = mishaps_.try_emplace({tag.eligible, tag.id}, mishap);
   if (!is_new) known->second.jobs += mishap.jobs;
 }
 
-std::uint64_t Outcome::jobs_settled() const { return all_.waits.jobs() + all_.refused; }
+std::uint64_t SideOutcome::jobs_settled() const { return all_.waits.jobs() + all_.refused; }
 
-Json Outcome::to_json(const Figures& figures) const {
+Json SideOutcome::to_json(const Figures& figures) const {
   const double capacity =
       static_cast<double>(cpus_) * static_cast<double>(last_end_ - trace_.submissions.start);
   const Waits& waits = figures.waits;
@@ -135,7 +135,7 @@ Json Outcome::to_json(const Figures& figures) const {
       {"gpu_seconds", figures.gpu_seconds}};
 }
 
-Json Outcome::to_json() const {
+Json SideOutcome::to_json() const {
   Json side = to_json(all_);
   side["owners"] = side["guarantees"] = Json::array();
   for (std::size_t i = 0; i < owners_.size(); ++i)
@@ -151,7 +151,7 @@ Json Outcome::to_json() const {
   return side;
 }
 
-Names explain_mishaps(const Outcome& baseline, const Outcome& candidate) {
+Names explain_mishaps(const SideOutcome& baseline, const SideOutcome& candidate) {
   constexpr std::size_t kMostCauses = 10;
   // By who does what, and then by the cause.
   std::map<std::string, std::vector<std::pair<std::string, JobSample>>> samples;
@@ -163,7 +163,7 @@ Names explain_mishaps(const Outcome& baseline, const Outcome& candidate) {
     if (std::ranges::none_of(causes, is_it)) causes.emplace_back(cause, JobSample());
     std::ranges::find_if(causes, is_it)->second.add(id, jobs);
   };
-  const auto is_not_taken = [](const Outcome::Mishap* mishap) {
+  const auto is_not_taken = [](const SideOutcome::Mishap* mishap) {
     return mishap != nullptr && (mishap->what == kRefuses || mishap->what == kNeverStarts);
   };
   const auto is_shared = [&](const auto& key) {

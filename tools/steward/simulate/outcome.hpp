@@ -22,10 +22,10 @@ class SimulatedAccounts : public Records {
   std::map<std::string, std::string> default_accounts_;
 };
 
-class Outcome {
+class SideOutcome {
  public:
   /// Jobs are grouped by the owners and the guarantees of `site`.
-  Outcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users);
+  SideOutcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users);
 
   void add(const Json& record);
 
@@ -81,6 +81,6 @@ class Outcome {
 };
 
 /// Sentences on the jobs that one side, or neither, refused, never started or cut short.
-Names explain_mishaps(const Outcome& baseline, const Outcome& candidate);
+Names explain_mishaps(const SideOutcome& baseline, const SideOutcome& candidate);
 
 }  // namespace steward
