@@ -60,6 +60,24 @@ Json describe_reservation(const slurmctld_resv_t& reservation) {
   return {{"start", reservation.start_time}, {"end", reservation.end_time}, {"cores", cores}};
 }
 
+Json describe_layout() {
+  Json layout;
+  for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
+    layout["nodes"][node->name] = {{"cpus", node->cpus_efctv},
+                                   {"threads", node->tpc},
+                                   {"memory", node->real_memory - node->mem_spec_limit},
+                                   {"gres", view(node->config_ptr->gres)}};
+  }
+  for_each_in<part_record_t>(part_list, [&](const part_record_t& partition) {
+    Json& described = layout["partitions"][partition.name] = {{"tier", partition.priority_tier},
+                                                              {"nodes", Json::array()}};
+    for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
+      if (bit_test(partition.node_bitmap, i) != 0) described["nodes"].push_back(node->name);
+    }
+  });
+  return layout;
+}
+
 }  // namespace
 
 Json describe_job(const job_record_t& job) {
@@ -76,6 +94,7 @@ Json describe_start(const job_record_t& job) {
   start["partition"] = job.part_ptr->name;
   start["qos"] = job.qos_ptr == nullptr ? "" : job.qos_ptr->name;
   start["minutes"] = job.time_limit;
+  start["priority"] = job.priority;
   start["is_exclusive"] = job.job_resrcs->node_req == NODE_CR_RESERVED;
   start["nodes"] = amounts_by_node(job);
   return start;
@@ -100,6 +119,7 @@ Json describe_pending(const job_record_t& job) {
   pending["tasks"] = tasks_in(job);
   pending["priority"] = job.priority;
   pending["partitions"] = view(job.partition);
+  pending["qos"] = job.qos_ptr == nullptr ? "" : job.qos_ptr->name;
   pending["minutes"] = job.time_limit;
   pending["reason"] =
       job.state_desc != nullptr
@@ -117,7 +137,9 @@ Json describe_capacity() {
   for (int i = 0; const node_record_t* node = next_node(&i); ++i) {
     if (!IS_NODE_FUTURE(node)) cpus += node->cpus_efctv;
   }
-  return {{"cpus", cpus}};
+  Json capacity{{"cpus", cpus}};
+  if (scenario().contains("look_every")) capacity.update(describe_layout());
+  return capacity;
 }
 
 Json describe_cluster() {

@@ -1,0 +1,103 @@
+"""The top job is not passed for ever, and what may be lent does not idle beside a borrower that fits."""
+
+from promises import Promise
+
+# Backfill plans in steps of a minute, and Slurm ends a job up to 30 s after its limit.
+PLANS_SLIP_BY = 150
+# Three passes of backfill's.
+LENT_WITHIN = 100
+WAITS_FOR_NODES = ("Resources", "Priority", "None", "Nodes ")
+
+
+def waits_for_nodes(job):
+    return job.record["reason"].startswith(WAITS_FOR_NODES)
+
+
+class TopJobStarts(Promise):
+    """Once the jobs that ran when it came to the top have reached their limits, no later one passes it."""
+
+    top = None
+
+    def after(self, record):
+        world = self.world
+        if record["is"] == "look":
+            top = max(world.queue, key=lambda job: (world.rank(job), -job.id), default=None)
+            if not top or not self.fits_shared_part(top) or world.now == world.disturbed_at:
+                self.top = None
+            elif not self.top or self.top.id != top.id:
+                ends = [job.record["at"] + 60 * job.record["minutes"] for job in world.running.values() if self.is_in_way(job, top)]
+                self.top, self.due = top, max(ends, default=world.now) + PLANS_SLIP_BY
+            else:
+                self.top = top
+        elif record["is"] == "start" and self.top:
+            self.see_start(world.running[record["id"]])
+
+    def is_in_way(self, job, top):
+        return bool(set(self.world.partitions[top.partitions[0]]["nodes"]) & set(job.nodes))
+
+    def see_start(self, job):
+        world = self.world
+        if job.record["tag"] == self.top.record["tag"]:
+            self.judge("starves", True, "")
+            self.top = None
+        elif world.rank(job) >= world.rank(self.top) or any(g.counts(job) for g in world.guarantees):
+            self.top = None
+        elif world.now > self.due and self.is_in_way(job, self.top):
+            self.judge("starves", False, f"{job} passes {self.top}, which is the top job and was due at {self.due} s")
+
+    def fits_shared_part(self, job):
+        """Whether it could start beside all guarantees, however they are laid out."""
+        world = self.world
+        nodes = set(world.partitions[job.partitions[0]]["nodes"])
+        guarantees = [g for g in world.guarantees if g.pool & nodes]
+        size = world.plain_size(job, nodes)
+        if not size or len(job.partitions) > 1 or not waits_for_nodes(job) or not world.is_whole(nodes):
+            return False
+        if world.case["topology"] or any(g.pool != nodes or g.counts(job) for g in guarantees):
+            return False
+        [(kind, amount)] = size.items()
+        if any(g.amounts.keys() != {kind} for g in guarantees):
+            return False
+        total = sum(1 if kind == "count" else world.nodes[node][kind] for node in nodes)
+        return amount + sum(g.amounts[kind] for g in guarantees) <= total
+
+
+class HeldIsLent(Promise):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.idle_since = {}  # By the guarantee's name and the borrower's tag.
+
+    def after(self, record):
+        world = self.world
+        if record["is"] == "start":
+            job = world.running[record["id"]]
+            if any(g.lends_to(job) and g.pool & set(job.nodes) for g in world.guarantees):
+                self.judge("idle-though-lent", True, "")
+                self.idle_since.clear()
+        if record["is"] != "look":
+            return
+        idle = {(g.name, job.record["tag"]): job for g in world.guarantees if (job := self.borrower_that_fits(g))}
+        self.idle_since = {key: self.idle_since.get(key, world.now) for key in idle}
+        for key, since in self.idle_since.items():
+            if world.now - max(since, world.disturbed_at) >= LENT_WITHIN:
+                self.judge("idle-though-lent", False, f"{idle[key]} has waited since {since} s beside what {key[0]} would lend it")
+
+    def borrower_that_fits(self, guarantee):
+        world, pool = self.world, guarantee.pool
+        beside = [g for g in world.guarantees if g.pool & pool]
+        borrowers = [job for job in world.queue if guarantee.lends_to(job)]
+        if not borrowers or not world.is_whole(pool) or any(g.counts(job) for g in beside for job in world.queue):
+            return None
+        job = max(borrowers, key=lambda job: (world.rank(job), -job.id))
+        size = {key: value for key, value in job.options.items() if key not in ("time", "partition", "qos", "nice")}
+        if size not in ({"ntasks": 1}, {"cpus_per_task": 2}, {"gpus": "1"}) or job.is_het or not waits_for_nodes(job):
+            return None
+        if not all(g.lends_to(job) for g in beside) or not pool <= set(world.partitions[job.partitions[0]]["nodes"]):
+            return None
+        needs = {"count": 1, "cpus": 2, "memory": 1000, "gpus": int("gpus" in size)}
+        if "flavors" in world.case["policy"] and world.nodes[min(pool)]["gpus"] and not needs["gpus"]:
+            return None
+        lent = [other for other in world.running.values() if guarantee.lends_to(other)]
+        is_unlent = all(guarantee.left(kind) - guarantee.used_by(lent, kind) >= max(1, needs[kind]) for kind in guarantee.amounts)
+        has_room = any(all(world.room(node, kind) >= needs[kind] for kind in ("cpus", "memory", "gpus")) for node in pool)
+        return job if is_unlent and has_room else None

@@ -1,0 +1,110 @@
+"""No start takes from a guarantee, and a holder's fitting job starts within status's MAX_WAIT."""
+
+from itertools import combinations
+
+from people import is_member
+from promises import Promise
+from sites import MEMORY_PER_CPU
+from world import KINDS, Job
+
+EDIT_ARRIVES_IN = 3
+# Slurm looks at time limits and grace times every 30 s, and the holder's start is then tried again.
+SLACK_AFTER_BORROWERS = 45
+SLACK = 5
+
+
+class NothingIsTaken(Promise):
+    """For any guarantees of one kind together, what they lack must not grow by a start."""
+
+    def lacks(self):
+        world, lacks = self.world, {}
+        for kind in KINDS:
+            alike = [g for g in world.guarantees if kind in g.amounts]
+            for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
+                room = sum(
+                    world.room(node, kind, lambda job: job.is_doomed or any(g.lends_to(job) for g in group if node in g.pool))
+                    for node in set().union(*(g.pool for g in group))
+                )
+                lacks[kind, group] = max(0, sum(g.left(kind) for g in group) - room)
+        return lacks
+
+    def before(self, record):
+        if record["is"] == "start":
+            self.earlier = self.lacks()
+
+    def after(self, record):
+        world = self.world
+        if record["is"] != "start" or world.now <= world.disturbed_at + EDIT_ARRIVES_IN:
+            return
+        job = world.running[record["id"]]
+        if "reservation" in job.options or world.is_within_a_guarantee(job):
+            return
+        for (kind, group), lack in self.lacks().items():
+            is_cut = any(0 < world.reserved_cpus(node) < world.nodes[node]["cpus"] for g in group for node in g.pool)
+            self.judge(
+                "takes-from-guarantee" + ":reserved-cores" * is_cut,
+                lack <= self.earlier[kind, group],
+                f"the start of {job} leaves {' and '.join(g.name for g in group)} short of {lack} ({kind})",
+            )
+
+
+class HolderStarts(Promise):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.status = {}
+        self.waiting = {}  # By tag: the users' jobs that have neither started nor ended.
+        self.promised = {}  # By tag: the guarantee, the deadline and the kind of failure.
+
+    def before(self, record):
+        for tag, (guarantee, deadline, kind) in list(self.promised.items()):
+            if self.world.now > deadline:
+                del self.promised[tag]
+                self.judge(kind, False, f"the job with tag {tag} still waits, though it fits {guarantee.name}")
+
+    def after(self, record):
+        kind, tag = record["is"], record.get("tag")
+        if kind == "answer":
+            self.status = {row["guarantee"]: row["max_wait"] for row in record["answer"]}
+        elif kind == "event" and self.world.disturbed_at == self.world.now:
+            self.promised.clear()
+        elif kind == "submission":
+            self.consider(self.world.submissions[tag])
+            self.waiting[tag] = self.world.submissions[tag]
+        elif kind in ("start", "end"):
+            if "array" not in self.world.submissions[tag]:
+                self.waiting.pop(tag, None)
+            if kind == "start" and tag in self.promised:
+                self.judge(self.promised.pop(tag)[2], True, "")
+            elif kind == "start":
+                # Another job of the same holder's may have had the better right.
+                job = self.world.running[record["id"]]
+                self.promised = {tag: terms for tag, terms in self.promised.items() if not terms[0].counts(job)}
+
+    def consider(self, submission):
+        world, options = self.world, submission["parts"][0]
+        job = Job({"part": 0, "qos": options.get("qos")}, submission, [options.get("partition")])
+        queued = [*self.waiting.values(), *(pending.submission for pending in world.queue)]
+        for guarantee in world.guarantees:
+            if not guarantee.counts(job) or job.partitions != [guarantee.home] or "array" in submission:
+                continue
+            if any(is_member(other["user"], guarantee.entry) for other in queued) or not self.fits(job, guarantee):
+                continue
+            wait = self.status[guarantee.name]
+            if wait is None or world.now <= world.disturbed_at + EDIT_ARRIVES_IN:
+                continue
+            hours, minutes, seconds = map(int, wait.split(":"))
+            is_lent = any(guarantee.lends_to(other) or other.is_doomed for other in world.running.values())
+            deadline = world.now + 3600 * hours + 60 * minutes + seconds + (SLACK_AFTER_BORROWERS if is_lent else SLACK)
+            cause = ":topology" if world.case["topology"] else ":borrowers" if is_lent else ""
+            self.promised[submission["tag"]] = guarantee, deadline, "holder-waits" + cause
+
+    def fits(self, job, guarantee):
+        world = self.world
+        size = world.plain_size(job, guarantee.pool)
+        if not size or any(r["end"] > world.now and guarantee.pool & r["cores"].keys() for r in world.reservations):
+            return False
+        # Each GPU needs a core, and each CPU its memory.
+        size.setdefault("cpus", size.get("gpus", 0) * world.nodes[min(guarantee.pool)]["threads"])
+        main_kind = next(iter(size))
+        size["memory"] = size["cpus"] * MEMORY_PER_CPU
+        return main_kind in guarantee.amounts and all(size.get(kind, 0) <= guarantee.left(kind) for kind in guarantee.amounts)

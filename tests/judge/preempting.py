@@ -1,0 +1,63 @@
+"""Nothing is preempted from within a guarantee, or for a job that then does not start."""
+
+from people import is_member
+from promises import Promise
+
+EDIT_ARRIVES_IN = 3
+# The main scheduler runs at least once a minute, and a het job waits for backfill.
+PREEMPTOR_STARTS_IN = 100
+
+
+class Victims(Promise):
+    def before(self, record):
+        world = self.world
+        if record["is"] != "preemption" or world.now <= world.disturbed_at + EDIT_ARRIVES_IN:
+            return
+        victim = world.running[record["id"]]
+        preemptor = world.submissions[record["for"]["tag"]]["user"]
+        for guarantee in world.guarantees:
+            jobs = [job for job in guarantee.own_jobs() if not job.is_doomed]
+            if victim not in jobs or is_member(preemptor, guarantee.entry):
+                continue
+            sentence = f"{victim} is preempted for {preemptor}, though it lies within {guarantee.name}"
+            if guarantee.holds(jobs):
+                self.judge("preempts-within-guarantee", False, sentence)
+            else:
+                self.judge("wrong-victim", not guarantee.holds(jobs[: jobs.index(victim) + 1]), sentence + " and a later job does not")
+
+
+class Preemptors(Promise):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.owed = {}  # By the preemptor's tag: its victims that still run, and its deadline after them.
+
+    def before(self, record):
+        for tag, (victims, deadline) in list(self.owed.items()):
+            if not victims and self.world.now > deadline:
+                del self.owed[tag]
+                self.judge("kills-for-nothing", False, f"the job with tag {tag} still waits, though its victims are gone")
+
+    def after(self, record):
+        world, kind = self.world, record["is"]
+        if kind == "preemption":
+            self.owed.setdefault(record["for"]["tag"], [set(), 0])[0].add(record["id"])
+        elif kind == "end":
+            for debt in self.owed.values():
+                if record["id"] in debt[0]:
+                    debt[0].remove(record["id"])
+                    debt[1] = world.now + PREEMPTOR_STARTS_IN
+        elif kind == "event" and world.disturbed_at == world.now:
+            self.owed.clear()
+        elif kind == "start" and self.owed.pop(record["tag"], None):
+            self.judge("kills-for-nothing", True, "")
+        if kind in ("start", "submission"):
+            # As on stock Slurm, a job that comes meanwhile may have the better right to the room.
+            self.owed = {tag: debt for tag, debt in self.owed.items() if not self.may_pass(record["tag"], tag)}
+
+    def may_pass(self, tag, preemptor):
+        def level(tag):
+            options = self.world.submissions[tag]["parts"][0]
+            names = options.get("qos"), options.get("partition")
+            return ("urgent" in names) - ("spare" in names), -options.get("nice", 0)
+
+        return tag != preemptor and level(tag) >= level(preemptor)

@@ -1,0 +1,43 @@
+"""Runs a case, and holds it to every promise."""
+
+from collections import Counter
+from itertools import zip_longest
+
+from access import Access
+from fairness import HeldIsLent, TopJobStarts
+from holding import HolderStarts, NothingIsTaken
+from preempting import Preemptors, Victims
+from promises import watch
+from simulate import BrokenRun, records_of
+
+PROMISES = (Access, NothingIsTaken, HolderStarts, Victims, Preemptors, TopJobStarts, HeldIsLent)
+
+
+def first_difference(ours, theirs):
+    def fates(records):
+        return [record for record in records if record["is"] in ("start", "refusal")]
+
+    return next((f"{a} against {b}" for a, b in zip_longest(fates(ours), fates(theirs)) if a != b), None)
+
+
+def verdict_on(case):
+    """Gives a sentence for each kind of failure, and how often each promise was put to the test."""
+    tally = Counter()
+    try:
+        records = records_of(case)
+        others = {}
+        if case["policy"].keys() == {"version"}:
+            others["differs-from-stock"] = records_of(case, stock=True)
+        if case.get("repeats"):
+            others["differs-on-repeat"] = records_of(case, asks_again=True)
+    except BrokenRun as fault:
+        return {"broken-run": str(fault)}, tally
+    failures = watch(case, records, PROMISES, tally)
+    for kind, other in others.items():
+        tally[kind] += 1
+        if difference := first_difference(records, other):
+            failures[kind] = difference
+    for error in records[-1]["errors"]:
+        if error.startswith("steward:"):
+            failures.setdefault("logs-an-error", error)
+    return failures, tally

@@ -1,0 +1,174 @@
+"""The cluster as Slurm's records show it, and the policy as the manual reads."""
+
+import re
+from dataclasses import dataclass
+
+from people import is_member
+
+KINDS = ("count", "cpus", "gpus", "memory")
+QOS_LEVELS = {"spare": -1, "urgent": 1}
+
+
+def minutes_of(time):
+    return int(time[:-1]) * {"m": 1, "h": 60, "d": 1440}[time[-1]]
+
+
+@dataclass
+class Job:
+    """A job that runs or waits: one task of an array, or one component of a het job."""
+
+    record: dict
+    submission: dict
+    partitions: list
+    is_doomed: bool = False
+
+    @property
+    def id(self):
+        return self.record["id"]
+
+    @property
+    def user(self):
+        return self.submission["user"]
+
+    @property
+    def options(self):
+        return self.submission["parts"][self.record["part"]]
+
+    @property
+    def is_het(self):
+        return len(self.submission["parts"]) > 1
+
+    @property
+    def nodes(self):
+        return self.record["nodes"]
+
+    def total(self, kind):
+        return sum(amounts[kind] for amounts in self.nodes.values())
+
+    def __str__(self):
+        return f"{self.user}'s job {self.id} (tag {self.record['tag']})"
+
+
+class Guarantee:
+    def __init__(self, name, entry, world):
+        self.name, self.entry, self.world = name, entry, world
+        self.amounts = {kind: entry[kind] for kind in KINDS if kind in entry}
+        self.home = entry["from"]
+        self.pool = set(world.partitions[self.home]["nodes"])
+
+    def may_preempt(self, job):
+        name = self.entry.get("lend_to")
+        return name is not None and (job.record["qos"] == name or job.partitions == [name])
+
+    def counts(self, job):
+        return is_member(job.user, self.entry) and not self.may_preempt(job)
+
+    def lends_to(self, job):
+        limit = minutes_of(self.entry.get("lend_up_to", "0m"))
+        is_short = job.record["minutes"] <= limit and "time_min" not in job.options
+        return self.may_preempt(job) or (is_short and not self.counts(job))
+
+    def own_jobs(self):
+        """In the order of their starts."""
+        return [job for job in self.world.running.values() if self.counts(job) and self.pool & set(job.nodes)]
+
+    def used_by(self, jobs, kind):
+        if kind == "count":
+            return len({node for job in jobs for node in job.nodes} & self.pool)
+        return sum(job.nodes[node][kind] for job in jobs for node in self.pool & set(job.nodes))
+
+    def holds(self, jobs):
+        """Whether these jobs together lie within the guarantee."""
+        return all(set(job.nodes) <= self.pool for job in jobs) and all(
+            self.used_by(jobs, kind) <= amount for kind, amount in self.amounts.items()
+        )
+
+    def left(self, kind):
+        return max(0, self.amounts[kind] - self.used_by(self.own_jobs(), kind))
+
+
+class World:
+    def __init__(self, case):
+        self.case = case
+        self.submissions = {job["tag"]: job for job in case["jobs"]}
+        self.nodes, self.partitions, self.running = {}, {}, {}
+        self.guarantees, self.queue, self.out, self.reservations = [], [], [], []
+        self.now = 0
+        self.disturbed_at = -1000  # The last outage, reservation, edit or cancellation.
+
+    def job_of(self, record):
+        partitions = record.get("partitions", record.get("partition", "")).split(",")
+        return Job(record, self.submissions[record["tag"]], partitions)
+
+    def apply(self, record):
+        kind = record["is"]
+        if kind == "cluster":
+            self.nodes, self.partitions = record["nodes"], record["partitions"]
+            for node in self.nodes.values():
+                node["gpus"] = sum(map(int, re.findall(r"gpu:(\d+)", node["gres"])))
+            self.take(self.case["policy"])
+        elif kind == "start":
+            self.running[record["id"]] = self.job_of(record)
+        elif kind == "end":
+            self.running.pop(record["id"], None)
+        elif kind == "preemption":
+            self.running[record["id"]].is_doomed = True
+        elif kind == "look":
+            self.queue = [self.job_of(pending) for pending in record["queue"]]
+            self.out, self.reservations = record["out"], record["reservations"]
+        elif kind == "event" and record["event"]["do"] != "ask":
+            self.disturbed_at = self.now
+            if "policy" in record["event"]:
+                self.take(record["event"]["policy"])
+
+    def take(self, policy):
+        self.guarantees = [Guarantee(name, entry, self) for name, entry in policy.get("guarantees", {}).items()]
+
+    def rank(self, job):
+        """The greater goes first in Slurm's queue."""
+        tier = max(self.partitions[name]["tier"] for name in job.partitions)
+        return QOS_LEVELS.get(job.record["qos"], 0), tier, job.record["priority"]
+
+    def is_within_a_guarantee(self, job):
+        return any(g.counts(job) and job in g.own_jobs() and g.holds(g.own_jobs()) for g in self.guarantees)
+
+    def reserved_cpus(self, node, ahead=0):
+        """Now, or in the next so many seconds."""
+        cores = (r["cores"].get(node, 0) for r in self.reservations if r["start"] <= self.now + ahead and self.now < r["end"])
+        return min(self.nodes[node]["cpus"], sum(cores) * self.nodes[node]["threads"])
+
+    def is_whole(self, nodes):
+        """Whether none of the nodes is out, or has any reservation."""
+        return not any(node in self.out or self.reserved_cpus(node, ahead=10**9) for node in nodes)
+
+    def room(self, node, kind, ignoring=lambda job: False):
+        """What a job could get of the node, if the jobs to ignore were gone."""
+        size, reserved = self.nodes[node], self.reserved_cpus(node)
+        jobs = [job for job in self.running.values() if node in job.nodes and not ignoring(job)]
+        if node in self.out or reserved == size["cpus"] or any(job.options.get("exclusive") for job in jobs):
+            return 0
+        if kind == "count":
+            return 0 if jobs or reserved else 1
+        return max(0, size[kind] - sum(self.taken(job, node, kind) for job in jobs) - reserved * (kind == "cpus"))
+
+    def taken(self, job, node, kind):
+        """Slurm gives whole cores, and counts only the threads that the job may use."""
+        amount, threads = job.nodes[node][kind], self.nodes[node]["threads"]
+        if kind != "cpus":
+            return amount
+        cores = -(-amount // min(threads, job.options.get("threads_per_core", threads)))
+        return min(cores * threads, self.nodes[node]["cpus"])
+
+    def plain_size(self, job, nodes):
+        """What a job takes that fits wherever so much is free, by kind. Nothing for any other job."""
+        size = {key: value for key, value in job.options.items() if key not in ("time", "partition", "qos", "nice")}
+        node = self.nodes[min(nodes)]
+        if job.is_het:
+            return None
+        if size.keys() == {"ntasks"}:
+            return {"cpus": -(-size["ntasks"] // node["threads"]) * node["threads"]}
+        if size.keys() == {"gpus"}:
+            return {"gpus": int(size["gpus"])}
+        if size.keys() == {"nodes", "exclusive"}:
+            return {"count": size["nodes"]}
+        return None
