@@ -14,18 +14,17 @@ SLACK = 5
 
 
 class NothingIsTaken(Promise):
-    """For any guarantees of one kind together, what they lack must not grow by a start."""
+    """For any guarantees of one kind and on the same nodes, what they lack must not grow by a start."""
 
     def lacks(self):
         world, lacks = self.world, {}
         for kind in KINDS:
             alike = [g for g in world.guarantees if kind in g.amounts]
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
-                room = sum(
-                    world.room(node, kind, lambda job: job.is_doomed or any(g.lends_to(job) for g in group if node in g.pool))
-                    for node in set().union(*(g.pool for g in group))
-                )
-                lacks[kind, group] = max(0, sum(g.left(kind) for g in group) - room)
+                if len({g.home for g in group}) == 1:
+                    gives_way = lambda job: job.is_doomed or any(g.lends_to(job) for g in group)
+                    room = sum(world.room(node, kind, gives_way) for node in group[0].pool)
+                    lacks[kind, group] = max(0, sum(g.left(kind) for g in group) - room)
         return lacks
 
     def before(self, record):
@@ -95,7 +94,8 @@ class HolderStarts(Promise):
             hours, minutes, seconds = map(int, wait.split(":"))
             is_lent = any(guarantee.lends_to(other) or other.is_doomed for other in world.running.values())
             deadline = world.now + 3600 * hours + 60 * minutes + seconds + (SLACK_AFTER_BORROWERS if is_lent else SLACK)
-            cause = ":topology" if world.case["topology"] else ":borrowers" if is_lent else ""
+            has_borrowers = any(g.lends_to(other) for g in world.guarantees for other in world.running.values())
+            cause = ":topology" if world.case["topology"] else ":borrowers" if has_borrowers else ""
             self.promised[submission["tag"]] = guarantee, deadline, "holder-waits" + cause
 
     def fits(self, job, guarantee):

@@ -96,7 +96,7 @@ int answer_once(const JobTest& test, std::string& last_question, Ask ask) {
 STAND_IN(int, select_g_job_test,
          (job_record_t * job, bitstr_t* nodes, std::uint32_t least, std::uint32_t most,
           std::uint32_t wanted, std::uint16_t mode, SlurmList candidates, SlurmList* victims,
-          void* excluded, Window* window)) {
+          void* excluded, void* window)) {
   static const auto original = ORIGINAL(select_g_job_test);
   static const bool asks_again = scenario().value("asks_again", false);
   static std::string last_question;
@@ -107,7 +107,9 @@ STAND_IN(int, select_g_job_test,
   // Backfill rewrites a job's features between its questions, behind a pointer.
   if (mode == SELECT_MODE_WILL_RUN && victims == nullptr && job->details->features_use == nullptr &&
       !excludes_cores(excluded) && !asks_again)
-    return answer_once({job, nodes, {least, most, wanted}, candidates, window}, last_question, ask);
+    return answer_once(
+        {job, nodes, {least, most, wanted}, candidates, static_cast<Window*>(window)},
+        last_question, ask);
   last_question.clear();
   const int result = ask();
   if (result == SLURM_SUCCESS && mode == SELECT_MODE_RUN_NOW && victims != nullptr)
