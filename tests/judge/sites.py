@@ -28,6 +28,7 @@ class Rack:
 class Site:
     dice: object
     release: int
+    mood: str
     conf: list = field(default_factory=list)
     topology: list = field(default_factory=list)
     policy: dict = field(default_factory=lambda: {"version": 1})
@@ -36,7 +37,6 @@ class Site:
     spare: dict = None  # The options that make a job preemptible.
     urgent: dict = None  # The options that let it preempt ordinary jobs.
     has_licenses: bool = False
-    has_flavor: bool = False
 
     def chance(self, probability):
         return self.dice.random() < probability
@@ -93,7 +93,7 @@ def add_preemption(site, kind):
     """By partitions or by QOSs. Gives the name that `lend_to` takes."""
     mode, grace = site.pick("CANCEL", "REQUEUE"), site.pick(0, 0, 30, 90)
     site.conf += [f"PreemptType=preempt/{kind}", f"PreemptMode={mode}"]
-    has_urgent = site.chance(0.5) and "owners" not in site.policy
+    has_urgent = (site.mood == "urgent" or site.chance(0.3)) and "owners" not in site.policy
     if kind == "qos":
         site.qos[0]["preempt"] = "spare"
         site.qos.append({"name": "spare", "gracetime": f"0:{grace}"})
@@ -151,7 +151,7 @@ def add_rules(site):
 
 def lending(site):
     terms = {}
-    if site.spare and site.chance(0.7):
+    if site.spare and site.chance(0.9 if site.mood == "lending" else 0.6):
         terms["lend_to"] = "spare"
     if site.chance(0.3):
         terms["lend_up_to"] = site.pick("5m", "10m")
@@ -169,8 +169,11 @@ def amount(site, rack, share):
 
 
 def holder(site, user):
-    ways = [{"users": [user]}, {"groups": [account_of(user)]}] + [{"accounts": [account_of(user)]}] * bool(site.qos)
-    return site.pick(*ways)
+    """Steward takes a guarantee on an owner's nodes only if the owner names its holder in a like way."""
+    owner = site.policy.get("owners", {}).get(account_of(user), {})
+    by_account = [{"accounts": [account_of(user)]}] * (bool(site.qos) and "groups" not in owner)
+    by_user = [{"users": [user]}, {"groups": [account_of(user)]}] * ("accounts" not in owner)
+    return site.pick(*by_account, *by_user)
 
 
 def add_guarantees(site):
@@ -204,10 +207,10 @@ def edited_policy(site):
     return policy
 
 
-def make_site(dice, release):
-    site = Site(dice, release)
-    has_policy = site.chance(0.85)
-    preemption = site.pick(None, "partition_prio", "partition_prio", "qos")
+def make_site(dice, release, mood):
+    site = Site(dice, release, mood)
+    has_policy = site.chance(0.75 if mood == "mixed" else 0.92)
+    preemption = site.pick("partition_prio", "partition_prio", "qos", *[None] * 2 * (mood in ("mixed", "crowded")))
     add_scheduler(site)
     if preemption == "qos" or site.chance(0.3):
         add_database(site)
@@ -215,7 +218,7 @@ def make_site(dice, release):
     if site.chance(0.35):
         add_rack(site, "gpu", dice.randint(1, 3), gpus=site.pick(2, 4))
     pools = list(site.racks.values())
-    if has_policy and site.chance(0.3):
+    if has_policy and site.chance(0.5 if mood == "mixed" else 0.1):
         add_owners(site)
     if preemption:
         add_preemption(site, preemption)
@@ -230,7 +233,7 @@ def make_site(dice, release):
         add_topology(site)
     if has_policy:
         add_guarantees(site)
-        if site.chance(0.25):
+        if site.chance(0.6 if mood == "mixed" else 0.1):
             add_rules(site)
         if "gpu" in site.racks and site.chance(0.3):
             site.policy["flavors"] = {"cards": {"match": "gpus>=1", "only_for": "gpus>=1"}}

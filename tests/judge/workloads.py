@@ -7,6 +7,14 @@ from sites import OWNERS, edited_policy, make_site
 
 SPAN = 1500
 OUTSIDERS = ("dev", "eve", "fay")
+# How many of each part a workload may have. Some faults need many of one part, and few of the others.
+MOODS = {
+    "mixed": {"stream": (0, 1), "backlog": (0, 1, 2), "holders_job": (1, 2, 4), "big_job": (0, 1, 2), "urgent_job": (0, 1), "any_job": (6, 15)},
+    "lending": {"backlog": (1, 2), "holders_job": (6, 10), "big_job": (0, 1, 2), "any_job": (0, 0, 2)},
+    "crowded": {"stream": (1,), "backlog": (0, 0, 1), "holders_job": (0, 0, 1), "big_job": (2, 3)},
+    "urgent": {"holders_job": (1, 2), "holders_pair": (1, 2), "backlog": (0, 0, 1), "urgent_job": (3, 5), "any_job": (0, 2)},
+}
+TROUBLES = {"outage": (0, 0, 0, 1, 2), "reservation": (0, 0, 0, 0, 1)}
 
 
 class Workload:
@@ -31,10 +39,14 @@ class Workload:
         minutes = self.pick(3, 5, 10, 30, 60, 600, 900)
         return minutes, self.pick(minutes * 90, minutes * 60 - 5, self.dice.randint(5, min(minutes * 60, 400)))
 
+    def brief_length(self):
+        return (self.pick(3, 60, 300), self.dice.randint(10, 60)) if self.chance(0.8) else self.length()
+
     def submit(self, at, user, length, *parts, **more):
         minutes, runs = length
         parts = [{"time": minutes, **part} for part in parts]
         self.jobs.append({"at": at, "user": user, "runs": runs, "parts": parts, **more})
+        return self.jobs[-1]
 
     def small(self, rack):
         return {"gpus": "1"} if rack.gpus else self.pick({"ntasks": 1}, {"cpus_per_task": 2}, {"cpus_per_task": 2})
@@ -89,11 +101,12 @@ class Workload:
         """Small jobs that outlast the run; preemptible ones, if the site has such."""
         rack = self.rack()
         part = {"partition": rack.name, **self.small(rack)}
-        if self.site.spare and self.chance(0.75):
+        if self.site.spare and self.chance(0.85):
             part |= self.site.spare
         self.submit(self.pick(0, 10, self.moment()), self.outsider(rack), (600, 30_000), part, array=f"1-{rack.total('cpus')}")
 
-    def add_holders_job(self):
+    def add_holders_job(self, length=None):
+        """One that fits its guarantee, if that is unused."""
         if not self.guarantees:
             return self.add_any_job()
         guarantee = self.pick(*self.guarantees)
@@ -102,27 +115,31 @@ class Workload:
         size = self.plain(rack, self.guaranteed_cpus(rack, guarantee))
         if "count" in guarantee:
             size = {"nodes": self.pick(guarantee["count"], self.dice.randint(1, guarantee["count"])), "exclusive": True}
-        at = self.moment()
-        self.submit(at, user, self.length(), {"partition": rack.name, **size})
-        if self.chance(0.3):
-            self.submit(at + 40, user, self.length(), {"partition": rack.name, **self.small(rack)})
+        return self.submit(self.moment(), user, length or self.brief_length(), {"partition": rack.name, **size})
+
+    def add_holders_pair(self):
+        """A long job, and then one that may reach beyond the guarantee."""
+        first = self.add_holders_job((300, 10_000))
+        first["at"] //= 3
+        rack = self.site.racks.get(first["parts"][0].get("partition")) or self.rack()
+        self.submit(first["at"] + 40, first["user"], (300, 10_000), {"partition": rack.name, **self.small(rack)})
 
     def add_big_job(self):
         rack = self.rack()
         part = {"partition": rack.name, **self.plain(rack, self.shared_cpus(rack))}
-        self.submit(self.moment(), self.outsider(rack), self.length(), part)
+        self.submit(self.moment(), self.outsider(rack), self.brief_length(), part)
 
     def add_urgent_job(self):
         rack = self.rack()
         part = {"partition": rack.name, **self.plain(rack, self.shared_cpus(rack)), **(self.site.urgent or {})}
-        self.submit(self.moment() + 200, self.pick(*OUTSIDERS), self.length(), part)
+        self.submit(self.moment() + 200, self.pick(*OUTSIDERS), self.brief_length(), part)
 
     def add_any_job(self):
         racks = [self.rack() for _ in range(self.pick(*[1] * 9, 2))]
         parts = [self.odd(rack) | ({"partition": rack.name} if self.chance(0.6) else {}) for rack in racks]
         if self.site.spare and self.chance(0.15):
             parts[-1] |= self.site.spare
-        self.submit(self.moment(), self.pick(*GROUP_OF), self.length(), *parts)
+        return self.submit(self.moment(), self.pick(*GROUP_OF), self.length(), *parts)
 
     def add_outage(self):
         at, node = self.moment(), self.pick(*self.site.nodes)
@@ -142,19 +159,9 @@ class Workload:
             self.jobs = [job for job in self.jobs if not any("[" in part.get("constraint", "") for part in job["parts"])]
 
     def fill(self):
-        counts = [
-            (self.add_stream, (0, 1)),
-            (self.add_backlog, (0, 1, 1, 2)),
-            (self.add_holders_job, (1, 2, 4, 6)),
-            (self.add_big_job, (0, 1, 2)),
-            (self.add_urgent_job, (0, 1, 3)),
-            (self.add_any_job, (0, 2, 6, 15)),
-            (self.add_outage, (0, 0, 0, 1, 2)),
-            (self.add_reservation, (0, 0, 0, 1)),
-        ]
-        for add, choices in counts:
-            for _ in range(self.pick(*choices)):
-                add()
+        for part, counts in (MOODS[self.site.mood] | TROUBLES).items():
+            for _ in range(self.pick(*counts)):
+                getattr(self, "add_" + part)()
         self.jobs.sort(key=lambda job: job["at"])
         for tag, job in enumerate(self.jobs):
             job["tag"] = tag
@@ -166,7 +173,8 @@ class Workload:
 
 
 def make_case(seed, release):
-    site = make_site(random.Random(seed), release)
+    dice = random.Random(seed)
+    site = make_site(dice, release, dice.choice(["mixed", *MOODS]))
     workload = Workload(site)
     workload.fill()
     case = {"conf": site.conf, "topology": site.topology, "policy": site.policy}

@@ -63,24 +63,31 @@ bool is_agent(const void* maker) {
          std::strcmp(symbol.dli_sname, "agent_init") == 0;
 }
 
-bool saves_state(ThreadBody body) {
-  return reinterpret_cast<void*>(body) == dlsym(RTLD_DEFAULT, "slurmctld_state_save");
+/// No state is saved. But Steward takes that thread for the sign that the controller serves.
+ThreadBody without_saving(ThreadBody body) {
+  if (reinterpret_cast<void*>(body) != dlsym(RTLD_DEFAULT, "slurmctld_state_save")) return body;
+  return [](void* /*argument*/) -> void* {
+    wait_for(nullptr, kNever);
+    return nullptr;
+  };
 }
 
 }  // namespace
 
 STAND_IN(int, pthread_create,
          (pthread_t * id, const pthread_attr_t* attributes, ThreadBody body, void* argument)) {
-  if (is_agent(__builtin_return_address(0)) || saves_state(body)) return 0;
-  return start_taking_turns(ORIGINAL(pthread_create), id, attributes, body, argument);
+  if (is_agent(__builtin_return_address(0))) return 0;
+  return start_taking_turns(ORIGINAL(pthread_create), id, attributes, without_saving(body),
+                            argument);
 }
 
 // From Slurm 26.05, every thread starts here.
 STAND_IN(int, threadpool_create,
          (ThreadBody body, const char* body_name, void* argument, bool is_detached,
           const char* name, pthread_t* id, const char* maker)) {
-  if (std::strcmp(maker, "agent_init") == 0 || saves_state(body)) return 0;
-  return ORIGINAL(threadpool_create)(body, body_name, argument, is_detached, name, id, maker);
+  if (std::strcmp(maker, "agent_init") == 0) return 0;
+  return ORIGINAL(threadpool_create)(without_saving(body), body_name, argument, is_detached, name,
+                                     id, maker);
 }
 
 STAND_IN(int, pthread_join, (pthread_t id, void** result)) {
