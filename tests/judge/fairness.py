@@ -53,7 +53,7 @@ class TopJobStarts(Promise):
         size = world.plain_size(job, nodes)
         if not size or len(job.partitions) > 1 or not waits_for_nodes(job) or not world.is_whole(nodes):
             return False
-        if world.case["topology"] or any(g.pool != nodes or g.counts(job) for g in guarantees):
+        if world.has_islands or any(g.pool != nodes or g.counts(job) for g in guarantees):
             return False
         [(kind, amount)] = size.items()
         if any(g.amounts.keys() != {kind} for g in guarantees):

@@ -39,6 +39,8 @@ class NothingIsTaken(Promise):
         if "reservation" in job.options or world.is_within_a_guarantee(job):
             return
         for (kind, group), lack in self.lacks().items():
+            if any(g.counts(job) for g in group):
+                continue
             is_cut = any(0 < world.reserved_cpus(node) < world.nodes[node]["cpus"] for g in group for node in g.pool)
             self.judge(
                 "takes-from-guarantee" + ":reserved-cores" * is_cut,
@@ -95,7 +97,7 @@ class HolderStarts(Promise):
             is_lent = any(guarantee.lends_to(other) or other.is_doomed for other in world.running.values())
             deadline = world.now + 3600 * hours + 60 * minutes + seconds + (SLACK_AFTER_BORROWERS if is_lent else SLACK)
             has_borrowers = any(g.lends_to(other) for g in world.guarantees for other in world.running.values())
-            cause = ":topology" if world.case["topology"] else ":borrowers" if has_borrowers else ""
+            cause = ":topology" if world.has_islands else ":borrowers" if has_borrowers else ""
             self.promised[submission["tag"]] = guarantee, deadline, "holder-waits" + cause
 
     def fits(self, job, guarantee):

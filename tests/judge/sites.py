@@ -113,7 +113,7 @@ def add_preemption(site, kind):
 
 
 def add_topology(site):
-    kind = site.pick("tree", "tree", "islands", "block" if site.release >= 2405 else "tree")
+    kind = site.pick("tree", "islands", "block" if site.release >= 2405 else "tree")
     nodes = site.nodes
     halves = [",".join(nodes[0::2]), ",".join(nodes[1::2])]
     site.conf.append("TopologyPlugin=topology/" + ("block" if kind == "block" else "tree"))
@@ -160,7 +160,7 @@ def lending(site):
 
 def amount(site, rack, share):
     """About this share of the rack."""
-    kinds = site.pick(("count",), ("cpus",), ("cpus",), ("cpus",), ("cpus", "memory"), ("memory",))
+    kinds = site.pick(("count",), ("count",), *[("cpus",)] * 6, ("cpus", "memory"), ("memory",))
     if rack.gpus:
         kinds = site.pick(("gpus",), ("gpus",), ("gpus", "cpus"))
     unit = {"count": 1, "gpus": 1, "cpus": rack.threads, "memory": 1000}
@@ -183,9 +183,9 @@ def add_guarantees(site):
         if rack.name in OWNERS:
             users = [OWNERS[rack.name]] * site.chance(0.3)
         else:
-            users = ["ana", "ben"][: site.pick(1, 1, 2)]
+            users = ["ana", "ben"][: site.pick(1, 2, 2 if site.mood == "lending" else 1)]
         for user in users:
-            amounts = amount(site, rack, site.dice.uniform(0.4, 0.85) / len(users))
+            amounts = amount(site, rack, site.dice.uniform(*(0.7, 1) if site.mood == "lending" else (0.35, 0.8)) / len(users))
             if amounts:
                 guarantees[f"{user}-{rack.name}"] = {**holders[user], **amounts, "from": rack.name, **lending(site)}
     if guarantees:
@@ -229,7 +229,7 @@ def make_site(dice, release, mood):
             + " Default=YES" * (rack.name == "main")
             + " PreemptMode=OFF" * is_safe
         )
-    if site.chance(0.2):
+    if site.chance(0.3 if mood == "mixed" else 0.1):
         add_topology(site)
     if has_policy:
         add_guarantees(site)

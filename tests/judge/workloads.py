@@ -14,7 +14,7 @@ MOODS = {
     "crowded": {"stream": (1,), "backlog": (0, 0, 1), "holders_job": (0, 0, 1), "big_job": (2, 3)},
     "urgent": {"holders_job": (1, 2), "holders_pair": (1, 2), "backlog": (0, 0, 1), "urgent_job": (3, 5), "any_job": (0, 2)},
 }
-TROUBLES = {"outage": (0, 0, 0, 1, 2), "reservation": (0, 0, 0, 0, 1)}
+TROUBLES = {"outage": (0, 1, 2), "reservation": (0, 1)}
 
 
 class Workload:
@@ -40,7 +40,7 @@ class Workload:
         return minutes, self.pick(minutes * 90, minutes * 60 - 5, self.dice.randint(5, min(minutes * 60, 400)))
 
     def brief_length(self):
-        return (self.pick(3, 60, 300), self.dice.randint(10, 60)) if self.chance(0.8) else self.length()
+        return (self.pick(3, 60, 300), self.dice.randint(10, 60)) if self.chance(0.9) else self.length()
 
     def submit(self, at, user, length, *parts, **more):
         minutes, runs = length
@@ -56,7 +56,7 @@ class Workload:
         size = max(1, self.pick(most, most - rack.threads, self.dice.randint(1, max(1, most))))
         if rack.gpus:
             return {"gpus": str(max(1, size * rack.gpus // rack.cpus))}
-        if size >= rack.cpus and self.chance(0.3):
+        if size >= rack.cpus and self.chance(0.15):
             return {"nodes": size // rack.cpus, "exclusive": True}
         return {"ntasks": size}
 
@@ -89,11 +89,11 @@ class Workload:
 
     def add_stream(self):
         """Small jobs of low priority, which end at odd times."""
-        rack, limit = self.rack(), self.pick(3, 3, 6)
+        rack, limit = self.rack(), self.pick(3, 3, 3, 6)
         tasks = min(rack.total("cpus") * 6, 300)
         runs = {str(task): self.dice.randint(40, 170) for task in range(tasks)}
         part = {"partition": rack.name, "nice": 100_000, **self.small(rack)}
-        if self.site.spare and self.chance(0.3):
+        if self.site.spare and self.chance(0.2):
             part |= self.site.spare
         self.submit(self.pick(0, 5), self.outsider(rack), (limit, runs), part, array=f"0-{tasks - 1}")
 
@@ -103,7 +103,7 @@ class Workload:
         part = {"partition": rack.name, **self.small(rack)}
         if self.site.spare and self.chance(0.85):
             part |= self.site.spare
-        self.submit(self.pick(0, 10, self.moment()), self.outsider(rack), (600, 30_000), part, array=f"1-{rack.total('cpus')}")
+        self.submit(self.pick(0, 10, 10, self.moment()), self.outsider(rack), (600, 30_000), part, array=f"1-{rack.total('cpus')}")
 
     def add_holders_job(self, length=None):
         """One that fits its guarantee, if that is unused."""
@@ -127,7 +127,7 @@ class Workload:
     def add_big_job(self):
         rack = self.rack()
         part = {"partition": rack.name, **self.plain(rack, self.shared_cpus(rack))}
-        self.submit(self.moment(), self.outsider(rack), self.brief_length(), part)
+        self.submit(self.moment() // 2 + 20, self.outsider(rack), self.brief_length(), part)
 
     def add_urgent_job(self):
         rack = self.rack()
@@ -159,7 +159,8 @@ class Workload:
             self.jobs = [job for job in self.jobs if not any("[" in part.get("constraint", "") for part in job["parts"])]
 
     def fill(self):
-        for part, counts in (MOODS[self.site.mood] | TROUBLES).items():
+        has_troubles = self.chance(0.7 if self.site.mood == "mixed" else 0.15)
+        for part, counts in (MOODS[self.site.mood] | (TROUBLES if has_troubles else {})).items():
             for _ in range(self.pick(*counts)):
                 getattr(self, "add_" + part)()
         self.jobs.sort(key=lambda job: job["at"])

@@ -93,6 +93,7 @@ class World:
         self.submissions = {job["tag"]: job for job in case["jobs"]}
         self.nodes, self.partitions, self.running = {}, {}, {}
         self.guarantees, self.queue, self.out, self.reservations = [], [], [], []
+        self.has_islands = bool(case["topology"]) and "Switches=" not in case["topology"][-1]
         self.now = 0
         self.disturbed_at = -1000  # The last outage, reservation, edit or cancellation.
 
