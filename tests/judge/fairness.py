@@ -89,12 +89,11 @@ class HeldIsLent(Promise):
         if not borrowers or not world.is_whole(pool) or any(g.counts(job) for g in beside for job in world.queue):
             return None
         job = max(borrowers, key=lambda job: (world.rank(job), -job.id))
-        size = {key: value for key, value in job.options.items() if key not in ("time", "partition", "qos", "nice")}
-        if size not in ({"ntasks": 1}, {"cpus_per_task": 2}, {"gpus": "1"}) or job.is_het or not waits_for_nodes(job):
+        if job.size not in ({"ntasks": 1}, {"cpus_per_task": 2}, {"gpus": "1"}) or job.is_het or not waits_for_nodes(job):
             return None
         if not all(g.lends_to(job) for g in beside) or not pool <= set(world.partitions[job.partitions[0]]["nodes"]):
             return None
-        needs = {"count": 1, "cpus": 2, "memory": 1000, "gpus": int("gpus" in size)}
+        needs = {"count": 1, "cpus": 2, "memory": 1000, "gpus": int("gpus" in job.size)}
         if "flavors" in world.case["policy"] and world.nodes[min(pool)]["gpus"] and not needs["gpus"]:
             return None
         lent = [other for other in world.running.values() if guarantee.lends_to(other)]

@@ -7,7 +7,6 @@ from promises import Promise
 from sites import MEMORY_PER_CPU
 from world import KINDS, Job
 
-EDIT_ARRIVES_IN = 3
 # Slurm looks at time limits and grace times every 30 s, and the holder's start is then tried again.
 SLACK_AFTER_BORROWERS = 45
 SLACK = 5
@@ -33,7 +32,7 @@ class NothingIsTaken(Promise):
 
     def after(self, record):
         world = self.world
-        if record["is"] != "start" or world.now <= world.disturbed_at + EDIT_ARRIVES_IN:
+        if record["is"] != "start" or world.is_unsettled:
             return
         job = world.running[record["id"]]
         if "reservation" in job.options or world.is_within_a_guarantee(job):
@@ -91,7 +90,7 @@ class HolderStarts(Promise):
             if any(is_member(other["user"], guarantee.entry) for other in queued) or not self.fits(job, guarantee):
                 continue
             wait = self.status[guarantee.name]
-            if wait is None or world.now <= world.disturbed_at + EDIT_ARRIVES_IN:
+            if wait is None or world.is_unsettled:
                 continue
             hours, minutes, seconds = map(int, wait.split(":"))
             is_lent = any(guarantee.lends_to(other) or other.is_doomed for other in world.running.values())

@@ -48,6 +48,26 @@ def judge_all(names):
     return found
 
 
+def report(found):
+    """Gives the kinds that are not open."""
+    for kind, cases in sorted(found.items()):
+        names = [Path(name).name for name in cases]
+        print(f"{'open' if kind in open_kinds() else 'FAILED'}: {kind}, in {len(names)}: {' '.join(names[:12])}")
+        print(f"  {names[0]}: {next(iter(cases.values()))}")
+    return sorted(found.keys() - open_kinds())
+
+
+def blind_spots(found):
+    """Each open kind must still show. So must the kind that each sabotaged case is named after."""
+    spots = [f"nothing shows {kind}; take it out of open-failures.txt" for kind in sorted(open_kinds() - found.keys())]
+    for file in sorted(HERE.glob("sabotaged/*.json")):
+        if not any(kind.startswith(file.stem) for kind in verdict_for(str(file))[0]):
+            spots.append(f"the judge does not see the sabotage in {file.name}")
+    for spot in spots:
+        print("FAILED:", spot)
+    return spots
+
+
 def main():
     parser = argparse.ArgumentParser(prog="tests/judge/run", description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help="a seed, or the file of a kept case")
@@ -69,21 +89,15 @@ def main():
 
     seeds = [str(options.seed + i) for i in range(options.sites)]
     found = judge_all(options.cases or seeds + sorted(map(str, HERE.glob("cases/*.json"))))
-    known = open_kinds()
-    for kind, cases in sorted(found.items()):
-        name, sentence = next(iter(cases.items()))
-        names = " ".join(Path(each).name for each in list(cases)[:12])
-        print(f"{'open' if kind in known else 'FAILED'}: {kind}, in {len(cases)}: {names}\n  {Path(name).name}: {sentence}")
-    new = sorted(found.keys() - known)
-    if new and not options.cases:
-        name = next(iter(found[new[0]]))
-        print(f"Seed {name}, shrunk. To keep it, save it as tests/judge/cases/{new[0].replace(':', '-')}.json.", flush=True)
-        print(text_of(shrunk(case_named(name), new[0])))
+    faults = report(found)
+    if faults and not options.cases:
+        name = next(iter(found[faults[0]]))
+        print(f"{Path(name).name}, shrunk. To keep it, save it in tests/judge/cases.", flush=True)
+        print(text_of(shrunk(case_named(name), faults[0])))
     # Other seeds need not show every kind.
-    gone = sorted(known - found.keys()) if len(sys.argv) == 1 else []
-    for kind in gone:
-        print(f"FAILED: nothing shows {kind} any more; take it out of open-failures.txt")
-    return 1 if new or gone else 0
+    if len(sys.argv) == 1:
+        faults += blind_spots(found)
+    return 1 if faults else 0
 
 
 if __name__ == "__main__":

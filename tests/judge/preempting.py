@@ -3,15 +3,14 @@
 from people import is_member
 from promises import Promise
 
-EDIT_ARRIVES_IN = 3
-# The main scheduler runs at least once a minute, and a het job waits for backfill.
-PREEMPTOR_STARTS_IN = 100
+# The main scheduler runs at least once a minute.
+PREEMPTOR_STARTS_IN = 70
 
 
 class Victims(Promise):
     def before(self, record):
         world = self.world
-        if record["is"] != "preemption" or world.now <= world.disturbed_at + EDIT_ARRIVES_IN:
+        if record["is"] != "preemption" or world.is_unsettled:
             return
         victim = world.running[record["id"]]
         preemptor = world.submissions[record["for"]["tag"]]["user"]
@@ -39,7 +38,8 @@ class Preemptors(Promise):
 
     def after(self, record):
         world, kind = self.world, record["is"]
-        if kind == "preemption":
+        # Stock Slurm, too, gives up the start of a het job when one of its components has preempted.
+        if kind == "preemption" and len(world.submissions[record["for"]["tag"]]["parts"]) == 1:
             self.owed.setdefault(record["for"]["tag"], [set(), 0])[0].add(record["id"])
         elif kind == "end":
             for debt in self.owed.values():

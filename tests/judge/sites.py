@@ -73,7 +73,7 @@ def add_scheduler(site):
         "GresTypes=gpu",
         "EnforcePartLimits=" + site.pick("NO", "ANY", "ALL"),
     ]
-    if site.chance(0.3):
+    if site.chance(0.4):
         site.conf.append("MaxMemPerCPU=1000")
     if site.chance(0.4):
         site.conf.append("SchedulerParameters=" + site.pick("bf_interval=10", "bf_continue,bf_resolution=30", "defer"))

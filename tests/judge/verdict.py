@@ -24,7 +24,7 @@ def verdict_on(case):
     """Gives a sentence for each kind of failure, and how often each promise was put to the test."""
     tally = Counter()
     try:
-        records = records_of(case)
+        records = records_of(case | {"policy": case.get("sabotage", case["policy"])})
         others = {}
         if case["policy"].keys() == {"version"}:
             others["differs-from-stock"] = records_of(case, stock=True)

@@ -10,7 +10,7 @@ OUTSIDERS = ("dev", "eve", "fay")
 # How many of each part a workload may have. Some faults need many of one part, and few of the others.
 MOODS = {
     "mixed": {"stream": (0, 1), "backlog": (0, 1, 2), "holders_job": (1, 2, 4), "big_job": (0, 1, 2), "urgent_job": (0, 1), "any_job": (6, 15)},
-    "lending": {"backlog": (1, 2), "holders_job": (6, 10), "big_job": (0, 1, 2), "any_job": (0, 0, 2)},
+    "lending": {"backlog": (1, 2), "holders_job": (6, 10), "big_job": (0, 1), "odd_job": (0, 2, 4)},
     "crowded": {"stream": (1,), "backlog": (0, 0, 1), "holders_job": (0, 0, 1), "big_job": (2, 3)},
     "urgent": {"holders_job": (1, 2), "holders_pair": (1, 2), "backlog": (0, 0, 1), "urgent_job": (3, 5), "any_job": (0, 2)},
 }
@@ -133,6 +133,10 @@ class Workload:
         rack = self.rack()
         part = {"partition": rack.name, **self.plain(rack, self.shared_cpus(rack)), **(self.site.urgent or {})}
         self.submit(self.moment() + 200, self.pick(*OUTSIDERS), self.brief_length(), part)
+
+    def add_odd_job(self):
+        rack = self.rack()
+        self.submit(self.moment(), self.outsider(rack), self.brief_length(), {"partition": rack.name, **self.odd(rack)})
 
     def add_any_job(self):
         racks = [self.rack() for _ in range(self.pick(*[1] * 9, 2))]

@@ -7,6 +7,7 @@ from people import is_member
 
 KINDS = ("count", "cpus", "gpus", "memory")
 QOS_LEVELS = {"spare": -1, "urgent": 1}
+EDIT_ARRIVES_IN = 3
 
 
 def minutes_of(time):
@@ -41,6 +42,10 @@ class Job:
     @property
     def nodes(self):
         return self.record["nodes"]
+
+    @property
+    def size(self):
+        return {key: value for key, value in self.options.items() if key not in ("time", "partition", "qos", "nice")}
 
     def total(self, kind):
         return sum(amounts[kind] for amounts in self.nodes.values())
@@ -96,6 +101,10 @@ class World:
         self.has_islands = bool(case["topology"]) and "Switches=" not in case["topology"][-1]
         self.now = 0
         self.disturbed_at = -1000  # The last outage, reservation, edit or cancellation.
+
+    @property
+    def is_unsettled(self):
+        return self.now <= self.disturbed_at + EDIT_ARRIVES_IN
 
     def job_of(self, record):
         partitions = record.get("partitions", record.get("partition", "")).split(",")
@@ -162,8 +171,7 @@ class World:
 
     def plain_size(self, job, nodes):
         """What a job takes that fits wherever so much is free, by kind. Nothing for any other job."""
-        size = {key: value for key, value in job.options.items() if key not in ("time", "partition", "qos", "nice")}
-        node = self.nodes[min(nodes)]
+        size, node = job.size, self.nodes[min(nodes)]
         if job.is_het:
             return None
         if size.keys() == {"ntasks"}:
