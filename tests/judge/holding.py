@@ -1,5 +1,6 @@
 """No start takes from a guarantee, and a holder's fitting job starts within status's MAX_WAIT."""
 
+from functools import partial
 from itertools import combinations
 
 from people import is_member
@@ -12,6 +13,11 @@ SLACK_AFTER_BORROWERS = 45
 SLACK = 5
 
 
+def gives_way(group, job):
+    """A job that uses up one of the guarantees cannot also be a borrower of another."""
+    return job.is_doomed or (any(g.lends_to(job) for g in group) and not any(g.counts(job) for g in group))
+
+
 class NothingIsTaken(Promise):
     """For any guarantees of one kind and on the same nodes, what they lack must not grow by a start."""
 
@@ -21,8 +27,7 @@ class NothingIsTaken(Promise):
             alike = [g for g in world.guarantees if kind in g.amounts]
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
                 if len({g.home for g in group}) == 1:
-                    gives_way = lambda job: job.is_doomed or any(g.lends_to(job) for g in group)
-                    room = sum(world.room(node, kind, gives_way) for node in group[0].pool)
+                    room = sum(world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
                     lacks[kind, group] = max(0, sum(g.left(kind) for g in group) - room)
         return lacks
 

@@ -31,8 +31,8 @@ class Preemptors(Promise):
         self.owed = {}  # By the preemptor's tag: its victims that still run, and its deadline after them.
 
     def before(self, record):
-        for tag, (victims, deadline) in list(self.owed.items()):
-            if not victims and self.world.now > deadline:
+        for tag, (_, deadline) in list(self.owed.items()):
+            if deadline is not None and self.world.now > deadline:
                 del self.owed[tag]
                 self.judge("kills-for-nothing", False, f"the job with tag {tag} still waits, though its victims are gone")
 
@@ -40,12 +40,14 @@ class Preemptors(Promise):
         world, kind = self.world, record["is"]
         # Stock Slurm, too, gives up the start of a het job when one of its components has preempted.
         if kind == "preemption" and len(world.submissions[record["for"]["tag"]]["parts"]) == 1:
-            self.owed.setdefault(record["for"]["tag"], [set(), 0])[0].add(record["id"])
+            victims, deadline = self.owed.setdefault(record["for"]["tag"], [set(), None])
+            if deadline is None:  # More victims after the first ones buy no more time.
+                victims.add(record["id"])
         elif kind == "end":
             for debt in self.owed.values():
                 if record["id"] in debt[0]:
                     debt[0].remove(record["id"])
-                    debt[1] = world.now + PREEMPTOR_STARTS_IN
+                    debt[1] = None if debt[0] else world.now + PREEMPTOR_STARTS_IN
         elif kind == "event" and world.disturbed_at == world.now:
             self.owed.clear()
         elif kind == "start" and self.owed.pop(record["tag"], None):

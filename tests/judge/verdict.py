@@ -33,6 +33,10 @@ def verdict_on(case):
     except BrokenRun as fault:
         return {"broken-run": str(fault)}, tally
     failures = watch(case, records, PROMISES, tally)
+    if "differs-from-stock" in others:
+        # Stock Slurm is the oracle, so a promise that it breaks asks too much.
+        on_stock = watch(case, others["differs-from-stock"], PROMISES, Counter())
+        failures |= {f"judge-faults-stock:{kind}": sentence for kind, sentence in on_stock.items()}
     for kind, other in others.items():
         tally[kind] += 1
         if difference := first_difference(records, other):

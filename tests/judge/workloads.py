@@ -10,8 +10,8 @@ OUTSIDERS = ("dev", "eve", "fay")
 # How many of each part a workload may have. Some faults need many of one part, and few of the others.
 MOODS = {
     "mixed": {"stream": (0, 1), "backlog": (0, 1, 2), "holders_job": (1, 2, 4), "big_job": (0, 1, 2), "urgent_job": (0, 1), "any_job": (6, 15)},
-    "lending": {"backlog": (1, 2), "holders_job": (6, 10), "big_job": (0, 1), "odd_job": (0, 2, 4)},
-    "crowded": {"stream": (1,), "backlog": (0, 0, 1), "holders_job": (0, 0, 1), "big_job": (2, 3)},
+    "lending": {"backlog": (1, 2), "holders_job": (6, 10), "big_job": (0, 1), "odd_job": (0, 1, 2)},
+    "crowded": {"stream": (1,), "backlog": (0, 1), "holders_job": (0, 0, 1), "big_job": (2, 3)},
     "urgent": {"holders_job": (1, 2), "holders_pair": (1, 2), "backlog": (0, 0, 1), "urgent_job": (3, 5), "any_job": (0, 2)},
 }
 TROUBLES = {"outage": (0, 1, 2), "reservation": (0, 1)}
@@ -53,19 +53,25 @@ class Workload:
 
     def plain(self, rack, most):
         """Up to so many CPUs, and often just so many."""
-        size = max(1, self.pick(most, most - rack.threads, self.dice.randint(1, max(1, most))))
+        size = max(1, self.pick(most, most, most - rack.threads, self.dice.randint(1, max(1, most))))
         if rack.gpus:
             return {"gpus": str(max(1, size * rack.gpus // rack.cpus))}
         if size >= rack.cpus and self.chance(0.15):
             return {"nodes": size // rack.cpus, "exclusive": True}
         return {"ntasks": size}
 
+    def stretched(self, rack, cpus):
+        """Shapes for which Slurm may give about so many CPUs, though they ask for fewer."""
+        return [
+            {"nodes": 1, "ntasks": max(1, cpus // rack.threads), "threads_per_core": 1},
+            {"mem": cpus * 1000},
+            {"ntasks": max(1, cpus // 2), "mem_per_cpu": 2000},
+        ]
+
     def odd(self, rack):
         nodes, cpus = self.dice.randint(1, min(3, len(rack.nodes))), self.dice.randint(1, rack.cpus)
         shapes = [
-            {"nodes": 1, "ntasks": max(1, cpus // rack.threads), "threads_per_core": 1},
-            {"mem": rack.memory * self.pick(2, 3, 4) // 4},
-            {"ntasks": cpus, "mem_per_cpu": self.pick(100, 1000, 2000)},
+            *self.stretched(rack, cpus),
             {"nodes": nodes, "ntasks_per_node": cpus},
             {"nodes": 1, "max_nodes": nodes},
             {"ntasks": nodes, "cpus_per_task": cpus},
@@ -135,8 +141,10 @@ class Workload:
         self.submit(self.moment() + 200, self.pick(*OUTSIDERS), self.brief_length(), part)
 
     def add_odd_job(self):
+        """One on the edge of what is not guaranteed."""
         rack = self.rack()
-        self.submit(self.moment(), self.outsider(rack), self.brief_length(), {"partition": rack.name, **self.odd(rack)})
+        size = self.pick(*self.stretched(rack, min(rack.cpus, self.shared_cpus(rack) + self.pick(1, 2))))
+        self.submit(self.moment() + 200, self.outsider(rack), self.brief_length(), {"partition": rack.name, **size})
 
     def add_any_job(self):
         racks = [self.rack() for _ in range(self.pick(*[1] * 9, 2))]
@@ -179,7 +187,7 @@ class Workload:
 
 def make_case(seed, release):
     dice = random.Random(seed)
-    site = make_site(dice, release, dice.choice(["mixed", *MOODS]))
+    site = make_site(dice, release, dice.choices(list(MOODS), weights=(3, 3, 2, 1))[0])
     workload = Workload(site)
     workload.fill()
     case = {"conf": site.conf, "topology": site.topology, "policy": site.policy}

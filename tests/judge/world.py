@@ -80,7 +80,7 @@ class Guarantee:
     def used_by(self, jobs, kind):
         if kind == "count":
             return len({node for job in jobs for node in job.nodes} & self.pool)
-        return sum(job.nodes[node][kind] for job in jobs for node in self.pool & set(job.nodes))
+        return sum(self.world.taken(job, node, kind) for job in jobs for node in self.pool & set(job.nodes))
 
     def holds(self, jobs):
         """Whether these jobs together lie within the guarantee."""
@@ -155,7 +155,7 @@ class World:
         """What a job could get of the node, if the jobs to ignore were gone."""
         size, reserved = self.nodes[node], self.reserved_cpus(node)
         jobs = [job for job in self.running.values() if node in job.nodes and not ignoring(job)]
-        if node in self.out or reserved == size["cpus"] or any(job.options.get("exclusive") for job in jobs):
+        if node in self.out or reserved == size["cpus"]:
             return 0
         if kind == "count":
             return 0 if jobs or reserved else 1
@@ -164,6 +164,8 @@ class World:
     def taken(self, job, node, kind):
         """Slurm gives whole cores, and counts only the threads that the job may use."""
         amount, threads = job.nodes[node][kind], self.nodes[node]["threads"]
+        if job.options.get("exclusive"):
+            return self.nodes[node][kind]
         if kind != "cpus":
             return amount
         cores = -(-amount // min(threads, job.options.get("threads_per_core", threads)))
