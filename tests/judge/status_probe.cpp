@@ -1,5 +1,5 @@
-// Preloaded beside the simulator, this gives the guarantees' rows of `steward status --json`. It runs
-// the command's own code, whose requests reach the simulated controller without a socket.
+// Preloaded beside the simulator, this gives the guarantees' rows of `steward status --json`. It
+// runs the command's own code, whose requests reach the simulated controller without a socket.
 
 #include "occupancy.hpp"
 #include "policy/loader.hpp"
@@ -12,7 +12,8 @@ Json status_now() {
   Context context;
   context.live = load_cluster().value();
   const auto policy = std::make_shared<const Policy>(
-      parse_policy(load_policy_file("steward.yaml").value().source.value(), "steward.yaml").value());
+      parse_policy(load_policy_file("steward.yaml").value().source.value(), "steward.yaml")
+          .value());
   context.roster = look_up_roster(policy->named(&Members::users), policy->named(&Members::groups));
   context.site = bind_site(policy, context.live->cluster, context.roster);
   return guarantee_rows(*context.site, load_occupancy(context).value());

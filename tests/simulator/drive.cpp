@@ -1,8 +1,8 @@
 // Runs one scenario on virtual time, and prints its records and the controller's errors.
 //
 // Usage: drive FOLDER LIBRARY...
-// The folder has a site's slurm.conf, a scenario.json and jobs.jsonl. The lines of a file `more.conf`
-// reach the controller unchecked, and so do all other files.
+// The folder has a site's slurm.conf, a scenario.json and jobs.jsonl. The lines of a file
+// `more.conf` reach the controller unchecked, and so do all other files.
 
 #include <iostream>
 #include <map>
