@@ -14,7 +14,7 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  cmake >= 3.25, gcc-c++ >= 11, ninja-build, scdoc
 BuildRequires:  libyaml-devel, fmt-devel, expected-devel, cli11-devel, json-devel
-BuildRequires:  re2-devel, prometheus-cpp-devel
+BuildRequires:  re2-devel, prometheus-cpp-devel, libseccomp-devel
 BuildRequires:  slurm = %{slurm_version}
 Requires:       slurm = %{slurm_version}
 
@@ -23,12 +23,13 @@ Steward decides which nodes a Slurm reservation or job may have, from one YAML
 file. This package is for every host. Nothing is active until slurm.conf names it.
 
 %package controller
-Summary:        Select plugin of Steward, for Slurm controllers
+Summary:        Select plugin and simulator of Steward, for Slurm controllers
 Requires:       %{name} = %{version}-%{release}
 
 %description controller
 The wrapper around select/cons_tres that orders reservations, keeps node
-guarantees and places mixed-node jobs.
+guarantees and places mixed-node jobs, and the library with which
+"steward simulate" runs slurmctld on virtual time.
 
 %prep
 %setup -q
@@ -56,3 +57,4 @@ DESTDIR=%{buildroot} cmake --install build
 
 %files controller
 %{_libdir}/slurm-steward/select/select_cons_tres.so
+%{_libdir}/slurm-steward/simulator

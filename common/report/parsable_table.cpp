@@ -9,12 +9,18 @@ namespace {
 constexpr std::array<std::string_view, 7> kFreeTextColumns{
     "constraints", "jobname", "comment", "submitline", "workdir", "admincomment", "descr"};
 
+/// A spreadsheet puts quotes around a cell that has the delimiter.
 std::vector<std::string_view> cells_of(std::string_view line, std::string_view delimiter) {
   std::vector<std::string_view> cells;
   for (std::size_t end = 0; end != std::string_view::npos;) {
-    end = line.find(delimiter);
-    cells.push_back(line.substr(0, end));
-    line.remove_prefix(std::min(line.size(), cells.back().size() + delimiter.size()));
+    const std::size_t closed = line.starts_with('"') ? line.find(text("\"{}", delimiter), 1) : 0;
+    const bool is_last = closed == std::string_view::npos && line.size() > 1 && line.ends_with('"');
+    end = is_last ? closed : line.find(delimiter, closed == std::string_view::npos ? 0 : closed);
+    std::string_view cell = line.substr(0, end);
+    line.remove_prefix(std::min(line.size(), cell.size() + delimiter.size()));
+    if (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"'))
+      cell = cell.substr(1, cell.size() - 2);
+    cells.push_back(cell);
   }
   return cells;
 }
@@ -36,14 +42,16 @@ Result<std::optional<std::string_view>> LineReader::next() {
     if (line.ends_with('\r')) line.remove_suffix(1);
     if (line.find('\r') != std::string_view::npos && number_ == 1)
       return fault("the lines end with a bare carriage return; save the file with line feeds");
-    if (!trim(line).empty()) return line;
+    if (line.find_first_not_of(" \t|,;") != std::string_view::npos) return line;
   }
   if (stream_.bad()) return fail("{}: cannot be read", name_);
   return std::nullopt;
 }
 
 Result<TableHeader> TableHeader::parse(std::string_view line) {
-  const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == ' '; };
+  const auto is_in_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == ' ' || c == '"';
+  };
   const auto* const begin = std::find_if_not(line.begin(), line.end(), is_in_name);
   if (begin == line.end())
     return fail("this is no header with | between its columns; use the option -P");

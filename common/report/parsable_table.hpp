@@ -17,7 +17,7 @@ class LineReader {
 
   LineReader(std::istream& stream, std::string name);
 
-  /// The next line that is not blank. Nothing at the end.
+  /// The next line that has more than blanks and delimiters. Nothing at the end.
   Result<std::optional<std::string_view>> next();
   /// `jobs.txt:12`
   [[nodiscard]] std::string place() const { return text("{}:{}", name_, number_); }

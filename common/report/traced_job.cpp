@@ -216,8 +216,11 @@ Result<std::optional<TracedJob>> traced_job_of(const TableRow& row) {
   if (same_word(id, "JobID") || same_word(id, "JobIDRaw")) return std::nullopt;
   TracedJob job;
   if (const auto read = read_id(id.substr(0, id.find('.')), job); !read) return failure_of(read);
-  if (id.find('.') != std::string_view::npos) return std::nullopt;
   job.request.user = cell_in(row, {"user"});
+  if (id.ends_with(".0") && !job.request.user.empty())
+    return fail("JobID: '{}' is a step, but only a job has a User; write it without .0",
+                printable(id));
+  if (id.find('.') != std::string_view::npos) return std::nullopt;
   if (job.request.user.empty()) return fail("User is empty");
   const Result<std::chrono::seconds> elapsed = elapsed_of(row);
   if (!elapsed) return failure_of(elapsed);

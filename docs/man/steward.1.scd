@@ -88,6 +88,17 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	counts those that it would have refused or changed, by rule, owner and
 	user. It needs slurmdbd, and changes nothing.
 
+*simulate* *--jobs* _file_ [*--against* _file_|*none*] [*--events* _file_]
+	Runs the jobs through this host's slurmctld twice, on virtual time, and
+	compares the waits, use, refusals and preemptions. _file_ is the output of
+	*sacct -P*, with its header, or - for standard input. The candidate is
+	*--policy*. The baseline is *--against*: by default the policy in force,
+	and with *none* stock Slurm. It leaves a live controller alone.
+
+	*--events* gives outages, reservations and edits of the policy, with their
+	times. *--qos* _file_ and *--associations* _file_ take the output of
+	*sacctmgr -P show*, instead of the controller's saved copy of the database.
+
 *report* *--start* _time_ [*--end* _time_] [*--html* _file_]
 	Shows the CPU-hours and GPU-hours that each owner used itself, lent,
 	borrowed and left idle, and each guarantee's use. *--html* writes a page
@@ -128,6 +139,9 @@ order. Terms and real features combine as in Slurm's *--constraint*.
 
 *SLURM_CONF*
 	The slurm.conf to read.
+
+*TMPDIR*
+	Where *simulate* makes its temporary folder.
 
 # SEE ALSO
 

@@ -43,7 +43,8 @@ is_quiet() {
 
 @test "the demo tells its stories" {
   run -0 "$CHECKOUT/tools/sandbox/tour"
-  for text in 'n[4-5]' 'Reservation updated: a' 'takes it: bigmem' 'members of chemistry may run' 'held for guarantees' 'is only for jobs with' Done.; do
+  for text in 'n[4-5]' 'Reservation updated: a' 'takes it: bigmem' 'members of chemistry may run' 'held for guarantees' 'is only for jobs with' \
+    'guarantee:alpha  candidate' Done.; do
     contains "$output" "$text"
   done
 }
@@ -74,7 +75,7 @@ jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1
   source "$CHECKOUT/tools/steward/completion.bash"
   COMP_WORDS=(steward st) COMP_CWORD=1 && _steward
   same "${COMPREPLY[*]}" status
-  for command in nodes reserve config check explain status access import replay report; do
+  for command in nodes reserve config check explain status access import replay simulate report; do
     COMP_WORDS=(steward "$command" --) COMP_CWORD=2 && _steward
     contains "${COMPREPLY[*]}" --json
     for option in "${COMPREPLY[@]}"; do contains "$(<"$CHECKOUT/docs/man/steward.1.scd")" "$option"; done

@@ -57,6 +57,9 @@ TEST(ParsableTable, TakesItsDelimiterFromTheHeader) {
   EXPECT_EQ(TableHeader::parse("JobID|Par Name")->row_of("7|a b").value(), wanted);
   EXPECT_EQ(TableHeader::parse("JobID|Par Name|")->row_of("7|a b|").value(), wanted);
   EXPECT_EQ(TableHeader::parse("JOBID\tparname")->row_of(" 7\ta b ").value(), wanted);
+  EXPECT_EQ(TableHeader::parse(R"("JobID","Par Name")")->row_of(R"("7","a b")").value(), wanted);
+  EXPECT_EQ(TableHeader::parse("TRES,User")->row_of(R"("cpu=1,node=1",ana)")->at("tres"),
+            "cpu=1,node=1");
   EXPECT_THAT(fault_of(TableHeader::parse("JobID  User")), HasSubstr("use the option -P"));
 }
 
@@ -104,6 +107,7 @@ TEST(TracedJob, KnowsTasksComponentsStepsAndJobsThatNeverRan) {
   EXPECT_FALSE(traced(header, "7|ana|2027-03-01|10|0|")->has_run);
   EXPECT_TRUE(traced(header, "7|ana|2027-03-01|10|0|cpu=1")->has_run);
   EXPECT_FALSE(traced_job_of({{"jobid", "7.batch"}}).value());
+  EXPECT_THAT(fault_of(traced(header, "7.0|ana|2027-03-01|10|5|cpu=1")), HasSubstr("without .0"));
 }
 
 TEST(TracedJob, NamesTheColumnThatIsWrong) {
@@ -118,7 +122,7 @@ TEST(TracedJob, NamesTheColumnThatIsWrong) {
 
 TEST(ClusterEvents, ComeInTheOrderOfTime) {
   const auto events = events_in(
-      "\xEF\xBB\xBF# outages\r\n2027-03-01 02:00Z UP n[1-2] \r\n\r\n"
+      "\xEF\xBB\xBF# outages\r\n;;\r\n2027-03-01 02:00Z UP n[1-2] \r\n\r\n"
       "2027-03-01T01:00Z reserve nodecnt=2 Users=ana Duration=1:00:00\r\n");
   ASSERT_EQ(fault_of(events), "none");
   ASSERT_EQ(events->size(), 2U);

@@ -140,6 +140,9 @@ Result<void> run_all(const std::vector<Run>& runs) {
   std::deque<Controller> controllers;
   for (const Run& run : runs) {
     for (const std::filesystem::path& library : run.libraries) {
+      if (access(library.c_str(), F_OK) != 0 && errno == ENOENT)
+        return fail("a simulation needs {}, which comes with the package for controllers",
+                    printable(library.string()));
       if (access(library.c_str(), R_OK) != 0)
         return fail("a simulation runs without root's rights, and cannot read {}: {}",
                     printable(library.string()), std::generic_category().message(errno));

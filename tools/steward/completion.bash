@@ -2,13 +2,13 @@
 # bash completion for steward. Options come from its own --help.
 
 _steward() {
-  local current=${COMP_WORDS[COMP_CWORD]} commands='nodes reserve config check explain status access import replay report'
+  local current=${COMP_WORDS[COMP_CWORD]} commands='nodes reserve config check explain status access import replay simulate report'
   local word command='' words
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     [[ -n $command || " $commands " != *" $word "* ]] || command=$word
   done
   case ${COMP_WORDS[COMP_CWORD - 1]}:$command:$current in
-    -f:* | --conf:* | --policy:* | -o:* | --output:* | --html:*)
+    -f:* | --conf:* | --policy:* | -o:* | --output:* | --html:* | --jobs:* | --against:* | --events:* | --qos:simulate:* | --associations:*)
       mapfile -t COMPREPLY < <(compgen -f -- "$current")
       return
       ;;
