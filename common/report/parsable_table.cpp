@@ -86,8 +86,10 @@ Result<TableRow> TableHeader::row_of(std::string_view line) const {
     }
   }
   if (cells.size() != columns_.size())
-    return fail("the line has {}, and the header has {}", counted(cells.size(), "column"),
-                columns_.size());
+    return fail(
+        "the line has {}, and the header has {}{}", counted(cells.size(), "column"),
+        columns_.size(),
+        has_column("submitline") ? "; if a command has several lines, leave SubmitLine out" : "");
   TableRow row;
   for (std::size_t i = 0; i < cells.size(); ++i) row.try_emplace(columns_[i], trim(cells[i]));
   return row;

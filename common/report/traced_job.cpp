@@ -134,12 +134,14 @@ void read_gres(const TresCells& got, const TresCells& asked, TracedSize& size) {
       typed[plain] += count;
   }
   size.gres.merge(typed);
+  std::map<std::string, std::uint64_t> wishes;
   for (const auto& [name, count] : asked) {
     const std::size_t colon = name.find(':');
     if (!name.starts_with("gres/") || colon == std::string::npos) continue;
-    if (auto entry = size.gres.extract(name.substr(5, colon - 5)))
-      size.gres[name.substr(5)] = entry.mapped();
+    size.gres.erase(name.substr(5, colon - 5));
+    wishes[name.substr(5)] = std::max(count, got.contains(name) ? got.at(name) : 0);
   }
+  size.gres.merge(wishes);
   size.licenses = join(licenses);
 }
 

@@ -75,15 +75,18 @@ JOBS
 2|ben|08:00:00|60|10|cpu=1,node=1|retired|COMPLETED
 3|ben|08:00:00|60|600|cpu=1,node=1|brief|COMPLETED
 4|ben|08:00:00|0|10||main|CANCELLED by 0
+5|ben|08:00:00|30|10|cpu=8,node=2|main|RUNNING
 5|ben|08:00:00|60|10|cpu=8,node=2|main|COMPLETED
 JOBS
-  policy <<<'{version: 1, rules: [{name: small, when: cpus > 4, refuse: "at most 4 %s CPUs"}]}'
+  policy <<<'{version: 1, rules: [{name: small, when: cpus > 4 and not exclusive, refuse: "at most 4 %s CPUs"}]}'
   simulate
   same "$(answer '[.baseline, .candidate] | map([.waits.jobs, .refused, .unstarted])')" '[[2,1,1],[1,2,1]]'
   contains "$(notes)" 'Neither side can take 1 job (2): '
   contains "$(notes)" 'Neither side can take 1 job (3): PartitionTimeLimit.'
   contains "$(notes)" 'since they never ran and so have no length: 1 job (4).'
   contains "$(notes)" 'The candidate refuses 1 job (5): at most 4 %s CPUs'
+  contains "$(notes)" 'The rule small may act otherwise on real jobs, since the records do not tell exclusive.'
+  same "$(answer .baseline.cpu_seconds)" 540
   contains "$(notes)" 'this host does not know them: 1 user (gone).'
 }
 

@@ -42,6 +42,40 @@ JOBS
   same "$(answer .baseline.gpu_seconds)" 1800
 }
 
+@test "GPUs of a type are free again after any job, and a GPU with shards in use is taken" {
+  trace <<'JOBS'
+1|ben|08:00:00|60|20|cpu=2,node=2,gres/gpu=3
+2|ben|08:10:00|60|20|cpu=2,node=2,gres/gpu=4
+JOBS
+  simulate
+  same "$(answer '.baseline | [.waits.jobs, .gpu_seconds]')" '[2,420]'
+
+  add_nodes mixed Gres=gpu:a:2,gpu:b:2,shard:8
+  conf GresTypes=gpu,shard
+  trace ReqTRES <<'JOBS'
+1|ben|08:00:00|600|20|cpu=1,node=1,gres/shard=1|
+2|ben|08:00:10|60|20|cpu=1,node=1,gres/gpu=4|
+3|ben|09:00:00|10|20|cpu=1,node=1,gres/gpu=3,gres/gpu:a=2,gres/gpu:b=1|gres/gpu:a=2,gres/gpu:b=1
+JOBS
+  simulate
+  same "$(answer '.baseline | [.waits.jobs, .gpu_seconds]')" '[3,270]'
+  is_about .baseline.waits.max 590
+}
+
+@test "a job gets its recorded size on unequal nodes with threads, under a topology in two files" {
+  add_nodes small Sockets=1 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=4000
+  add_nodes large Sockets=1 CoresPerSocket=8 ThreadsPerCore=2 RealMemory=64000
+  conf 'PartitionName=threads Nodes=small,large' SelectTypeParameters=CR_Core_Memory,CR_ONE_TASK_PER_CORE TopologyPlugin=topology/tree
+  echo 'Include switches.conf' >"$CLUSTER/topology.conf"
+  echo 'SwitchName=top Nodes=n[1-2],small,large' >"$CLUSTER/switches.conf"
+  trace Partition <<'JOBS'
+1|ben|08:00:00|10|20|cpu=20,mem=20000M,node=2|threads
+2|ben|08:01:00|100|20|cpu=2,node=1|threads
+JOBS
+  simulate
+  same "$(answer '[.baseline.cpu_seconds, .notes]')" '[400,[]]'
+}
+
 @test "an array's tasks have their own lengths, and a het job's components start together" {
   group_ana
   trace <<'JOBS'
@@ -128,7 +162,7 @@ JOBS
 1|ben|08:10:00|100|10|cpu=8,node=2|
 2|ana|08:10:00|100|10|cpu=4,node=1|course
 JOBS
-  echo '2027-03-01T08:00 reserve ReservationName=course Users=ana Nodes=n1 Duration=60' >events.txt
+  echo '2027-03-01T06:00 reserve ReservationName=course Users=ana Nodes=n1 Duration=180' >events.txt
   simulate --events events.txt
   is_about "$anas_wait" 0
   is_about .baseline.waits.max 3000 70

@@ -130,7 +130,7 @@ TEST(ClusterEvents, ComeInTheOrderOfTime) {
   EXPECT_EQ(events->front().reservation.counts.at("node_count"), 2U);
   EXPECT_EQ(events->back().kind, ClusterEvent::Kind::kResume);
   EXPECT_EQ(events->back().subject, "n[1-2]");
-  EXPECT_EQ(events->back().place, "events:2");
+  EXPECT_EQ(events->back().place, "events:3");
   EXPECT_THAT(fault_of(events_in("2027-03-01 reserve Nodes=n1")), HasSubstr("needs a Duration"));
 }
 

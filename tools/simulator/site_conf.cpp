@@ -23,8 +23,7 @@ constexpr std::string_view kSchedulingKeys =
     "PriorityType,PriorityUsageResetPeriod,PriorityWeightAge,PriorityWeightAssoc,"
     "PriorityWeightFairshare,PriorityWeightJobSize,PriorityWeightPartition,PriorityWeightQOS,"
     "PriorityWeightTRES,ResvOverRun,SchedulerParameters,SchedulerTimeSlice,SchedulerType,"
-    "SelectType,"
-    "SelectTypeParameters,TopologyParam,TopologyPlugin";
+    "SelectType,SelectTypeParameters,TopologyParam,TopologyPlugin";
 constexpr std::string_view kKeysWithWords = "NodeName,NodeSet,PartitionName,DownNodes,FrontendName";
 /// No record says where a job was submitted, and no node is ever powered down.
 constexpr std::string_view kDroppedWords =
@@ -88,6 +87,25 @@ std::string text_of(const SiteConf::Line& line) {
   return escaped;
 }
 
+/// With the content of each file that it includes, in that line's place.
+Result<std::string> read_with_includes(const std::filesystem::path& file, int levels_left = 8) {
+  Result<std::string> content = read_whole(file);
+  if (!content) return content;
+  std::string whole;
+  for (const std::string_view line : split(*content, '\n')) {
+    const Names words = words_of(line.substr(0, line.find('#')));
+    if (words.size() != 2 || !same_word(words[0], "include")) {
+      whole += text("{}\n", line);
+      continue;
+    }
+    if (levels_left == 0) return fail("{} includes files in a circle", printable(file.string()));
+    auto included = read_with_includes(file.parent_path() / words[1], levels_left - 1);
+    if (!included) return included;
+    whole += *included;
+  }
+  return whole;
+}
+
 }  // namespace
 
 Result<SiteConf> SiteConf::read(const std::filesystem::path& file,
@@ -109,7 +127,7 @@ Result<SiteConf> SiteConf::read(const std::filesystem::path& file,
   for (const char* name : kSideFiles) {
     std::error_code error;
     if (!std::filesystem::exists(folder / name, error)) continue;
-    Result<std::string> content = read_whole(folder / name);
+    Result<std::string> content = read_with_includes(folder / name);
     if (!content) return failure_of(content);
     conf.side_files_.emplace_back(name, std::move(*content));
   }

@@ -11,7 +11,7 @@ namespace steward::simulator {
 
 class SiteConf {
  public:
-  /// With Slurm's own parser, which follows Include. `folder` has gres.conf and the topology.
+  /// With Slurm's own parser, which follows Include. `folder` has the topology.
   static Result<SiteConf> read(const std::filesystem::path& file,
                                const std::filesystem::path& folder);
 

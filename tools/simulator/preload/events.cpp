@@ -35,8 +35,10 @@ bool reserve(const Json& event) {
   resv_desc_msg_t request;
   slurm_init_resv_desc_msg(&request);
   request.name = text_in(event, "name");
-  request.start_time = event.at("start");
+  // Slurm refuses a start in the past, as that of a reservation from before the first job.
+  request.start_time = std::max(event.at("start").get<std::time_t>(), std::time(nullptr));
   request.end_time = event.at("end");
+  if (request.end_time <= request.start_time) return true;
   request.node_list = text_in(event, "nodes");
   request.users = text_in(event, "users");
   request.groups = text_in(event, "groups");

@@ -8,6 +8,7 @@
 #include "base/format.hpp"
 #include "database.hpp"
 #include "describe.hpp"
+#include "devices.hpp"
 #include "events.hpp"
 #include "nodes.hpp"
 #include "records.hpp"
@@ -26,6 +27,7 @@ constexpr Time kIntoTheSecond = std::chrono::milliseconds(500);
 constexpr seconds kSweepEvery{600};
 /// After the last job, the queue is stuck if nothing has run for this long and nothing is due.
 constexpr seconds kPatience{900};
+/// For an event or the end of a reservation.
 constexpr seconds kLongestAwaited = std::chrono::days(60);
 
 Time moment_of(const Json& item) { return seconds(item.at("at")) + kIntoTheSecond; }
@@ -77,16 +79,12 @@ class Player {
   /// When a pending job may next get a chance by time alone. Nothing if none is pending.
   [[nodiscard]] std::optional<Time> last_hope() const {
     std::optional<Time> hope;
-    const auto consider = [&](Time time) {
-      if (time < now() + kLongestAwaited) hope = std::max(hope.value_or(time), time);
-    };
+    const auto consider = [&](Time time) { hope = std::max(hope.value_or(time), time); };
     for_each_in<job_record_t>(job_list, [&](const job_record_t& job) {
-      if (!IS_JOB_PENDING((&job))) return;
-      consider(Time(0));
-      consider(seconds(job.details->begin_time));
+      if (IS_JOB_PENDING((&job))) consider(seconds(job.details->begin_time));
     });
     if (!hope) return hope;
-    if (next_event() != kNever) consider(next_event());
+    if (next_event() < now() + kLongestAwaited) consider(next_event());
     for (const Json& reservation : describe_cluster().value("reservations", Json::array())) {
       if (seconds(reservation["end"]) < script_end_ + kLongestAwaited)
         consider(seconds(reservation["end"]));
@@ -119,6 +117,7 @@ void start_player() {
     try {
       wait_for(nullptr, now() + seconds(1));
       finish_database();
+      make_up_devices();
       answer_for_nodes();
       record("cluster", describe_capacity());
       Player().play();

@@ -54,7 +54,10 @@ AsUser::AsUser(const passwd& user) { sender = user; }
 
 AsUser::~AsUser() { sender = {}; }
 
-std::string last_refusal() { return refusal.empty() ? slurm_strerror(errno) : refusal; }
+std::string last_refusal() {
+  if (!refusal.empty()) return refusal;
+  return errno == EAGAIN ? "the queue is at MaxJobCount" : slurm_strerror(errno);
+}
 
 void tell_controller(std::uint16_t type, void* message) {
   slurm_msg_t request;

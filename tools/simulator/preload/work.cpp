@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/format.hpp"
 #include "database.hpp"
 #include "records.hpp"
 #include "requests.hpp"
@@ -47,9 +48,10 @@ constexpr std::pair<std::string_view, char * Request::*> kTextOptions[] = {
     {"chdir", &Request::work_dir}};
 
 /// `gpu:2,nic` as sbatch sends it.
-std::string as_tres(const std::string& gres) {
+std::string as_tres(const std::string& gres, const char* before_each = "") {
   Names items = split_list(gres);
-  for (std::string& item : items) item.insert(0, STEWARD_SLURM_SINCE(23, 11) ? "gres/" : "gres:");
+  for (std::string& item : items)
+    item = text("gres{}{}{}", STEWARD_SLURM_SINCE(23, 11) ? '/' : ':', before_each, item);
   return join(items);
 }
 
@@ -73,7 +75,7 @@ bool set_size(Request& request, const std::string& option, const Json& value) {
   else if (option == "gres")
     assign(request.tres_per_node, as_tres(value));
   else if (option == "gpus")
-    assign(request.tres_per_job, as_tres("gpu:" + value.get<std::string>()));
+    assign(request.tres_per_job, as_tres(value, "gpu:"));
   else if (option == "exclusive")
     request.shared = value.get<bool>() ? JOB_SHARED_NONE : NO_VAL16;
   else

@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "report/past_request.hpp"
 #include "simulate/outcome.hpp"
 #include "simulate/sides.hpp"
 #include "simulator/confine.hpp"
@@ -84,6 +85,21 @@ Result<Json> run_sides(const Sides& sides, const JobTrace& trace, const ByName<I
   return answer;
 }
 
+void note_rules_that_guess(const Policy& policy, Names& notes) {
+  const FieldSet made_up =
+      missing_fields({.has_output_paths = false}) | FieldSet{JobField::kInteractive};
+  if (!policy.rules) return;
+  for (const auto* rules : {&policy.rules->changing, &policy.rules->checking}) {
+    for (const Rule& rule : *rules) {
+      if (rule.reads.meets(made_up))
+        add_once(
+            notes,
+            text("The rule {} may act otherwise on real jobs, since the records do not tell {}.",
+                 rule.name, join(names_of(rule.reads & made_up), ", ")));
+    }
+  }
+}
+
 Result<Json> simulate(SimulationInputs& inputs) {
   const auto scratch = simulator::give_up_root().and_then(simulator::make_scratch_folder);
   if (!scratch) return failure_of(scratch);
@@ -95,6 +111,8 @@ Result<Json> simulate(SimulationInputs& inputs) {
   if (!cluster) return failure_of(cluster);
   const Result<Sides> sides = bind_sides(inputs, *cluster);
   if (!sides) return failure_of(sides);
+  if (sides->baseline) note_rules_that_guess(*sides->baseline->site->policy, inputs.notes);
+  note_rules_that_guess(*sides->candidate.site->policy, inputs.notes);
   const Result<JobTrace> trace = write_trace(inputs, **cluster, *scratch);
   if (!trace) return failure_of(trace);
   const ByName<Identity> users = look_up_users(inputs, *sides, *trace);

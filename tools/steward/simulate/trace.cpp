@@ -20,22 +20,39 @@ std::uint64_t divided_up(std::uint64_t total, std::uint64_t parts) {
   return (total + parts - 1) / parts;
 }
 
-void add_size(const TracedSize& size, Json& options) {
-  options["ntasks"] = size.cpus;
+/// Of the partition's nodes, or of all.
+std::uint64_t fewest_threads(const Cluster& cluster, const Partition* partition) {
+  const NodeTable& nodes = cluster.nodes();
+  double fewest = 0;
+  for (const NodeIndex node : (partition != nullptr ? partition->nodes : nodes.all()).indexes()) {
+    const double threads = nodes.threads_per_core()[node];
+    fewest = fewest == 0 ? threads : std::min(fewest, threads);
+  }
+  return std::max<std::uint64_t>(static_cast<std::uint64_t>(fewest), 1);
+}
+
+/// A task for each core, so that Slurm has nothing to round up. Only one node's memory is surely
+/// per node.
+void add_size(const TracedSize& size, std::uint64_t threads, Json& options) {
+  const bool has_cores =
+      threads > 1 && size.cpus % threads == 0 && size.cpus / threads >= size.nodes;
+  options["ntasks"] = has_cores ? size.cpus / threads : size.cpus;
+  if (has_cores) options["cpus_per_task"] = threads;
   if (size.nodes != 0) options["nodes"] = size.nodes;
   if (size.memory != 0)
-    options[size.nodes != 0 ? "mem" : "mem_per_cpu"] =
-        std::max<Mebibytes>(1, size.memory / (size.nodes != 0 ? size.nodes : size.cpus));
+    options[size.nodes == 1 ? "mem" : "mem_per_cpu"] =
+        std::max<Mebibytes>(1, size.memory / (size.nodes == 1 ? 1 : size.cpus));
+  Names per_job;
   Names per_node;
   for (const auto& [name, count] : size.gres) {
     const std::uint64_t nodes = std::max<std::uint64_t>(size.nodes, 1);
     if ((name == "gpu" || name.starts_with("gpu:")) && (size.nodes == 0 || count % nodes != 0)) {
-      options["gpus"] =
-          name == "gpu" ? std::to_string(count) : text("{}:{}", name.substr(4), count);
+      per_job.push_back(text("{}:{}", name, count).substr(4));
     } else {
       per_node.push_back(text("{}:{}", name, divided_up(count, nodes)));
     }
   }
+  if (!per_job.empty()) options["gpus"] = join(per_job);
   if (!per_node.empty()) options["gres"] = join(per_node);
 }
 
@@ -121,6 +138,10 @@ class TraceWriter {
 
   /// For rows with one number and one time of submission.
   void write_submissions(std::vector<TracedJob> rows) {
+    // sacct prints a job in each period that it touches. The last of those has its whole length.
+    std::ranges::stable_sort(rows, std::greater(), &TracedJob::elapsed);
+    std::set<std::string> seen;
+    std::erase_if(rows, [&](const TracedJob& row) { return !seen.insert(row.id).second; });
     std::ranges::stable_sort(rows, {}, [](const TracedJob& row) {
       return std::tie(row.component, row.request.eligible, row.task);
     });
@@ -169,8 +190,10 @@ class TraceWriter {
     const auto add = [&](const char* option, const std::string& value) {
       if (!value.empty()) options[option] = value;
     };
-    add_size(request.size, options);
     const Partition* partition = cluster_.find_partition(request.partition);
+    std::uint64_t& threads = threads_[partition];
+    if (threads == 0) threads = fewest_threads(cluster_, partition);
+    add_size(request.size, threads, options);
     const bool is_routed = has(inputs_.routed_partitions, request.partition);
     if (named_its_partition(request.partition, request.command_line,
                             is_routed || (partition != nullptr && partition->is_default)))
@@ -197,6 +220,7 @@ class TraceWriter {
   SimulationInputs& inputs_;
   const Cluster& cluster_;
   std::set<std::string> reservations_;
+  std::map<const Partition*, std::uint64_t> threads_;
   std::optional<TableHeader> header_;
   std::fstream copy_;
   std::int64_t copied_ = 0;
