@@ -98,8 +98,10 @@ JOBS
 JOBS
   simulate
   is_about "$anas_wait" 120 40
-  same "$(answer '.baseline | [.waits.jobs, .preempted, .cpu_seconds - .lost_cpu_seconds]')" '[2,1,24400]'
-  is_about '.baseline.lost_cpu_seconds / 8' 715 40
+  # From 24.05, Slurm also takes the end of the next run for a preemption.
+  again=$((SLURM_RELEASE >= 2405))
+  same "$(answer '.baseline | [.waits.jobs, .preempted, .cpu_seconds - .lost_cpu_seconds]')" "[2,$((1 + again)),24400]"
+  is_about '.baseline.lost_cpu_seconds / 8' $((715 + 3000 * again)) 40
 }
 
 @test "a suspended job goes on afterwards, and loses nothing" {

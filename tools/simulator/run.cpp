@@ -120,10 +120,9 @@ class Controller {
   }
 
   [[nodiscard]] std::string cause_of(int status) const {
+    if (WIFSIGNALED(status)) return text("ended with signal {}", WTERMSIG(status));
     const Names errors = errors_of(run_);
-    const std::string said = errors.empty() ? "" : ": " + printable(errors.back(), 400);
-    if (WIFSIGNALED(status)) return text("ended with signal {}{}", WTERMSIG(status), said);
-    return "stopped" + said;
+    return errors.empty() ? "stopped" : "stopped: " + printable(errors.back(), 400);
   }
 
   const Run& run_;

@@ -60,9 +60,14 @@ bool reserve(const Json& event) {
   request.node_cnt = nodes[0] == 0 ? nullptr : nodes.data();
   request.core_cnt = cores[0] == 0 ? nullptr : cores.data();
 #endif
-  const std::unique_ptr<char, decltype(&std::free)> name(slurm_create_reservation(&request),
-                                                         std::free);
-  return name != nullptr;
+  char* name = slurm_create_reservation(&request);
+  if (name == nullptr) return false;
+#if STEWARD_SLURM_SINCE(26, 5)
+  xfree(name);
+#else
+  std::free(name);
+#endif
+  return true;
 }
 
 bool cancel(const Json& event) {

@@ -59,7 +59,8 @@ template <typename Sent>
 Sent message_about(const job_record_t& job, char* node) {
   Sent message{};
 #if STEWARD_SLURM_SINCE(25, 11)
-  message.step_id = STEP_ID_FROM_JOB_RECORD((&job));
+  message.step_id = job.step_id;
+  message.step_id.job_id = job.job_id;
 #else
   message.job_id = job.job_id;
 #endif
