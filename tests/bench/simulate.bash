@@ -24,8 +24,11 @@ time_simulation() {
 }
 
 bench_simulate() {
-  time_simulation 16 1000 86400 0.9
-  time_simulation 500 5000 21600 0.9
+  local round
+  for ((round = 0; round < ${ROUNDS:-3}; ++round)); do
+    time_simulation 16 1000 86400 0.9
+    time_simulation 500 5000 21600 0.9
+  done
   time_simulation 16 2000 14400 0.8
   time_simulation 16 20000 144000 0.8
 }

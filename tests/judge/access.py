@@ -13,15 +13,34 @@ class Access(Promise):
         for name, owner in policy.get("owners", {}).items():
             if set(owner["nodes"].split(",")) & set(job.nodes):
                 allowed = self.minutes_allowed(job, name, policy)
-                sentence = f"{job} starts on {name}'s nodes for {record['minutes']} minutes, and may have {allowed}"
+                sentence = (
+                    f"{job} starts on {name}'s nodes for {record['minutes']} minutes, and may have {allowed}"
+                )
                 self.judge("runs-where-kept-out", record["minutes"] <= allowed, sentence)
-        if "flavors" in policy and "reservation" not in job.options and any(self.world.nodes[node]["gpus"] for node in job.nodes):
-            self.judge("runs-where-kept-out:only-for", job.total("gpus") > 0, f"{job} starts on a node that is only for GPU jobs")
-        got = {"cpus": job.total("cpus"), "gpus": job.total("gpus"), "nodes": len(job.nodes), "time": record["minutes"]}
+        if (
+            "flavors" in policy
+            and "reservation" not in job.options
+            and any(self.world.nodes[node]["gpus"] for node in job.nodes)
+        ):
+            self.judge(
+                "runs-where-kept-out:only-for",
+                job.total("gpus") > 0,
+                f"{job} starts on a node that is only for GPU jobs",
+            )
+        got = {
+            "cpus": job.total("cpus"),
+            "gpus": job.total("gpus"),
+            "nodes": len(job.nodes),
+            "time": record["minutes"],
+        }
         for rule in policy.get("rules", ()):
             field, _, bound = rule["when"].split()
             most = minutes_of(bound) if field == "time" else int(bound)
-            self.judge(f"exceeds-rule:{field}", got[field] <= most, f"{job} gets {got[field]}, and a rule refuses {rule['when']}")
+            self.judge(
+                f"exceeds-rule:{field}",
+                got[field] <= most,
+                f"{job} gets {got[field]}, and a rule refuses {rule['when']}",
+            )
 
     @staticmethod
     def minutes_allowed(job, name, policy):
@@ -31,7 +50,11 @@ class Access(Promise):
         limits = [
             job_class["max_time"]
             for class_name, job_class in policy["classes"].items()
-            if (job.partitions == [class_name] if "preempt" in job_class else is_affiliated or job_class["runs_on"] == "any")
+            if (
+                job.partitions == [class_name]
+                if "preempt" in job_class
+                else is_affiliated or job_class["runs_on"] == "any"
+            )
         ]
         if name in own and "max_time" in owners[name]:
             limits.append(owners[name]["max_time"])

@@ -25,7 +25,11 @@ class TopJobStarts(Promise):
             if not top or not self.fits_shared_part(top) or world.now == world.disturbed_at:
                 self.top = None
             elif not self.top or self.top.id != top.id:
-                ends = [job.record["at"] + 60 * job.record["minutes"] for job in world.running.values() if self.is_in_way(job, top)]
+                ends = [
+                    job.record["at"] + 60 * job.record["minutes"]
+                    for job in world.running.values()
+                    if self.is_in_way(job, top)
+                ]
                 self.top, self.due = top, max(ends, default=world.now) + PLANS_SLIP_BY
             else:
                 self.top = top
@@ -43,7 +47,9 @@ class TopJobStarts(Promise):
         elif world.rank(job) >= world.rank(self.top) or any(g.counts(job) for g in world.guarantees):
             self.top = None
         elif world.now > self.due and self.is_in_way(job, self.top):
-            self.judge("starves", False, f"{job} passes {self.top}, which is the top job and was due at {self.due} s")
+            self.judge(
+                "starves", False, f"{job} passes {self.top}, which is the top job and was due at {self.due} s"
+            )
 
     def fits_shared_part(self, job):
         """Whether it could start beside all guarantees, however they are laid out."""
@@ -76,27 +82,48 @@ class HeldIsLent(Promise):
                 self.idle_since.clear()
         if record["is"] != "look":
             return
-        idle = {(g.name, job.record["tag"]): job for g in world.guarantees if (job := self.borrower_that_fits(g))}
+        idle = {
+            (g.name, job.record["tag"]): job for g in world.guarantees if (job := self.borrower_that_fits(g))
+        }
         self.idle_since = {key: self.idle_since.get(key, world.now) for key in idle}
         for key, since in self.idle_since.items():
             if world.now - max(since, world.disturbed_at) >= LENT_WITHIN:
-                self.judge("idle-though-lent", False, f"{idle[key]} has waited since {since} s beside what {key[0]} would lend it")
+                self.judge(
+                    "idle-though-lent",
+                    False,
+                    f"{idle[key]} has waited since {since} s beside what {key[0]} would lend it",
+                )
 
     def borrower_that_fits(self, guarantee):
         world, pool = self.world, guarantee.pool
         beside = [g for g in world.guarantees if g.pool & pool]
         borrowers = [job for job in world.queue if guarantee.lends_to(job)]
-        if not borrowers or not world.is_whole(pool) or any(g.counts(job) for g in beside for job in world.queue):
+        if (
+            not borrowers
+            or not world.is_whole(pool)
+            or any(g.counts(job) for g in beside for job in world.queue)
+        ):
             return None
         job = max(borrowers, key=lambda job: (world.rank(job), -job.id))
-        if job.size not in ({"ntasks": 1}, {"cpus_per_task": 2}, {"gpus": "1"}) or job.is_het or not waits_for_nodes(job):
+        if (
+            job.size not in ({"ntasks": 1}, {"cpus_per_task": 2}, {"gpus": "1"})
+            or job.is_het
+            or not waits_for_nodes(job)
+        ):
             return None
-        if not all(g.lends_to(job) for g in beside) or not pool <= set(world.partitions[job.partitions[0]]["nodes"]):
+        if not all(g.lends_to(job) for g in beside) or not pool <= set(
+            world.partitions[job.partitions[0]]["nodes"]
+        ):
             return None
         needs = {"count": 1, "cpus": 2, "memory": 1000, "gpus": int("gpus" in job.size)}
         if "flavors" in world.case["policy"] and world.nodes[min(pool)]["gpus"] and not needs["gpus"]:
             return None
         lent = [other for other in world.running.values() if guarantee.lends_to(other)]
-        is_unlent = all(guarantee.left(kind) - guarantee.used_by(lent, kind) >= max(1, needs[kind]) for kind in guarantee.amounts)
-        has_room = any(all(world.room(node, kind) >= needs[kind] for kind in ("cpus", "memory", "gpus")) for node in pool)
+        is_unlent = all(
+            guarantee.left(kind) - guarantee.used_by(lent, kind) >= max(1, needs[kind])
+            for kind in guarantee.amounts
+        )
+        has_room = any(
+            all(world.room(node, kind) >= needs[kind] for kind in ("cpus", "memory", "gpus")) for node in pool
+        )
         return job if is_unlent and has_room else None

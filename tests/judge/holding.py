@@ -45,7 +45,9 @@ class NothingIsTaken(Promise):
         for (kind, group), lack in self.lacks().items():
             if any(g.counts(job) for g in group):
                 continue
-            is_cut = any(0 < world.reserved_cpus(node) < world.nodes[node]["cpus"] for g in group for node in g.pool)
+            is_cut = any(
+                0 < world.reserved_cpus(node) < world.nodes[node]["cpus"] for g in group for node in g.pool
+            )
             self.judge(
                 "takes-from-guarantee" + ":reserved-cores" * is_cut,
                 lack <= self.earlier[kind, group],
@@ -64,7 +66,9 @@ class HolderStarts(Promise):
         for tag, (guarantee, deadline, kind) in list(self.promised.items()):
             if self.world.now > deadline:
                 del self.promised[tag]
-                self.judge(kind, False, f"the job with tag {tag} still waits, though it fits {guarantee.name}")
+                self.judge(
+                    kind, False, f"the job with tag {tag} still waits, though it fits {guarantee.name}"
+                )
 
     def after(self, record):
         kind, tag = record["is"], record.get("tag")
@@ -83,7 +87,9 @@ class HolderStarts(Promise):
             elif kind == "start":
                 # Another job of the same holder's may have had the better right.
                 job = self.world.running[record["id"]]
-                self.promised = {tag: terms for tag, terms in self.promised.items() if not terms[0].counts(job)}
+                self.promised = {
+                    tag: terms for tag, terms in self.promised.items() if not terms[0].counts(job)
+                }
 
     def consider(self, submission):
         world, options = self.world, submission["parts"][0]
@@ -92,25 +98,39 @@ class HolderStarts(Promise):
         for guarantee in world.guarantees:
             if not guarantee.counts(job) or job.partitions != [guarantee.home] or "array" in submission:
                 continue
-            if any(is_member(other["user"], guarantee.entry) for other in queued) or not self.fits(job, guarantee):
+            if any(is_member(other["user"], guarantee.entry) for other in queued) or not self.fits(
+                job, guarantee
+            ):
                 continue
             wait = self.status[guarantee.name]
             if wait is None or world.is_unsettled:
                 continue
             hours, minutes, seconds = map(int, wait.split(":"))
             is_lent = any(guarantee.lends_to(other) or other.is_doomed for other in world.running.values())
-            deadline = world.now + 3600 * hours + 60 * minutes + seconds + (SLACK_AFTER_BORROWERS if is_lent else SLACK)
-            has_borrowers = any(g.lends_to(other) for g in world.guarantees for other in world.running.values())
+            deadline = (
+                world.now
+                + 3600 * hours
+                + 60 * minutes
+                + seconds
+                + (SLACK_AFTER_BORROWERS if is_lent else SLACK)
+            )
+            has_borrowers = any(
+                g.lends_to(other) for g in world.guarantees for other in world.running.values()
+            )
             cause = ":topology" if world.has_islands else ":borrowers" if has_borrowers else ""
             self.promised[submission["tag"]] = guarantee, deadline, "holder-waits" + cause
 
     def fits(self, job, guarantee):
         world = self.world
         size = world.plain_size(job, guarantee.pool)
-        if not size or any(r["end"] > world.now and guarantee.pool & r["cores"].keys() for r in world.reservations):
+        if not size or any(
+            r["end"] > world.now and guarantee.pool & r["cores"].keys() for r in world.reservations
+        ):
             return False
         # Each GPU needs a core, and each CPU its memory.
         size.setdefault("cpus", size.get("gpus", 0) * world.nodes[min(guarantee.pool)]["threads"])
         main_kind = next(iter(size))
         size["memory"] = size["cpus"] * MEMORY_PER_CPU
-        return main_kind in guarantee.amounts and all(size.get(kind, 0) <= guarantee.left(kind) for kind in guarantee.amounts)
+        return main_kind in guarantee.amounts and all(
+            size.get(kind, 0) <= guarantee.left(kind) for kind in guarantee.amounts
+        )

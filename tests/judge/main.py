@@ -52,14 +52,19 @@ def report(found):
     """Gives the kinds that are not open."""
     for kind, cases in sorted(found.items()):
         names = [Path(name).name for name in cases]
-        print(f"{'open' if kind in open_kinds() else 'FAILED'}: {kind}, in {len(names)}: {' '.join(names[:12])}")
+        print(
+            f"{'open' if kind in open_kinds() else 'FAILED'}: {kind}, in {len(names)}: {' '.join(names[:12])}"
+        )
         print(f"  {names[0]}: {next(iter(cases.values()))}")
     return sorted(found.keys() - open_kinds())
 
 
 def blind_spots(found):
     """Each open kind must still show. So must the kind that each sabotaged case is named after."""
-    spots = [f"nothing shows {kind}; take it out of open-failures.txt" for kind in sorted(open_kinds() - found.keys())]
+    spots = [
+        f"nothing shows {kind}; take it out of open-failures.txt"
+        for kind in sorted(open_kinds() - found.keys())
+    ]
     for file in sorted(HERE.glob("sabotaged/*.json")):
         if not any(kind.startswith(file.stem) for kind in verdict_for(str(file))[0]):
             spots.append(f"the judge does not see the sabotage in {file.name}")
@@ -73,7 +78,9 @@ def main():
     parser.add_argument("cases", nargs="*", metavar="CASE", help="a seed, or the file of a kept case")
     parser.add_argument("--seed", type=int, default=1, help="the first seed, if no case is named")
     parser.add_argument("--sites", type=int, default=200, help="how many seeds")
-    parser.add_argument("--shrink", metavar="KIND", help="print the smallest form of a case that still fails so")
+    parser.add_argument(
+        "--shrink", metavar="KIND", help="print the smallest form of a case that still fails so"
+    )
     parser.add_argument("--records", action="store_true", help="print a case, and Slurm's records of it")
     options = parser.parse_args()
     if options.shrink or options.records:

@@ -22,7 +22,11 @@ class Victims(Promise):
             if guarantee.holds(jobs):
                 self.judge("preempts-within-guarantee", False, sentence)
             else:
-                self.judge("wrong-victim", not guarantee.holds(jobs[: jobs.index(victim) + 1]), sentence + " and a later job does not")
+                self.judge(
+                    "wrong-victim",
+                    not guarantee.holds(jobs[: jobs.index(victim) + 1]),
+                    sentence + " and a later job does not",
+                )
 
 
 class Preemptors(Promise):
@@ -34,7 +38,11 @@ class Preemptors(Promise):
         for tag, (_, deadline) in list(self.owed.items()):
             if deadline is not None and self.world.now > deadline:
                 del self.owed[tag]
-                self.judge("kills-for-nothing", False, f"the job with tag {tag} still waits, though its victims are gone")
+                self.judge(
+                    "kills-for-nothing",
+                    False,
+                    f"the job with tag {tag} still waits, though its victims are gone",
+                )
 
     def after(self, record):
         world, kind = self.world, record["is"]
@@ -54,7 +62,9 @@ class Preemptors(Promise):
             self.judge("kills-for-nothing", True, "")
         if kind in ("start", "submission"):
             # As on stock Slurm, a job that comes meanwhile may have the better right to the room.
-            self.owed = {tag: debt for tag, debt in self.owed.items() if not self.may_pass(record["tag"], tag)}
+            self.owed = {
+                tag: debt for tag, debt in self.owed.items() if not self.may_pass(record["tag"], tag)
+            }
 
     def may_pass(self, tag, preemptor):
         def level(tag):

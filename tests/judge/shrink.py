@@ -38,7 +38,9 @@ def smaller_cases(case):
             yield case | {"policy": {other: value for other, value in policy.items() if other != key}}
     guarantees = policy.get("guarantees", {})
     for name in guarantees if len(guarantees) > 1 else ():
-        yield case | {"policy": policy | {"guarantees": {other: g for other, g in guarantees.items() if other != name}}}
+        yield case | {
+            "policy": policy | {"guarantees": {other: g for other, g in guarantees.items() if other != name}}
+        }
 
 
 def shrunk(case, kind):

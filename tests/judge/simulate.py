@@ -61,7 +61,9 @@ def scenario_of(case, folder):
         "start": START,
         "stop": START + case["stop"],
         "look_every": LOOK_EVERY,
-        "users": [{"name": user, "groups": [user] + [group] * bool(group)} for user, group in GROUP_OF.items()],
+        "users": [
+            {"name": user, "groups": [user] + [group] * bool(group)} for user, group in GROUP_OF.items()
+        ],
         "events": events_of(case, folder),
     }
     if "qos" in case:

@@ -52,7 +52,14 @@ class Site:
 def add_rack(site, name, count, gpus=0):
     threads = site.pick(1, 1, 2)
     cpus = 8 if gpus else site.pick(4, 8, 8, 12)
-    rack = Rack(name, [f"{name[0]}{name[-1]}{i + 1}" for i in range(count)], cpus, threads, cpus * site.pick(1000, 2000), gpus)
+    rack = Rack(
+        name,
+        [f"{name[0]}{name[-1]}{i + 1}" for i in range(count)],
+        cpus,
+        threads,
+        cpus * site.pick(1000, 2000),
+        gpus,
+    )
     site.racks[name] = rack
     for number, node in enumerate(rack.nodes):
         features = [("odd", "even")[number % 2]] + ["fast"] * site.chance(0.5)
@@ -76,7 +83,9 @@ def add_scheduler(site):
     if site.chance(0.4):
         site.conf.append("MaxMemPerCPU=1000")
     if site.chance(0.4):
-        site.conf.append("SchedulerParameters=" + site.pick("bf_interval=10", "bf_continue,bf_resolution=30", "defer"))
+        site.conf.append(
+            "SchedulerParameters=" + site.pick("bf_interval=10", "bf_continue,bf_resolution=30", "defer")
+        )
     site.has_licenses = site.chance(0.2)
     if site.has_licenses:
         site.conf.append("Licenses=solver:2")
@@ -84,9 +93,16 @@ def add_scheduler(site):
 
 def add_database(site):
     site.qos = [{"name": "normal"}]
-    site.conf += ["AccountingStorageType=accounting_storage/slurmdbd", "AccountingStorageEnforce=associations,limits,qos"]
+    site.conf += [
+        "AccountingStorageType=accounting_storage/slurmdbd",
+        "AccountingStorageEnforce=associations,limits,qos",
+    ]
     if site.chance(0.5):
-        site.conf += ["PriorityType=priority/multifactor", "PriorityWeightAge=1000", "PriorityWeightFairshare=10000"]
+        site.conf += [
+            "PriorityType=priority/multifactor",
+            "PriorityWeightAge=1000",
+            "PriorityWeightFairshare=10000",
+        ]
 
 
 def add_preemption(site, kind):
@@ -102,7 +118,12 @@ def add_preemption(site, kind):
             site.qos.append({"name": "urgent", "preempt": "spare,normal"})
             site.urgent = {"qos": "urgent"}
     elif "owners" in site.policy:
-        site.policy["classes"]["spare"] = {"max_time": "7d", "runs_on": "any", "preempt": mode.lower(), "grace": f"{grace}s"}
+        site.policy["classes"]["spare"] = {
+            "max_time": "7d",
+            "runs_on": "any",
+            "preempt": mode.lower(),
+            "grace": f"{grace}s",
+        }
         site.spare = {"partition": "spare"}
     else:
         site.conf.append(f"PartitionName=spare Nodes=ALL PriorityTier=1 GraceTime={grace}")
@@ -185,9 +206,18 @@ def add_guarantees(site):
         else:
             users = ["ana", "ben"][: site.pick(1, 2, 2 if site.mood == "lending" else 1)]
         for user in users:
-            amounts = amount(site, rack, site.dice.uniform(*(0.7, 1) if site.mood == "lending" else (0.35, 0.8)) / len(users))
+            amounts = amount(
+                site,
+                rack,
+                site.dice.uniform(*(0.7, 1) if site.mood == "lending" else (0.35, 0.8)) / len(users),
+            )
             if amounts:
-                guarantees[f"{user}-{rack.name}"] = {**holders[user], **amounts, "from": rack.name, **lending(site)}
+                guarantees[f"{user}-{rack.name}"] = {
+                    **holders[user],
+                    **amounts,
+                    "from": rack.name,
+                    **lending(site),
+                }
     if guarantees:
         site.policy["guarantees"] = guarantees
 
@@ -210,7 +240,9 @@ def edited_policy(site):
 def make_site(dice, release, mood):
     site = Site(dice, release, mood)
     has_policy = site.chance(0.75 if mood == "mixed" else 0.92)
-    preemption = site.pick("partition_prio", "partition_prio", "qos", *[None] * 2 * (mood in ("mixed", "crowded")))
+    preemption = site.pick(
+        "partition_prio", "partition_prio", "qos", *[None] * 2 * (mood in ("mixed", "crowded"))
+    )
     add_scheduler(site)
     if preemption == "qos" or site.chance(0.3):
         add_database(site)

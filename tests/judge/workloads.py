@@ -9,10 +9,23 @@ SPAN = 1500
 OUTSIDERS = ("dev", "eve", "fay")
 # How many of each part a workload may have. Some faults need many of one part, and few of the others.
 MOODS = {
-    "mixed": {"stream": (0, 1), "backlog": (0, 1, 2), "holders_job": (1, 2, 4), "big_job": (0, 1, 2), "urgent_job": (0, 1), "any_job": (6, 15)},
+    "mixed": {
+        "stream": (0, 1),
+        "backlog": (0, 1, 2),
+        "holders_job": (1, 2, 4),
+        "big_job": (0, 1, 2),
+        "urgent_job": (0, 1),
+        "any_job": (6, 15),
+    },
     "lending": {"backlog": (1, 2), "holders_job": (6, 10), "big_job": (0, 1), "odd_job": (0, 1, 2)},
     "crowded": {"stream": (1,), "backlog": (0, 1), "holders_job": (0, 0, 1), "big_job": (2, 3)},
-    "urgent": {"holders_job": (1, 2), "holders_pair": (1, 2), "backlog": (0, 0, 1), "urgent_job": (3, 5), "any_job": (0, 2)},
+    "urgent": {
+        "holders_job": (1, 2),
+        "holders_pair": (1, 2),
+        "backlog": (0, 0, 1),
+        "urgent_job": (3, 5),
+        "any_job": (0, 2),
+    },
 }
 TROUBLES = {"outage": (0, 1, 2), "reservation": (0, 1)}
 
@@ -37,7 +50,9 @@ class Workload:
 
     def length(self):
         minutes = self.pick(3, 5, 10, 30, 60, 600, 900)
-        return minutes, self.pick(minutes * 90, minutes * 60 - 5, self.dice.randint(5, min(minutes * 60, 400)))
+        return minutes, self.pick(
+            minutes * 90, minutes * 60 - 5, self.dice.randint(5, min(minutes * 60, 400))
+        )
 
     def brief_length(self):
         return (self.pick(3, 60, 300), self.dice.randint(10, 60)) if self.chance(0.9) else self.length()
@@ -49,7 +64,11 @@ class Workload:
         return self.jobs[-1]
 
     def small(self, rack):
-        return {"gpus": "1"} if rack.gpus else self.pick({"ntasks": 1}, {"cpus_per_task": 2}, {"cpus_per_task": 2})
+        return (
+            {"gpus": "1"}
+            if rack.gpus
+            else self.pick({"ntasks": 1}, {"cpus_per_task": 2}, {"cpus_per_task": 2})
+        )
 
     def plain(self, rack, most):
         """Up to so many CPUs, and often just so many."""
@@ -82,11 +101,19 @@ class Workload:
             {"nodes": 2, "constraint": self.pick("[odd|even]", "[odd*1&even*1]")},
         ]
         shapes += [{"ntasks": cpus, "licenses": "solver"}] * self.site.has_licenses
-        shapes += [{"ntasks": cpus + rack.cpus // 2, "gres": "gpu:2"}, {"gpus": "1", "cpus_per_task": cpus}] * 3 * bool(rack.gpus)
+        shapes += (
+            [{"ntasks": cpus + rack.cpus // 2, "gres": "gpu:2"}, {"gpus": "1", "cpus_per_task": cpus}]
+            * 3
+            * bool(rack.gpus)
+        )
         return self.pick(*shapes)
 
     def guaranteed_cpus(self, rack, guarantee):
-        shares = [guarantee[kind] / rack.total(kind) for kind in ("count", "cpus", "gpus", "memory") if kind in guarantee]
+        shares = [
+            guarantee[kind] / rack.total(kind)
+            for kind in ("count", "cpus", "gpus", "memory")
+            if kind in guarantee
+        ]
         return round(max(shares) * rack.total("cpus"))
 
     def shared_cpus(self, rack):
@@ -109,7 +136,13 @@ class Workload:
         part = {"partition": rack.name, **self.small(rack)}
         if self.site.spare and self.chance(0.85):
             part |= self.site.spare
-        self.submit(self.pick(0, 10, 10, self.moment()), self.outsider(rack), (600, 30_000), part, array=f"1-{rack.total('cpus')}")
+        self.submit(
+            self.pick(0, 10, 10, self.moment()),
+            self.outsider(rack),
+            (600, 30_000),
+            part,
+            array=f"1-{rack.total('cpus')}",
+        )
 
     def add_holders_job(self, length=None):
         """One that fits its guarantee, if that is unused."""
@@ -120,15 +153,22 @@ class Workload:
         user = self.pick(*(user for user in GROUP_OF if is_member(user, guarantee)))
         size = self.plain(rack, self.guaranteed_cpus(rack, guarantee))
         if "count" in guarantee:
-            size = {"nodes": self.pick(guarantee["count"], self.dice.randint(1, guarantee["count"])), "exclusive": True}
-        return self.submit(self.moment(), user, length or self.brief_length(), {"partition": rack.name, **size})
+            size = {
+                "nodes": self.pick(guarantee["count"], self.dice.randint(1, guarantee["count"])),
+                "exclusive": True,
+            }
+        return self.submit(
+            self.moment(), user, length or self.brief_length(), {"partition": rack.name, **size}
+        )
 
     def add_holders_pair(self):
         """A long job, and then one that may reach beyond the guarantee."""
         first = self.add_holders_job((300, 10_000))
         first["at"] //= 3
         rack = self.site.racks.get(first["parts"][0].get("partition")) or self.rack()
-        self.submit(first["at"] + 40, first["user"], (300, 10_000), {"partition": rack.name, **self.small(rack)})
+        self.submit(
+            first["at"] + 40, first["user"], (300, 10_000), {"partition": rack.name, **self.small(rack)}
+        )
 
     def add_big_job(self):
         rack = self.rack()
@@ -137,14 +177,20 @@ class Workload:
 
     def add_urgent_job(self):
         rack = self.rack()
-        part = {"partition": rack.name, **self.plain(rack, self.shared_cpus(rack)), **(self.site.urgent or {})}
+        part = {
+            "partition": rack.name,
+            **self.plain(rack, self.shared_cpus(rack)),
+            **(self.site.urgent or {}),
+        }
         self.submit(self.moment() + 200, self.pick(*OUTSIDERS), self.brief_length(), part)
 
     def add_odd_job(self):
         """One on the edge of what is not guaranteed."""
         rack = self.rack()
         size = self.pick(*self.stretched(rack, min(rack.cpus, self.shared_cpus(rack) + self.pick(1, 2))))
-        self.submit(self.moment() + 200, self.outsider(rack), self.brief_length(), {"partition": rack.name, **size})
+        self.submit(
+            self.moment() + 200, self.outsider(rack), self.brief_length(), {"partition": rack.name, **size}
+        )
 
     def add_any_job(self):
         racks = [self.rack() for _ in range(self.pick(*[1] * 9, 2))]
@@ -161,14 +207,27 @@ class Workload:
     def add_reservation(self):
         at, rack = self.moment(), self.rack()
         start, name = at + self.pick(0, 120), f"r{len(self.events)}"
-        event = {"at": at, "do": "reserve", "name": name, "start": start, "end": start + self.pick(300, 3000), "users": "fay"}
+        event = {
+            "at": at,
+            "do": "reserve",
+            "name": name,
+            "start": start,
+            "end": start + self.pick(300, 3000),
+            "users": "fay",
+        }
         if self.chance(0.5):
             self.events.append(event | {"nodes": self.pick(*rack.nodes), "flags": "ignore_jobs"})
             self.submit(at + 1, "fay", (3, 100), {"reservation": name, "partition": rack.name})
         else:
-            self.events.append(event | {"at": 0, "start": 0, "nodes": self.pick(*rack.nodes), "core_count": 1})
+            self.events.append(
+                event | {"at": 0, "start": 0, "nodes": self.pick(*rack.nodes), "core_count": 1}
+            )
             # docs/filters.md lists this pair among the cases in which Slurm plans otherwise.
-            self.jobs = [job for job in self.jobs if not any("[" in part.get("constraint", "") for part in job["parts"])]
+            self.jobs = [
+                job
+                for job in self.jobs
+                if not any("[" in part.get("constraint", "") for part in job["parts"])
+            ]
 
     def fill(self):
         has_troubles = self.chance(0.7 if self.site.mood == "mixed" else 0.15)

@@ -45,7 +45,11 @@ class Job:
 
     @property
     def size(self):
-        return {key: value for key, value in self.options.items() if key not in ("time", "partition", "qos", "nice")}
+        return {
+            key: value
+            for key, value in self.options.items()
+            if key not in ("time", "partition", "qos", "nice")
+        }
 
     def total(self, kind):
         return sum(amounts[kind] for amounts in self.nodes.values())
@@ -132,7 +136,9 @@ class World:
                 self.take(record["event"]["policy"])
 
     def take(self, policy):
-        self.guarantees = [Guarantee(name, entry, self) for name, entry in policy.get("guarantees", {}).items()]
+        self.guarantees = [
+            Guarantee(name, entry, self) for name, entry in policy.get("guarantees", {}).items()
+        ]
 
     def rank(self, job):
         """The greater goes first in Slurm's queue."""
@@ -144,7 +150,11 @@ class World:
 
     def reserved_cpus(self, node, ahead=0):
         """Now, or in the next so many seconds."""
-        cores = (r["cores"].get(node, 0) for r in self.reservations if r["start"] <= self.now + ahead and self.now < r["end"])
+        cores = (
+            r["cores"].get(node, 0)
+            for r in self.reservations
+            if r["start"] <= self.now + ahead and self.now < r["end"]
+        )
         return min(self.nodes[node]["cpus"], sum(cores) * self.nodes[node]["threads"])
 
     def is_whole(self, nodes):
@@ -159,7 +169,9 @@ class World:
             return 0
         if kind == "count":
             return 0 if jobs or reserved else 1
-        return max(0, size[kind] - sum(self.taken(job, node, kind) for job in jobs) - reserved * (kind == "cpus"))
+        return max(
+            0, size[kind] - sum(self.taken(job, node, kind) for job in jobs) - reserved * (kind == "cpus")
+        )
 
     def taken(self, job, node, kind):
         """Slurm gives whole cores, and counts only the threads that the job may use."""

@@ -33,8 +33,11 @@ int core_for(std::size_t position) {
   return core;
 }
 
-// Handing the turn to a thread on another core takes several times as long.
+// Handing the turn to a thread on another core takes several times as long. As a batch process, the
+// thread that gets it does not push aside the one that is about to wait.
 void keep_to(int core) {
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_BATCH, &no_priority);
   cpu_set_t only;
   CPU_ZERO(&only);
   CPU_SET(core, &only);
@@ -56,7 +59,7 @@ Result<void> become_controller(const Run& run, int records, int core, pid_t pare
   for (const std::filesystem::path& library : run.libraries)
     std::filesystem::create_symlink(library, links.emplace_back(text("./{}.so", links.size())));
   Names variables{"SLURM_CONF=/proc/self/cwd/slurm.conf", "LD_PRELOAD=" + join(links, ":"),
-                  "GLIBC_TUNABLES=glibc.malloc.tcache_count=20000:glibc.malloc.arena_max=1"};
+                  "GLIBC_TUNABLES=glibc.malloc.tcache_count=1000:glibc.malloc.arena_max=1"};
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
   if (const char* zone = std::getenv("TZ")) variables.push_back(text("TZ={}", zone));
   std::vector<char*> environment;

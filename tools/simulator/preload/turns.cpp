@@ -101,6 +101,8 @@ void wake(const void* topic, Waiters waiters) {
   }
 }
 
+bool is_main_thread() { return running == thread_table.data(); }
+
 int start_taking_turns(ThreadMaker make, pthread_t* id, const pthread_attr_t* attributes,
                        ThreadBody body, void* argument) {
   auto* const thread = std::ranges::find(thread_table, false, &Thread::is_alive);

@@ -21,6 +21,8 @@ bool wait_for(const void* topic, Time until);
 enum class Waiters { kFirst, kAll };
 void wake(const void* topic, Waiters waiters = Waiters::kAll);
 
+bool is_main_thread();
+
 using ThreadBody = void* (*)(void*);
 using ThreadMaker = int (*)(pthread_t*, const pthread_attr_t*, ThreadBody, void*);
 /// The new thread has the first turn, because its maker may then wait for a std::future, which is a

@@ -4,7 +4,7 @@
 #include <sys/time.h>
 
 #include <cerrno>
-#include <cstring>
+#include <string_view>
 
 #include "stand_in.hpp"
 #include "turns.hpp"
@@ -56,11 +56,15 @@ int pause_for(Time span) {
   return 0;
 }
 
-/// The agent's threads would send to the nodes, for which nodes.cpp answers.
-bool is_agent(const void* maker) {
+/// By the function that starts them. The agent's threads would send to the nodes, for which
+/// nodes.cpp answers, and the federation's would only wake.
+bool are_needless(std::string_view maker) {
+  return maker == "agent_init" || maker == "fed_mgr_init" || maker == "_spawn_threads";
+}
+
+std::string_view function_at(const void* address) {
   Dl_info symbol{};
-  return dladdr(maker, &symbol) != 0 && symbol.dli_sname != nullptr &&
-         std::strcmp(symbol.dli_sname, "agent_init") == 0;
+  return dladdr(address, &symbol) != 0 && symbol.dli_sname != nullptr ? symbol.dli_sname : "";
 }
 
 /// No state is saved. But Steward takes that thread for the sign that the controller serves.
@@ -76,7 +80,7 @@ ThreadBody without_saving(ThreadBody body) {
 
 STAND_IN(int, pthread_create,
          (pthread_t * id, const pthread_attr_t* attributes, ThreadBody body, void* argument)) {
-  if (is_agent(__builtin_return_address(0))) return 0;
+  if (are_needless(function_at(__builtin_return_address(0)))) return 0;
   return start_taking_turns(ORIGINAL(pthread_create), id, attributes, without_saving(body),
                             argument);
 }
@@ -85,7 +89,7 @@ STAND_IN(int, pthread_create,
 STAND_IN(int, threadpool_create,
          (ThreadBody body, const char* body_name, void* argument, bool is_detached,
           const char* name, pthread_t* id, const char* maker)) {
-  if (std::strcmp(maker, "agent_init") == 0) return 0;
+  if (are_needless(maker)) return 0;
   return ORIGINAL(threadpool_create)(without_saving(body), body_name, argument, is_detached, name,
                                      id, maker);
 }
@@ -124,7 +128,13 @@ STAND_IN(int, pthread_cond_broadcast, (void* condition)) {
 }
 
 STAND_IN(int, nanosleep, (const timespec* span)) { return pause_for(time_of(*span)); }
-STAND_IN(int, usleep, (useconds_t span)) { return pause_for(std::chrono::microseconds(span)); }
+STAND_IN(int, usleep, (useconds_t span)) {
+  // An older Slurm's main thread sleeps each second in ten steps, to see a shutdown that never
+  // comes here.
+  static unsigned steps = 0;
+  if (span == 100'000 && is_main_thread()) return ++steps % 10 == 0 ? pause_for(seconds(1)) : 0;
+  return pause_for(std::chrono::microseconds(span));
+}
 STAND_IN(int, sleep, (unsigned span)) { return pause_for(seconds(span)); }
 // No signal comes, and nothing arrives to be read. Slurm asks whether it may write each line of its
 // log.
