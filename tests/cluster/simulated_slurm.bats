@@ -12,7 +12,7 @@ with_database() { conf AccountingStorageType=accounting_storage/slurmdbd Account
 
 # The second figure is for Ana's jobs alone.
 group_ana() { policy <<<'{version: 1, mode: audit, guarantees: {ana: {users: ana, cpus: 1}}}'; }
-anas_wait=.baseline.guarantees[0].waits.max
+anas_wait='.baseline.guarantees[0].waits.max'
 
 @test "backfill starts a short job in the gap before a large one" {
   group_ana

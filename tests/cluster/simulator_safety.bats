@@ -47,6 +47,7 @@ signal.pause()' "$CLUSTER/run/slurmctld.pid"
   before=$(files_now)
 
   for user in root slurm ana; do
+    # shellcheck disable=SC2034 # for `answer`
     ANSWER=$(as $user steward simulate --jobs jobs.txt --json)
     same "$(answer .candidate.cpu_seconds)" 2400
   done

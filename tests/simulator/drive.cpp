@@ -13,10 +13,9 @@
 #include "simulator/scratch.hpp"
 #include "simulator/site_conf.hpp"
 
+namespace steward::simulator {
 namespace {
 
-using namespace steward;
-using namespace steward::simulator;
 namespace fs = std::filesystem;
 
 Result<void> drive(const fs::path& folder, const std::vector<fs::path>& libraries) {
@@ -39,10 +38,12 @@ Result<void> drive(const fs::path& folder, const std::vector<fs::path>& librarie
 }
 
 }  // namespace
+}  // namespace steward::simulator
 
 int main(int count, char** words) try {
   const std::span arguments(words, count);
-  const Result<void> ran = drive(arguments[1], {arguments.begin() + 2, arguments.end()});
+  const auto ran =
+      steward::simulator::drive(arguments[1], {arguments.begin() + 2, arguments.end()});
   if (!ran) std::cerr << ran.error().message << '\n';
   return ran ? EXIT_SUCCESS : EXIT_FAILURE;
 } catch (const std::exception& fault) {

@@ -153,6 +153,7 @@ Result<void> run_all(const std::vector<Run>& runs) {
   }
   for (;;) {
     std::vector<pollfd> waits;
+    waits.reserve(controllers.size());
     for (const Controller& controller : controllers)
       waits.push_back({controller.descriptor(), POLLIN, 0});
     if (std::ranges::all_of(waits, [](const pollfd& wait) { return wait.fd < 0; })) return {};

@@ -6,7 +6,8 @@
 
 #include "stand_in.hpp"
 
-extern "C" void* __libc_calloc(std::size_t, std::size_t);  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(readability-identifier-naming): the C library's name for its own
+extern "C" void* __libc_calloc(std::size_t, std::size_t);
 
 namespace steward::simulator {
 

@@ -13,7 +13,8 @@
 namespace steward::simulator {
 namespace {
 
-struct Work {
+struct Work {  // NOLINT(bugprone-exception-escape): clang-tidy 14 thinks that moving a Json can
+               // throw
   Json tag;
   Json runs;  ///< Seconds, or for an array a map of them by task.
 };

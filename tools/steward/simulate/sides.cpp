@@ -56,8 +56,9 @@ Json users_json(const ByName<Identity>& users) {
   Json list = Json::array();
   for (const auto& [name, user] : std::map(users.begin(), users.end())) {
     Names groups = user.groups;
-    std::ranges::stable_partition(
-        groups, [&user = user](const std::string& group) { return group == user.primary_group; });
+    std::stable_partition(groups.begin(), groups.end(), [&user = user](const std::string& group) {
+      return group == user.primary_group;
+    });
     list.push_back({{"name", name}, {"uid", user.uid.value_or(0)}, {"groups", groups}});
   }
   return list;
