@@ -33,7 +33,10 @@ bench_simulate() {
   time_simulation 16 20000 144000 0.8
 }
 
-bench_simulate_queue() { time_simulation 500 2000 8640 1.5; }
+bench_simulate_queue() {
+  time_simulation 500 1300 1500 1.6
+  time_simulation 500 2000 8640 1.5
+}
 
 # Submits each job of jobs.txt at its time, and prints the mean wait once all have started.
 play_in_real_time() {

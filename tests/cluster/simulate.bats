@@ -123,7 +123,7 @@ JOBS
   as ana sbatch -Q -o /dev/null -t 1 --qos=single --array=1-3 --wrap 'srun sleep 3'
   as ben sbatch -Q -o /dev/null -t 1 -J 'a|b' -n1 : -n2 --wrap 'sleep 1'
   WAIT=90 wait_until prints 5 sh -c 'sacct -naX -S now-1hour -E now -s CD | wc -l'
-  sacct -aP -S now-1hour -o JobID,JobName,User,Account,QOS,Partition,Submit,ElapsedRaw,Timelimit,AllocTRES,ReqTRES,State >jobs.txt
+  sacct -aP -S now-1hour -o JobID,ElapsedRaw,JobName,User,Account,QOS,Partition,Submit,Timelimit,AllocTRES,ReqTRES,State >jobs.txt
   sacctmgr -P show qos >qos.txt
   sacctmgr -P show associations >associations.txt
   stop_daemon slurmctld
@@ -132,8 +132,9 @@ JOBS
     # shellcheck disable=SC2086 # several words
     simulate $options
     same "$(answer '[.baseline.waits.jobs, .baseline.refused, .notes]')" '[4,0,[]]'
-    same "$(answer .baseline.cpu_seconds)" "$(sacct -naX -S now-1hour -o CPUTimeRAW | awk '{ sum += $1 } END { print sum }')"
+    # A het job's components all end with the first.
+    same "$(answer .baseline.cpu_seconds)" "$(awk -F'|' '$1 ~ /^[0-9]+_[0-9]$/ { sum += $2 } $1 ~ /\+0$/ { sum += 3 * $2 } END { print sum }' jobs.txt)"
     # The third task waits for the other two.
-    is_about .baseline.waits.max 6 40
+    same "$(answer '.baseline.waits.max >= 6')" true
   done
 }

@@ -3,9 +3,10 @@
 
 export TZ=UTC
 
-# Two nodes of 4 CPUs, and a policy that changes nothing.
+# Two nodes of 4 CPUs, Slurm's default scheduler settings, and a policy that changes nothing.
 small_site() {
-  cluster_init
+  new_cluster
+  sed -i /^SchedulerParameters/d "$SLURM_CONF"
   touch "$CLUSTER/log/slurmctld.out"
   add_nodes 'n[1-2]' "$@"
   conf 'PartitionName=main Nodes=ALL Default=YES PriorityTier=5'
