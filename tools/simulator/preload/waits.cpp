@@ -128,7 +128,7 @@ STAND_IN(int, pthread_cond_broadcast, (void* condition)) {
 }
 
 STAND_IN(int, nanosleep, (const timespec* span)) { return pause_for(time_of(*span)); }
-STAND_IN(int, usleep, (useconds_t span)) {
+STAND_IN(int, usleep, (unsigned span)) {
   // An older Slurm's main thread sleeps each second in ten steps, to see a shutdown that never
   // comes here.
   static unsigned steps = 0;
