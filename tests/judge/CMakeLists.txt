@@ -6,6 +6,7 @@ target_include_directories(status_probe PRIVATE ${cli})
 target_link_libraries(status_probe PRIVATE steward_client nlohmann_json::nlohmann_json)
 set_target_properties(status_probe PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY .. UNITY_BUILD ON)
 
+# It keeps every core busy, which the tests in real time would feel.
 add_test(NAME judge COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run)
-set_tests_properties(judge PROPERTIES LABELS judge TIMEOUT 900 COST 1000
+set_tests_properties(judge PROPERTIES LABELS judge TIMEOUT 900 RUN_SERIAL ON
                      ENVIRONMENT "STEWARD_BUILD=${PROJECT_BINARY_DIR};SLURM_BIN=${SLURM_BIN_DIR}")
