@@ -1,6 +1,7 @@
 # The core is a stack of layers. Each folder is a target that links only the one before it, and
 # tests/abi/layers.bats fails on an include that goes the other way.
-set(layers base model lang policy guarantee site admission placement report import)
+set(layers base model lang pbs policy guarantee site directory limits routing rules admission review
+           placement report import)
 set_property(GLOBAL PROPERTY STEWARD_LAYERS ${layers})
 
 add_library(steward_headers INTERFACE)
@@ -44,7 +45,7 @@ foreach(layer IN LISTS layers)
 endforeach()
 
 # The adapter: what both sides share, the CLI's side, that of sbatch and slurmd, and the controller's.
-steward_library(slurm slurm slurm/users LINK ${below} Slurm::headers)
+steward_library(slurm slurm LINK ${below} Slurm::headers)
 steward_library(client slurm/client LINK steward_slurm Slurm::full)
 steward_library(spank slurm/spank LINK steward_slurm)
 steward_library(controller slurm/controller slurm/select LINK steward_slurm ${CMAKE_DL_LIBS})

@@ -1,7 +1,7 @@
 #include "admission/audit.hpp"
 
-#include "admission/job_changes.hpp"
-#include "admission/job_facts.hpp"
+#include "rules/job_changes.hpp"
+#include "rules/job_facts.hpp"
 
 namespace steward {
 namespace {

@@ -1,20 +1,23 @@
 #include "admission/options.hpp"
 
 #include "lang/filter.hpp"
-#include "lang/pbs_select.hpp"
-#include "lang/torque.hpp"
+#include "pbs/pbs_select.hpp"
+#include "pbs/torque.hpp"
 
 namespace steward {
 namespace {
 
 using Recovered = Result<std::optional<std::string>>;
 
-void resize(ResourceRequest resources, Job& job, Edits& edits) {
+std::uint64_t cpus_in_all(const ResourceRequest& resources) {
+  return std::max(resources.cpus_of_tasks(), resources.min_nodes * resources.cpus_per_node);
+}
+
+void resize(ResourceRequest resources, Job& job, FieldSet& edits) {
   if (resources == job.resources) return;
-  resources.cpus = 0;
-  resources.cpus = total_cpus(resources);
+  resources.cpus = cpus_in_all(resources);
   job.resources = std::move(resources);
-  edits.add(Edit::kResources);
+  edits.add(JobField::kNodes);
 }
 
 /// The only part of a spec that names no nodes. Slurm places such a job without our help.
@@ -30,7 +33,7 @@ std::optional<SpecPart> plain_part(const Catalog& catalog, std::string_view spec
 }
 
 /// sbatch turns `nodes=2:ppn=2` into `-N2 -n4`, which Slurm may lay out as three tasks and one.
-void keep_ppn(const Catalog& catalog, std::string_view spec, Job& job, Edits& edits) {
+void keep_ppn(const Catalog& catalog, std::string_view spec, Job& job, FieldSet& edits) {
   const std::optional<SpecPart> part = plain_part(catalog, spec);
   ResourceRequest resources = job.resources;
   if (!part || part->count < 2 || part->ppn == 0 || resources.min_nodes != part->count ||
@@ -42,20 +45,20 @@ void keep_ppn(const Catalog& catalog, std::string_view spec, Job& job, Edits& ed
 }
 
 /// Undoes what sbatch or qsub made of a Torque spec. Gives the spec, if the job needs one.
-Recovered unflatten(const Catalog& catalog, std::string_view script, Job& job, Edits& edits) {
+Recovered unflatten(const Catalog& catalog, std::string_view script, Job& job, FieldSet& edits) {
   const auto number = [](std::uint64_t value) {
     return value == 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(value));
   };
   ResourceRequest& resources = job.resources;
   auto spec = recover_spec(catalog, {script, job.nodelist, number(resources.min_nodes),
-                                     number(resources.tasks), resources.gpus_per_node});
+                                     number(resources.tasks), resources.per_node[kGpu]});
   if (!spec || !*spec) return spec;
   job.nodelist.clear();
   resources.min_nodes = resources.max_nodes = resources.cpus = 0;
   if (spec.value()->find("ppn=") != std::string::npos)
     resources.tasks = resources.tasks_per_node = 0;
-  edits.add(Edit::kNodelist);
-  edits.add(Edit::kResources);
+  edits.add(JobField::kNodelist);
+  edits.add(JobField::kNodes);
   if (!plain_part(catalog, **spec)) return spec;
   Result<ResourceRequest> shaped = shaped_by(catalog, **spec, resources);
   if (!shaped) return failure_of(shaped);
@@ -64,7 +67,7 @@ Recovered unflatten(const Catalog& catalog, std::string_view script, Job& job, E
 }
 
 /// Gives the job the size that its #PBS lines or qsub's options ask for, and any node spec.
-Recovered read_pbs(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
+Recovered read_pbs(const Catalog& catalog, const Request& request, Job& job, FieldSet& edits) {
   const std::string_view source = request.options.ignores_pbs ? "" : request.script;
   const PbsScript script = read_pbs_script(source);
   if (script.select && !script.is_ignored) {
@@ -80,13 +83,13 @@ Recovered read_pbs(const Catalog& catalog, const Request& request, Job& job, Edi
   return spec;
 }
 
-Result<void> add_terms(const JobOptions& options, Job& job, Edits& edits) {
+Result<void> add_terms(const JobOptions& options, Job& job, FieldSet& edits) {
   const Result<std::string> terms = terms_of(options);
   if (!terms) return failure_of(terms);
   // Slurm tries --prefer in place of the constraint, not on top of it.
-  for (const auto& [field, edit] :
-       {std::pair(&job.features, Edit::kFeatures), std::pair(&job.prefer, Edit::kPrefer)}) {
-    if (edit == Edit::kPrefer && field->empty()) continue;
+  for (const auto& [field, edit] : {std::pair(&job.features, JobField::kConstraint),
+                                    std::pair(&job.prefer, JobField::kPrefer)}) {
+    if (edit == JobField::kPrefer && field->empty()) continue;
     Result<std::string> both = with_terms(*field, *terms);
     if (!both) return failure_of(both);
     *field = std::move(*both);
@@ -96,7 +99,7 @@ Result<void> add_terms(const JobOptions& options, Job& job, Edits& edits) {
 }
 
 /// Checks that the job's size agrees with a spec among its features, and completes it.
-Result<void> apply_spec(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
+Result<void> apply_spec(const Catalog& catalog, const Request& request, Job& job, FieldSet& edits) {
   const auto spec = spec_in_features(job.features);
   if (!spec) return {};
   if (!job.nodelist.empty() &&
@@ -104,14 +107,17 @@ Result<void> apply_spec(const Catalog& catalog, const Request& request, Job& job
     return fail("a node spec clashes with --nodelist; name the hosts in the spec");
   Result<ResourceRequest> shaped = shaped_by(catalog, *spec, job.resources);
   if (!shaped) return failure_of(shaped);
-  shaped->cpus = 0;
-  shaped->cpus = total_cpus(*shaped);
-  if (*shaped != job.resources) edits.add(Edit::kResources);
+  shaped->cpus = cpus_in_all(*shaped);
+  if (*shaped != job.resources) edits.add(JobField::kNodes);
   job.resources = std::move(*shaped);
   return {};
 }
 
-Result<void> read_options(const Catalog& catalog, const Request& request, Job& job, Edits& edits) {
+Result<void> read_options(const Catalog& catalog, const Request& request, Job& job,
+                          FieldSet& edits) {
+  if (request.options.empty() && job.features.empty() && job.nodelist.empty() &&
+      request.script.find("#PBS") == std::string_view::npos)
+    return {};
   JobOptions options = request.options;
   if (!options.node_spec && request.before == nullptr) {
     Recovered spec = read_pbs(catalog, request, job, edits);
@@ -125,7 +131,7 @@ Result<void> read_options(const Catalog& catalog, const Request& request, Job& j
 }  // namespace
 
 std::optional<Refused> apply_options(const Catalog& catalog, const Request& request, Job& job,
-                                     Edits& edits) {
+                                     FieldSet& edits) {
   if (const Result<void> read = read_options(catalog, request, job, edits); !read)
     return Refused{Refused::Cause::kNodes, "options", read.error().message};
   for (const auto field : {&Job::features, &Job::prefer}) {

@@ -1,8 +1,7 @@
 #include "admission/reroute.hpp"
 
-#include "admission/gates.hpp"
-#include "admission/route.hpp"
 #include "policy/rules.hpp"
+#include "routing/route.hpp"
 
 namespace steward {
 namespace {
@@ -27,7 +26,7 @@ Names current(const Site& site, Names names) {
 Admission admit_as_it_is(const Site& site, Request& request) {
   Admission admission = admit(site, request);
   const Partition* first = site.cluster->find_partition(request.job.queued_in.front());
-  if (!admission.edits.has(Edit::kTime) || first == nullptr) return admission;
+  if (!admission.edits.has(JobField::kTime) || first == nullptr) return admission;
   request.job.time_limit = first->max_time;
   return admit(site, request);
 }
@@ -38,16 +37,14 @@ Admission admit_as_it_is(const Site& site, Request& request) {
 std::string drop_unsuited(const Site& site, const Records& records, Admission& admission) {
   Routed& route = admission.route;
   if (route.partitions.empty()) return "there is no default partition";
-  const Gates gates(site, admission.job, records, admission.job.qos);
-  const Result<Fit> fit = Fit::of(site, admission.job, length_of(admission.job, route));
+  const Fit fit(site, admission.job);
+  const Routed all = route;
   std::string reason;
   std::erase_if(route.partitions, [&](const Partition* partition) {
     if (site.managed_named(partition->name) != nullptr && !route.is_left_alone) return false;
-    const std::optional<Closed> closed = gates.closed(*partition, admission.job.time_limit);
-    Misfit misfit;
-    if (!closed && (!fit || fit->test(*partition, &misfit))) return false;
-    if (reason.empty()) reason = closed ? closed->reason : misfit.reason;
-    return true;
+    const std::optional<std::string> why = why_unsuited(fit, records, all, *partition);
+    if (why && reason.empty()) reason = *why;
+    return why.has_value();
   });
   return reason;
 }
@@ -60,7 +57,7 @@ Refused gone(const Names& named) {
 }  // namespace
 
 bool is_routed(const Admission& admission, const Names& typed) {
-  if (!admission.edits.has(Edit::kPartition)) return false;
+  if (!admission.edits.has(JobField::kPartition)) return false;
   return admission.route.is_automatic ||
          std::ranges::any_of(admission.route.partitions, [&](const Partition* partition) {
            return !has(typed, partition->name);

@@ -17,8 +17,10 @@ void add(Tally::Counts::Named& counts, const std::string& name) {
 void Tally::count(const Admission& admission) {
   const std::lock_guard lock(mutex_);
   if (admission.refusal) return add(counts_.refused, admission.refusal->id);
-  ++counts_.accepted;
-  counts_.routed += admission.edits.has(Edit::kPartition) ? 1 : 0;
+  if (admission.job.het_component.value_or(0) == 0) {
+    ++counts_.accepted;
+    counts_.routed += admission.edits.has(JobField::kPartition) ? 1 : 0;
+  }
   for (const RuleOutcome& outcome : admission.rules) {
     if (outcome.is_audit) continue;
     if (!outcome.changed.empty()) add(counts_.changed, outcome.rule->name);

@@ -16,7 +16,7 @@ std::uint64_t print_of(const Situation& situation, GuaranteeIndex index) {
     const Tres& used = situation.scene.usage->at(node).used;
     const std::uint64_t state = situation.scene.health->completing.contains(node) ? 1 : 0;
     print +=
-        std::rotl((std::uint64_t{node} << 32 | used.cpus << 1 | state) * 0x9e3779b97f4a7c15U, 29);
+        std::rotl((std::uint64_t{node} << 32 | used[kCpu] << 1 | state) * 0x9e3779b97f4a7c15U, 29);
   };
   for (const auto* nodes : {&holding.used_nodes, &holding.held_nodes, &holding.lent_nodes})
     std::for_each(nodes->begin(), nodes->end(), add);

@@ -24,9 +24,9 @@ Guarantees::Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capa
   };
   std::sort(order_.begin(), order_.end(), [&](auto a, auto b) { return key(a) < key(b); });
   for (GuaranteeIndex i = 0; i < size(); ++i) {
-    most_nodes_ += guarantees_[i].amount.nodes;
-    for (const Tres::Kind kind : kShareKinds)
-      most_nodes_ += divide_up(guarantees_[i].amount.*kind, pool_of(i).smallest.*kind);
+    most_nodes_ += guarantees_[i].amount[kNode];
+    for (const Resource kind : kShareKinds)
+      most_nodes_ += divide_up(guarantees_[i].amount[kind], pool_of(i).smallest[kind]);
   }
 }
 
@@ -50,9 +50,9 @@ void Guarantees::share_pools() {
     pool.open.for_each([&](NodeIndex node) {
       const Tres has = capacity(node);
       pool.largest = most(pool.largest, has);
-      for (const Tres::Kind kind : kShareKinds) {
-        if (has.*kind != 0 && (pool.smallest.*kind == 0 || has.*kind < pool.smallest.*kind))
-          pool.smallest.*kind = has.*kind;
+      for (const Resource kind : kShareKinds) {
+        if (has[kind] != 0 && (pool.smallest[kind] == 0 || has[kind] < pool.smallest[kind]))
+          pool.smallest[kind] = has[kind];
       }
     });
   }
@@ -83,24 +83,24 @@ Claim Guarantees::narrow(Claim claim) const {
   return claim;
 }
 
-Tres unit_of(Tres::Kind kind, const Tres& capacity, Mebibytes memory_per_cpu) {
-  if (kind == &Tres::memory) return {.memory = 1};
-  if (kind == &Tres::cpus) {
-    const Mebibytes share = capacity.memory / std::max<std::uint64_t>(capacity.cpus, 1);
-    return {.cpus = 1, .memory = std::min(memory_per_cpu, share)};
+Tres unit_of(Resource kind, const Tres& capacity, Mebibytes memory_per_cpu) {
+  if (kind == kMem) return {{kMem, 1}};
+  if (kind == kCpu) {
+    const Mebibytes share = capacity[kMem] / std::max<std::uint64_t>(capacity[kCpu], 1);
+    return {{kCpu, 1}, {kMem, std::min(memory_per_cpu, share)}};
   }
-  const std::uint64_t gpus = std::max<std::uint64_t>(capacity.gpus, 1);
-  return {.cpus = capacity.cpus / gpus, .gpus = 1, .memory = capacity.memory / gpus};
+  const std::uint64_t gpus = std::max<std::uint64_t>(capacity[kGpu], 1);
+  return {{kCpu, capacity[kCpu] / gpus}, {kGpu, 1}, {kMem, capacity[kMem] / gpus}};
 }
 
 bool fits_share(const Guarantee& share, const Tres& left, const Tres& size, const Tres& capacity) {
   Tres allowed = left;
   // What goes with the GPUs is for jobs that use them.
-  if (size.gpus > 0) allowed = most(allowed, unit_of(&Tres::gpus, capacity, 0) * left.gpus);
-  if (share.amount.cpus == 0 && share.amount.gpus == 0)
-    allowed.cpus = divide_up(left.memory * capacity.cpus, capacity.memory);
-  if (share.amount.memory == 0) allowed.memory = size.memory;
-  allowed.nodes = size.nodes;
+  if (size[kGpu] > 0) allowed = most(allowed, unit_of(kGpu, capacity, 0) * left[kGpu]);
+  if (share.amount[kCpu] == 0 && share.amount[kGpu] == 0)
+    allowed[kCpu] = divide_up(left[kMem] * capacity[kCpu], capacity[kMem]);
+  if (share.amount[kMem] == 0) allowed[kMem] = size[kMem];
+  allowed[kNode] = size[kNode];
   return allowed.covers(size);
 }
 

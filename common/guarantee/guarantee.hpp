@@ -50,7 +50,7 @@ struct Guarantee {
   std::optional<std::size_t> holder = {};
   NodeSet closed = {};  ///< The nodes of the pool on which no partition starts the holder's jobs.
 
-  [[nodiscard]] bool is_share() const { return amount.nodes == 0; }
+  [[nodiscard]] bool is_share() const { return amount[kNode] == 0; }
 };
 
 /// All guarantees, with what is worked out once for them. It never changes.
@@ -106,7 +106,7 @@ class Guarantees {
 };
 
 /// What is kept with one GPU, CPU or MiB on a node of this capacity, so that it can be used.
-Tres unit_of(Tres::Kind kind, const Tres& capacity, Mebibytes memory_per_cpu);
+Tres unit_of(Resource kind, const Tres& capacity, Mebibytes memory_per_cpu);
 
 /// Whether a job of this size fits what is left of a share, on nodes of this capacity.
 bool fits_share(const Guarantee& share, const Tres& left, const Tres& size, const Tres& capacity);

@@ -24,7 +24,7 @@ void count_use(HoldLayout& layout) {
   (scene.usage->busy() - scene.health->reserved).for_each([&](NodeIndex node) {
     for (const auto& [index, amount] : scene.usage->at(node).counted) {
       Holding& holding = layout.holdings[index];
-      holding.in_use += guarantees[index].is_share() ? amount : Tres{.nodes = 1};
+      holding.in_use += guarantees[index].is_share() ? amount : Tres{{kNode, 1}};
       if (!guarantees[index].is_share()) holding.used_nodes.push_back(node);
     }
   });
@@ -33,11 +33,11 @@ void count_use(HoldLayout& layout) {
     Holding& holding = layout.holdings[index];
     const Tres& amount = guarantees[index].amount;
     std::erase_if(holding.used_nodes, [&](NodeIndex node) { return used.contains(node); });
-    keep_latest_ending(holding.used_nodes, amount.nodes, layout);
+    keep_latest_ending(holding.used_nodes, amount[kNode], layout);
     for (const NodeIndex node : holding.used_nodes) used.insert(node);
     holding.in_use = holding.in_use.in_kinds_of(amount);
     holding.unmet = amount - holding.in_use;
-    holding.unmet.nodes = amount.nodes - holding.used_nodes.size();
+    holding.unmet[kNode] = amount[kNode] - holding.used_nodes.size();
   }
   layout.open -= used;
 }
@@ -69,7 +69,7 @@ std::vector<HoldGroup> groups_of(const HoldLayout& layout, const HoldOptions& op
 
 /// What a busy node would add to a guarantee, once the strangers on it have ended.
 Tres gain_from(const HoldLayout& layout, GuaranteeIndex index, NodeIndex node) {
-  if (!layout.guarantees()[index].is_share()) return {.nodes = 1};
+  if (!layout.guarantees()[index].is_share()) return {{kNode, 1}};
   Tres gain = layout.scene->capacity(node);
   for (const auto& counted : layout.scene->usage->at(node).counted) gain -= counted.second;
   const Part* kept = lookup(layout.parts, node);
@@ -80,7 +80,7 @@ Tres gain_from(const HoldLayout& layout, GuaranteeIndex index, NodeIndex node) {
 void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   for (const HoldGroup& group : groups) {
     const auto is_short = [&](GuaranteeIndex i) {
-      return layout.holdings[i].missing() != Tres{.nodes = layout.holdings[i].stray_nodes.size()};
+      return layout.holdings[i].missing() != Tres{{kNode, layout.holdings[i].stray_nodes.size()}};
     };
     if (std::none_of(group.members.begin(), group.members.end(), is_short)) continue;
     std::vector<std::pair<UnixTime, NodeIndex>> soonest;
@@ -90,7 +90,7 @@ void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) 
     std::make_heap(soonest.begin(), soonest.end(), std::greater());
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout.holdings[index];
-      Tres missing = holding.missing() - Tres{.nodes = holding.stray_nodes.size()};
+      Tres missing = holding.missing() - Tres{{kNode, holding.stray_nodes.size()}};
       for (; !missing.empty() && !soonest.empty(); soonest.pop_back()) {
         std::pop_heap(soonest.begin(), soonest.end(), std::greater());
         const NodeIndex node = soonest.back().second;
@@ -106,8 +106,8 @@ void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) 
 
 std::size_t nodes_needed(const Tres& amount, const Guarantees::Pool& pool) {
   std::size_t needed = 0;
-  for (const Tres::Kind kind : kShareKinds)
-    needed = std::max(needed, divide_up(amount.*kind, pool.smallest.*kind));
+  for (const Resource kind : kShareKinds)
+    needed = std::max(needed, divide_up(amount[kind], pool.smallest[kind]));
   return needed;
 }
 
@@ -150,7 +150,7 @@ void hold_both(HoldLayout& layout, const std::vector<HoldGroup>& nodes,
   hold_shares(layout, shares);
   hold_nodes(layout, nodes);
   const Shortfall first = shortfall_of(layout, options);
-  if (first.missing.nodes == 0 && first.delayed.nodes == 0) return;
+  if (first.missing[kNode] == 0 && first.delayed[kNode] == 0) return;
   HoldLayout alone = second;
   hold_nodes(alone, nodes);
   second.avoided |= second.open - alone.open;
@@ -212,7 +212,7 @@ Barrier Holds::barrier(const Scene& scene, const Claim& claim) const {
   barrier.nodes |= barrier.firm;
   std::erase_if(barrier.parts, [&](const auto& entry) {
     const auto& [node, part] = entry;
-    if (part.free.cpus + part.lent.cpus >= scene.capacity(node).cpus) barrier.nodes.insert(node);
+    if (part.free[kCpu] + part.lent[kCpu] >= scene.capacity(node)[kCpu]) barrier.nodes.insert(node);
     return barrier.nodes.contains(node);
   });
   return barrier;

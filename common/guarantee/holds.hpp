@@ -22,10 +22,7 @@ struct Scene {
   [[nodiscard]] bool waits(GuaranteeIndex i) const { return i < waiting->size() && (*waiting)[i]; }
   [[nodiscard]] NodeSet idle() const { return health->usable - usage->busy(); }
   /// What jobs can have of a node.
-  [[nodiscard]] Tres capacity(NodeIndex node) const {
-    const Tres all = guarantees().capacity(node);
-    return node < health->specialized.size() ? all - health->specialized[node] : all;
-  }
+  [[nodiscard]] Tres capacity(NodeIndex node) const { return guarantees().capacity(node); }
   [[nodiscard]] Tres free(NodeIndex node) const { return usage->at(node).free(capacity(node)); }
 };
 

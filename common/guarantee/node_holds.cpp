@@ -53,7 +53,7 @@ class NodeHolder {
   [[nodiscard]] std::size_t demand_of(const HoldGroup& group) const {
     std::size_t demand = 0;
     for (const GuaranteeIndex index : group.members)
-      demand += layout_.holdings[index].missing().nodes;
+      demand += layout_.holdings[index].missing()[kNode];
     return demand;
   }
 
@@ -137,7 +137,7 @@ class NodeHolder {
   void give(Holding& holding, NodeIndex node) {
     const bool is_lent = scene_.usage->busy().contains(node);
     (is_lent ? holding.lent_nodes : holding.held_nodes).push_back(node);
-    ++(is_lent ? holding.lent : holding.held).nodes;
+    ++(is_lent ? holding.lent : holding.held)[kNode];
   }
 
   void hand_out(const HoldGroup& group, const NodeSet& nodes) {
@@ -146,7 +146,7 @@ class NodeHolder {
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout_.holdings[index];
       const bool is_stray = has(confined_, index);
-      for (std::size_t left = holding.missing().nodes; left > 0 && !order.empty(); --left) {
+      for (std::size_t left = holding.missing()[kNode]; left > 0 && !order.empty(); --left) {
         is_stray ? holding.stray_nodes.push_back(order.back()) : give(holding, order.back());
         order.pop_back();
       }
@@ -178,9 +178,9 @@ class NodeHolder {
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout_.holdings[index];
       confined_.push_back(index);
-      for (auto left = divide_up(holding.unmet.nodes, block_size); left > 0; --left) {
+      for (auto left = divide_up(holding.unmet[kNode], block_size); left > 0; --left) {
         if (by_supply.empty() || holding.missing().empty()) break;
-        const std::size_t wanted = std::min(holding.missing().nodes, block_size);
+        const std::size_t wanted = std::min(holding.missing()[kNode], block_size);
         auto block = by_supply.lower_bound({false, wanted});
         while (block != by_supply.end() && block->first.second < wanted) ++block;
         if (block == by_supply.end()) {

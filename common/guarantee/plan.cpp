@@ -87,11 +87,11 @@ class HolderQueue {
   }
 
   [[nodiscard]] Tres whole_cost(const JobShape& shape) const {
-    if (!guarantee_.is_share()) return {.nodes = shape.total.nodes};
+    if (!guarantee_.is_share()) return {{kNode, shape.total[kNode]}};
     Tres cost = shape.total;
     if (shape.is_exclusive)
-      cost = most(cost, (pool_.smallest * cost.nodes).in_kinds_of(guarantee_.amount));
-    cost.nodes = 0;
+      cost = most(cost, (pool_.smallest * cost[kNode]).in_kinds_of(guarantee_.amount));
+    cost[kNode] = 0;
     return cost;
   }
 
@@ -105,12 +105,12 @@ class HolderQueue {
     for (const NodeIndex node : holding_.used_nodes) {
       if (shape.is_exclusive || !shape.suitable->contains(node)) continue;
       const Tres room = room_on(node, shape, guarantee_.lending);
-      if (room.cpus > 0 && room.covers(shape.per_node)) packed += room + Tres{.nodes = 1};
+      if (room[kCpu] > 0 && room.covers(shape.per_node)) packed += room + Tres{{kNode, 1}};
     }
     if (!packed.empty()) {
-      const std::uint64_t widest = divide_up(shape.total.cpus, shape.total.nodes);
+      const std::uint64_t widest = divide_up(shape.total[kCpu], shape.total[kNode]);
       const Tres rest = shape.total - packed;
-      size.cost.nodes = std::max(rest.nodes, divide_up(rest.cpus, widest));
+      size.cost[kNode] = std::max(rest[kNode], divide_up(rest[kCpu], widest));
     }
     if (!fits(holding_.unmet, size.cost)) return size;
     const NodeSet nodes = nodes_for(shape);
@@ -153,10 +153,10 @@ class HolderQueue {
     };
     if (!is_enough(shape, nodes_for(shape), room)) return;
     for (const NodeIndex node : holding_.used_nodes)
-      ends.emplace_back(scene_.usage->at(node).end, Tres{.nodes = 1});
+      ends.emplace_back(scene_.usage->at(node).end, Tres{{kNode, 1}});
     if (guarantee_.is_share()) ends = own_ends();
     std::sort(ends.begin(), ends.end(), [](auto& a, auto& b) { return a.first < b.first; });
-    Tres taken = guarantee_.is_share() ? holding_.in_use : Tres{.nodes = used_.size()};
+    Tres taken = guarantee_.is_share() ? holding_.in_use : Tres{{kNode, used_.size()}};
     taken += holding_.unmet - left_;
     for (std::size_t i = 0; i < ends.size(); ++i) {
       taken -= ends[i].second;
@@ -237,8 +237,8 @@ bool has_room(const Scene& scene, const Holds& holds, GuaranteeIndex index) {
   const Lending& lending = scene.guarantees()[index].lending;
   return !holding.unmet.empty() ||
          std::any_of(holding.used_nodes.begin(), holding.used_nodes.end(), [&](NodeIndex node) {
-           return scene.usage->at(node).free_without_borrowers(scene.capacity(node), lending).cpus >
-                  0;
+           return scene.usage->at(node).free_without_borrowers(scene.capacity(node),
+                                                               lending)[kCpu] > 0;
          });
 }
 

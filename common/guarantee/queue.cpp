@@ -12,8 +12,8 @@ Allocation JobShape::on(std::vector<NodeIndex> nodes) const {
   Allocation job{claim, kNever, std::move(nodes)};
   if (is_exclusive || takes_all_memory) return job;
   Tres each = per_node;
-  for (const Tres::Kind kind : kShareKinds)
-    each.*kind = std::max(each.*kind, total.*kind / std::max<std::size_t>(job.nodes.size(), 1));
+  for (const Resource kind : kShareKinds)
+    each[kind] = std::max(each[kind], total[kind] / std::max<std::size_t>(job.nodes.size(), 1));
   job.amounts.push_back(each);
   return job;
 }

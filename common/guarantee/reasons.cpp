@@ -32,7 +32,7 @@ std::vector<bool> held_shapes(const std::vector<JobShape>& shapes, const Scene& 
   if (shapes.empty()) return {};
   const NodeSet idle = scene.idle();
   const NodeSet open =
-      scene.health->usable.where([&](NodeIndex node) { return scene.free(node).cpus > 0; });
+      scene.health->usable.where([&](NodeIndex node) { return scene.free(node)[kCpu] > 0; });
   // Strangers who may borrow alike meet the same barrier. A holder's job has its own holds too.
   std::set<Minutes> limits{kUnlimited};
   for (GuaranteeIndex i = 0; i < scene.guarantees().size(); ++i)
@@ -40,7 +40,7 @@ std::vector<bool> held_shapes(const std::vector<JobShape>& shapes, const Scene& 
   std::map<Claim, std::pair<Barrier, NodeSet>> barriers;
   const auto is_held = [&](const JobShape& shape) {
     const NodeSet nodes = (shape.is_exclusive ? idle : open) & *shape.suitable;
-    if (nodes.size() < shape.total.nodes ||
+    if (nodes.size() < shape.total[kNode] ||
         !is_enough(shape, nodes, [&](NodeIndex node) { return scene.free(node); })) {
       return false;
     }

@@ -11,8 +11,8 @@ bool is_enough(const JobShape& shape, const NodeSet& nodes, RoomOn room_on) {
   Tres found;
   const auto add = [&](NodeIndex node) {
     Tres room = room_on(node);
-    if (room.cpus == 0 || !room.covers(shape.per_node)) return false;
-    room.nodes = 1;
+    if (room[kCpu] == 0 || !room.covers(shape.per_node)) return false;
+    room[kNode] = 1;
     found += room;
     return true;
   };

@@ -49,11 +49,11 @@ bool GuaranteeRule::fits(GuaranteeIndex index, const Allocation& job) {
     if (guarantee.is_share() || used.contains(node)) continue;
     const NodeTenants& use = scene_.usage->at(node);
     if (!use.tenants.empty() && !use.has_only_borrowers(guarantee.lending)) return false;
-    ++size.nodes;
+    ++size[kNode];
   }
-  if (!guarantee.is_share()) return size.nodes <= holding.unmet.nodes;
+  if (!guarantee.is_share()) return size[kNode] <= holding.unmet[kNode];
   // A job that has a node to itself gets its GPUs without asking.
-  if (guarantee.amount.gpus == 0 && job.takes_whole_nodes()) size.gpus = 0;
+  if (guarantee.amount[kGpu] == 0 && job.takes_whole_nodes()) size[kGpu] = 0;
   return fits_share(guarantee, holding.unmet, size, capacity);
 }
 
@@ -67,7 +67,7 @@ bool GuaranteeRule::fits_guarantee(const Allocation& job) {
 bool GuaranteeRule::is_entitled(const Allocation& job) {
   return std::any_of(claim_.guarantees.begin(), claim_.guarantees.end(), [&](GuaranteeIndex index) {
     const Holding& holding = holds().of(index);
-    if (holding.missing().nodes == 0 || !fits(index, job)) return false;
+    if (holding.missing()[kNode] == 0 || !fits(index, job)) return false;
     std::size_t idle = 0;
     for (const NodeIndex node : job.nodes) {
       if (!scene_.usage->busy().contains(node)) {
@@ -76,7 +76,7 @@ bool GuaranteeRule::is_entitled(const Allocation& job) {
         return false;
       }
     }
-    return idle <= holding.unmet.nodes - holding.lent.nodes;
+    return idle <= holding.unmet[kNode] - holding.lent[kNode];
   });
 }
 
@@ -118,7 +118,7 @@ Attainable attainable(const Guarantees& guarantees, const Claim& claim, const No
     if (!barrier.open_on(scene, node).covers(per_node)) left.nodes.erase(node);
   }
   if (guarantees.has_shares()) left.total = most_left(guarantees, holds, candidates);
-  left.total.nodes = left.nodes.size();
+  left.total[kNode] = left.nodes.size();
   return left;
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// Holds one kind of resource for one group.
 class ShareHolder {
  public:
-  ShareHolder(HoldLayout& layout, const HoldGroup& group, Tres::Kind kind)
+  ShareHolder(HoldLayout& layout, const HoldGroup& group, Resource kind)
       : layout_(layout), scene_(*layout.scene), group_(group), kind_(kind) {
     for (const GuaranteeIndex index : group.members)
       memory_per_cpu_ = std::max(memory_per_cpu_, layout.guarantees()[index].memory_per_cpu);
@@ -41,7 +41,7 @@ class ShareHolder {
   using Shelves = std::map<std::uint64_t, std::priority_queue<NodeChoice>>;
 
   [[nodiscard]] std::uint64_t lack_of(GuaranteeIndex index) const {
-    return layout_.holdings[index].missing().*kind_;
+    return layout_.holdings[index].missing()[kind_];
   }
 
   /// What no share keeps yet of a node.
@@ -75,7 +75,7 @@ class ShareHolder {
   void stock(NodeIndex node) {
     const Part spare = spare_on(node);
     const Tres all = spare.free + spare.lent;
-    if (all.cpus == 0 || all.*kind_ == 0) return;
+    if (all[kCpu] == 0 || all[kind_] == 0) return;
     const std::uint64_t yield = all.count_of(unit_on(node));
     if (yield == 0) return;
     // Borrowers count for a lender before anything free is held, until it waits.
@@ -99,10 +99,10 @@ class ShareHolder {
     const Part spare = spare_for(index, node);
     const Tres unit = unit_on(node);
     Tres wanted = unit * std::min(lack_of(index), (spare.free + spare.lent).count_of(unit));
-    if (wanted.empty() || (!holding.parts.contains(node) && (spare.free + spare.lent).cpus == 0))
+    if (wanted.empty() || (!holding.parts.contains(node) && (spare.free + spare.lent)[kCpu] == 0))
       return;
     // Memory is of no use without a CPU.
-    if (!holding.parts.contains(node)) wanted.cpus = std::max<std::uint64_t>(wanted.cpus, 1);
+    if (!holding.parts.contains(node)) wanted[kCpu] = std::max<std::uint64_t>(wanted[kCpu], 1);
     const Tres lent = group_.waits ? wanted - spare.free : least(wanted, spare.lent);
     const Tres free = wanted - lent;
     for (Part* sum : {&holding.parts[node], &layout_.parts[node]})
@@ -114,7 +114,7 @@ class ShareHolder {
   HoldLayout& layout_;
   const Scene& scene_;
   const HoldGroup& group_;
-  Tres::Kind kind_;
+  Resource kind_;
   Mebibytes memory_per_cpu_ = 0;
   std::array<Shelves, 2> shelves_;  ///< The second has the nodes to avoid.
 };
@@ -122,7 +122,7 @@ class ShareHolder {
 }  // namespace
 
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
-  for (const Tres::Kind kind : kShareKinds) {
+  for (const Resource kind : kShareKinds) {
     for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).run();
   }
 }

@@ -31,8 +31,7 @@ std::map<NodeIndex, Tres> shares_in_use(const Scene& scene, const Claim& claim) 
     const Tres within = least(use.amount, share.amount - counted[use.index]);
     if (within.empty()) continue;
     counted[use.index] += within;
-    by_node[use.node] +=
-        most(within, unit_of(&Tres::gpus, scene.capacity(use.node), 0) * within.gpus);
+    by_node[use.node] += most(within, unit_of(kGpu, scene.capacity(use.node), 0) * within[kGpu]);
   }
   return by_node;
 }

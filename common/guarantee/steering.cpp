@@ -47,11 +47,11 @@ class Chooser {
       const Tres each =
           shape_.is_exclusive ? scene.guarantees().pool_of(index).largest : shape_.per_node;
       most_nodes_ = std::max<std::size_t>(
-          holding.unmet.count_of(each.in_kinds_of(guarantee.amount)), shape_.total.nodes);
+          holding.unmet.count_of(each.in_kinds_of(guarantee.amount)), shape_.total[kNode]);
       return;
     }
     NodeSet used;
-    most_nodes_ = holding.unmet.nodes;
+    most_nodes_ = holding.unmet[kNode];
     for (const NodeIndex node : holding.used_nodes) {
       const Tres room =
           scene.usage->at(node).free_without_borrowers(scene.capacity(node), guarantee.lending);
@@ -65,7 +65,7 @@ class Chooser {
   }
 
   std::optional<NodeChoice> run() {
-    if (!candidates_.includes(shape_.required) || most_nodes_ < shape_.total.nodes) return {};
+    if (!candidates_.includes(shape_.required) || most_nodes_ < shape_.total[kNode]) return {};
     try_lightest();
     if (is_ideal()) return best_;
     const Barrier& holds = strictest().barrier();
@@ -119,7 +119,7 @@ class Chooser {
   /// Whether as much is free behind the barrier, anywhere, as the job would take from the holds.
   [[nodiscard]] bool has_room_to_move(const Barrier& barrier) {
     const std::size_t idle = (candidates_ - situation_.scene.usage->busy()).size();
-    if (shape_.is_exclusive && idle < shape_.total.nodes) return false;
+    if (shape_.is_exclusive && idle < shape_.total[kNode]) return false;
     if (is_confined_) return true;
     for (const GuaranteeIndex index : shape_.claim.guarantees) {
       if (!situation_.holds->of(index).missing().empty()) return true;
@@ -129,20 +129,20 @@ class Chooser {
     std::uint64_t cpus = 0;
     std::size_t nodes = 0;
     open.for_each([&](NodeIndex node) {
-      const std::uint64_t spare = barrier.open_on(scene, node).cpus;
+      const std::uint64_t spare = barrier.open_on(scene, node)[kCpu];
       cpus += spare;
       if (spare > 0 && (!shape_.is_exclusive || scene.guarantees().has_shares() ||
                         !scene.usage->busy().contains(node))) {
         ++nodes;
       }
     });
-    return cpus >= shape_.total.cpus && nodes >= shape_.total.nodes;
+    return cpus >= shape_.total[kCpu] && nodes >= shape_.total[kNode];
   }
 
   /// Moves the holds off the job's nodes as far as they can go. None moves onto those.
   [[nodiscard]] Barrier barrier_around(const Scene& scene, const Barrier& holds) const {
     const bool names_all = shape_.required.size() >= request_.wanted_nodes &&
-                           shape_.total.cpus <= shape_.required.size() * shape_.per_node.cpus;
+                           shape_.total[kCpu] <= shape_.required.size() * shape_.per_node[kCpu];
     const NodeSet wanted = names_all ? shape_.required : suitable();
     const NodeSet open = wanted - holds.touched();
     // The hold for a required node has to go somewhere.
@@ -153,7 +153,7 @@ class Chooser {
 
   [[nodiscard]] bool is_gain(const Barrier& moved, const Barrier& holds) const {
     const NodeSet nodes = suitable();
-    return (nodes - moved.nodes).size() >= shape_.total.nodes &&
+    return (nodes - moved.nodes).size() >= shape_.total[kNode] &&
            !moved.nodes.intersects(shape_.required) &&
            (!moved.nodes.includes(nodes & holds.nodes) ||
             !moved.touched().includes(nodes & holds.touched()) ||
@@ -170,7 +170,7 @@ class Chooser {
       const Tres kept = part.free + part.lent;
       const Tres open = is_now && !request_.can_preempt ? barrier.open_on(scene, node)
                                                         : scene.capacity(node) - kept;
-      if (shape_.is_exclusive || (shape_.takes_all_memory && kept.memory > 0) ||
+      if (shape_.is_exclusive || (shape_.takes_all_memory && kept[kMem] > 0) ||
           !open.covers(shape_.per_node.in_kinds_of(kept))) {
         offer.nodes.erase(node);
       } else {
@@ -223,7 +223,7 @@ class Chooser {
     NodeUsage emptied = scene.usage->what_if();
     emptied.vacate(ending);
     const Barrier at_best = barrier_around(scene.with(emptied), holds);
-    if ((suitable() - at_best.nodes).size() < shape_.total.nodes) return;
+    if ((suitable() - at_best.nodes).size() < shape_.total[kNode]) return;
     NodeOffer offer = offer_behind(at_best, false);
     if (!(offer.nodes & suitable()).intersects(holds.touched()) && best_) return;
     offer.avoided = holds.touched();
@@ -250,7 +250,8 @@ class Chooser {
 
   void consider(NodeOffer offer) {
     for (int tries = 0; tries < kMostTriesOfAnOffer; ++tries) {
-      if (offer.nodes.size() < shape_.total.nodes || !offer.nodes.includes(shape_.required)) return;
+      if (offer.nodes.size() < shape_.total[kNode] || !offer.nodes.includes(shape_.required))
+        return;
       if (best_) best_->is_last = false;
       std::optional<NodePick> pick = select_(offer);
       if (!pick) return;

@@ -3,8 +3,8 @@
 #include <cctype>
 #include <set>
 
-#include "admission/side_effects.hpp"
 #include "policy/loader.hpp"
+#include "review/side_effects.hpp"
 #include "site/drift.hpp"
 #include "site/tiers.hpp"
 

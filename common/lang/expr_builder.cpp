@@ -115,7 +115,14 @@ std::optional<VariableId> Builder::find_variable(std::string_view word) const {
   return std::nullopt;
 }
 
-bool Builder::is_variable(std::string_view word) const { return find_variable(word).has_value(); }
+bool Builder::is_variable(std::string_view word) const {
+  return find_variable(word) && !program_.named_.contains(word);
+}
+
+/// Such as `partition`, which stands for each of a job's partitions in turn.
+bool Builder::is_one_of_entries(const Operand& operand) const {
+  return term_of(operand).axes != 0 && !has_trait(operand, Variable::kEntryHasItems);
+}
 
 Names Builder::variable_names() const {
   Names names;
@@ -129,12 +136,12 @@ Operand Builder::name(const std::string& word, std::size_t column) {
     const auto slot = static_cast<TermId>(found - captures_.begin());
     return add({.op = Op::kCapture, .type = Type::kText, .a = slot}, column);
   }
+  if (const auto* value = lookup(program_.named_, word)) return refer_to(**value, column);
   if (const auto id = find_variable(word)) {
     const Variable& variable = program_.variables_[*id];
     return add({.op = Op::kVariable, .type = variable.type, .axes = variable.axis, .a = *id},
                column);
   }
-  if (const auto* value = lookup(program_.named_, word)) return refer_to(**value, column);
   Names known = captures_;
   for (const auto& named : program_.named_) known.push_back(named.first);
   known = sorted(std::move(known));
@@ -152,7 +159,9 @@ Operand Builder::question(Op op, const std::string& word, std::size_t column) {
   if (!id)
     refuse(column,
            text("unknown field '{}'{}", printable(word), suggestion(word, variable_names())));
-  return add({.op = op, .type = Type::kBoolean, .a = id.value_or(0)}, column);
+  const Type type = op == Op::kVariable && id ? program_.variables_[*id].type : Type::kBoolean;
+  return add({.op = op, .type = type, .a = id.value_or(0), .c = op == Op::kVariable ? 1U : 0U},
+             column);
 }
 
 void Builder::require(const Operand& operand, Type type) {
@@ -221,13 +230,16 @@ Operand Builder::comparison(Op op, Operand left, Operand right, std::size_t colu
 
 Operand Builder::items_of(const Operand& operand) {
   if (!has_trait(operand, Variable::kHasItems)) return operand;
-  return add({.op = Op::kItems, .type = Type::kList, .a = term_of(operand).a}, operand.column);
+  const Term term = term_of(operand);
+  const Axes axes = is_one_of_entries(operand) ? 0 : term.axes;
+  return add({.op = Op::kItems, .type = Type::kList, .axes = axes, .a = term.a, .c = term.c},
+             operand.column);
 }
 
 Operand Builder::membership(Op op, const Operand& left, const Operand& right) {
   // `"gpu" in partition` is a test of each entry, like any other.
   if (left.type == Type::kText && has_trait(right, Variable::kHasItems) &&
-      term_of(right).axes != 0) {
+      is_one_of_entries(right)) {
     const Operand is_equal = combine(Op::kEqual, Type::kBoolean, left, right);
     return op == Op::kIn ? is_equal : negation(is_equal, left.column);
   }
@@ -249,7 +261,7 @@ Operand Builder::membership(Op op, const Operand& left, const Operand& right) {
                                 describe(left.type)));
     }
   }
-  return combine(op, Type::kBoolean, term_of(left).axes == 0 ? items_of(left) : left, among);
+  return combine(op, Type::kBoolean, is_one_of_entries(left) ? left : items_of(left), among);
 }
 
 Operand Builder::glob(const Operand& left, const Operand& right) {
@@ -258,7 +270,7 @@ Operand Builder::glob(const Operand& left, const Operand& right) {
   if (!right.is_from_policy)
     refuse(right.column, "a glob must be written in the policy, and cannot come from the job");
   Operand whole = combine(Op::kGlob, Type::kBoolean, left, right);
-  if (!has_trait(left, Variable::kHasItems) || term_of(left).axes != 0) return whole;
+  if (!has_trait(left, Variable::kHasItems) || is_one_of_entries(left)) return whole;
   return logic(Op::kOr, whole, combine(Op::kGlob, Type::kBoolean, items_of(left), right));
 }
 
@@ -310,6 +322,11 @@ Operand Builder::arithmetic(Op op, Operand left, Operand right, std::size_t colu
   return combine(op, op == Op::kDivide ? Type::kNumber : left.type, left, right);
 }
 
+Operand Builder::rounding(Op op, const Operand& operand, std::size_t column) {
+  if (!is_amount(operand.type)) require(operand, Type::kNumber);
+  return add({.op = op, .type = operand.type, .a = operand.term}, column);
+}
+
 Operand Builder::length(const Operand& operand, std::size_t column) {
   if (operand.type < Type::kText)
     refuse(operand.column, text("len takes text or a list, not {}", describe(operand.type)));
@@ -335,9 +352,12 @@ Type Builder::common_type(const std::vector<const Constant*>& values, std::size_
 }
 
 Operand Builder::entry(const Operand& table, const Operand& key) {
-  if (has_trait(table, Variable::kHasCounts)) {
+  const bool has_counts = has_trait(table, Variable::kHasCounts);
+  if (has_counts || has_trait(table, Variable::kHasTexts)) {
     require(key, Type::kText);
-    return add({.op = Op::kCount, .type = Type::kNumber, .a = key.term, .b = term_of(table).a},
+    const Term variable = term_of(table);
+    return add({has_counts ? Op::kCount : Op::kEntry, has_counts ? Type::kNumber : Type::kText,
+                false, variable.axes, key.term, variable.a, variable.c},
                table.column);
   }
   require(table, Type::kTable);

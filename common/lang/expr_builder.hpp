@@ -28,7 +28,7 @@ class Builder {
   Operand list(const std::vector<Operand>& items, std::size_t column);
   Operand name(const std::string& word, std::size_t column);
   [[nodiscard]] bool is_variable(std::string_view word) const;
-  /// `given(word)` or `changed(word)`.
+  /// `given(word)`, `changed(word)` or, with kVariable, `was(word)`.
   Operand question(Op op, const std::string& word, std::size_t column);
 
   Operand logic(Op op, const Operand& left, const Operand& right);
@@ -40,6 +40,7 @@ class Builder {
   Operand search(const Operand& left, const Operand& right);
   Operand minus(const Operand& operand, std::size_t column);
   Operand arithmetic(Op op, Operand left, Operand right, std::size_t column);
+  Operand rounding(Op op, const Operand& operand, std::size_t column);
   Operand length(const Operand& operand, std::size_t column);
   Operand entry(const Operand& table, const Operand& key);
   void require(const Operand& operand, Type type);
@@ -52,6 +53,7 @@ class Builder {
   [[nodiscard]] Term term_of(const Operand& operand) const;
   [[nodiscard]] const Constant* literal(const Operand& operand) const;
   [[nodiscard]] bool has_trait(const Operand& operand, Variable::Trait trait) const;
+  [[nodiscard]] bool is_one_of_entries(const Operand& operand) const;
   [[nodiscard]] std::optional<VariableId> find_variable(std::string_view word) const;
   [[nodiscard]] Names variable_names() const;
   void adapt(Operand& operand, Type wanted);

@@ -36,7 +36,7 @@ bool Evaluator::test_once(const Term& term) {
     case Op::kConstant:
       return term.amount != 0;
     case Op::kVariable:
-      return facts_.amount(term.a, selection_) != 0;
+      return variable(term) > 0;
     case Op::kGiven:
     case Op::kChanged:
       return facts_.is(term.op, term.a);
@@ -197,9 +197,13 @@ double Evaluator::amount(TermId id) {
   if (term.type == Type::kBoolean) return test(id) ? 1 : 0;
   switch (term.op) {
     case Op::kVariable:
-      return facts_.amount(term.a, selection_);
     case Op::kZeroIfAll:
-      return facts_.is(term.op, term.a) ? 0 : facts_.amount(term.a, selection_);
+    case Op::kCount:
+      return variable(term);
+    case Op::kCeil:
+      return std::ceil(amount(term.a) - kRoundingError);
+    case Op::kFloor:
+      return std::floor(amount(term.a) + kRoundingError);
     case Op::kNegate:
       return -amount(term.a);
     case Op::kChoice:
@@ -207,10 +211,6 @@ double Evaluator::amount(TermId id) {
     case Op::kLookup: {
       const Constant* value = constant(id);
       return value == nullptr ? kMissing : value->amount();
-    }
-    case Op::kCount: {
-      const Text item = text(term.a);
-      return item ? facts_.count(term.b, *item) : kMissing;
     }
     case Op::kLength: {
       if (program_.term(term.a).type == Type::kText) {
@@ -223,6 +223,15 @@ double Evaluator::amount(TermId id) {
     default:
       return finite(calculate(term));
   }
+}
+
+double Evaluator::variable(const Term& term) {
+  Facts* facts = facts_for(term);
+  if (facts == nullptr) return kMissing;
+  if (term.op == Op::kZeroIfAll && facts->is(term.op, term.a)) return 0;
+  if (term.op != Op::kCount) return facts->amount(term.a, at(term));
+  const Text item = text(term.a);
+  return item ? facts->count(term.b, *item, at(term)) : kMissing;
 }
 
 double Evaluator::calculate(const Term& term) {
@@ -249,7 +258,13 @@ double Evaluator::calculate(const Term& term) {
 
 Evaluator::Text Evaluator::text(TermId id) {
   const Term& term = program_.term(id);
-  if (term.op == Op::kVariable) return facts_.text(term.a, selection_);
+  if (term.op == Op::kVariable || term.op == Op::kEntry) {
+    Facts* facts = facts_for(term);
+    if (facts == nullptr) return std::nullopt;
+    if (term.op == Op::kVariable) return facts->text(term.a, at(term));
+    const Text key = text(term.a);
+    return key ? Text(facts->entry(term.b, *key)) : std::nullopt;
+  }
   if (term.op == Op::kChoice) return text(test(term.c) ? term.a : term.b);
   if (term.op == Op::kCapture)
     return (captured_ >> term.a & 1U) != 0 ? Text(captures_[term.a]) : std::nullopt;
@@ -259,7 +274,8 @@ Evaluator::Text Evaluator::text(TermId id) {
 
 const Names* Evaluator::names(TermId id) {
   const Term& term = program_.term(id);
-  if (term.op == Op::kVariable || term.op == Op::kItems) return facts_.items(term.a);
+  if (term.op == Op::kVariable || term.op == Op::kItems)
+    return facts_for(term) == nullptr ? nullptr : facts_for(term)->items(term.a, at(term));
   if (term.op == Op::kChoice) return names(test(term.c) ? term.a : term.b);
   const Constant* value = constant(id);
   return value == nullptr ? nullptr : &value->names();
@@ -300,10 +316,11 @@ std::string Evaluator::message(const Template& words) {
     if (!piece.hole) continue;
     const Term& term = program_.term(piece.hole->root);
     const bool is_all_entries = term.op == Op::kVariable && term.type == Type::kText &&
-                                (term.axes & ~selection_.fixed) != 0;
-    line +=
-        printable(is_all_entries ? join(*facts_.items(term.a)) : show(*piece.hole).value_or("?"),
-                  kLongestHole);
+                                (term.axes & ~selection_.fixed) != 0 &&
+                                (program_.variable(term.a).traits & Variable::kEntryHasItems) == 0;
+    line += printable(
+        is_all_entries ? join(*facts_.items(term.a, selection_)) : show(*piece.hole).value_or("?"),
+        kLongestHole);
   }
   // The site may have folded its words over several lines.
   std::replace(line.begin(), line.end(), '\n', ' ');

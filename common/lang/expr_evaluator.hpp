@@ -12,6 +12,9 @@
 
 namespace steward::expr {
 
+/// Binary fractions are off by less than this, which rounding must not take for a part of one.
+inline constexpr double kRoundingError = 1e-7;
+
 /// Which entry of each axis is being looked at. An axis that is not fixed stands at its first.
 struct Selection {
   Axes fixed = 0;
@@ -26,8 +29,13 @@ class Facts {
 
   // The rest are asked only about variables that have such a type, trait or axis.
   virtual std::string_view text(VariableId /*id*/, const Selection& /*at*/) { return {}; }
-  virtual const Names* items(VariableId /*id*/) { return nullptr; }
-  virtual double count(VariableId /*id*/, std::string_view /*item*/) { return 0; }
+  virtual const Names* items(VariableId /*id*/, const Selection& /*at*/) { return nullptr; }
+  virtual double count(VariableId /*id*/, std::string_view /*item*/, const Selection& /*at*/) {
+    return 0;
+  }
+  virtual std::string_view entry(VariableId /*id*/, std::string_view /*key*/) { return {}; }
+  /// For `was()`. Null if there was nothing before, which makes its value missing.
+  virtual Facts* earlier() { return nullptr; }
   /// Answers kGiven, kChanged and kZeroIfAll.
   virtual bool is(Op /*question*/, VariableId /*id*/) { return false; }
   /// One or more.
@@ -82,6 +90,11 @@ class Evaluator {
  private:
   using Text = std::optional<std::string_view>;
 
+  Facts* facts_for(const Term& term) { return term.c == 0 ? &facts_ : facts_.earlier(); }
+  [[nodiscard]] Selection at(const Term& term) const {
+    return term.c == 0 ? selection_ : Selection();
+  }
+  double variable(const Term& term);
   bool test(TermId id);
   bool test_once(const Term& term);
   bool compare(const Term& term);

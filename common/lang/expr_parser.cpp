@@ -199,23 +199,30 @@ class Parser {
 
   Operand call(const Token& function) {
     const std::string& name = function.text;
-    if (name == "given" || name == "changed") {
+    if (name == "given" || name == "changed" || name == "was") {
       const Token& field = word("a field");
       expect(")");
-      return build_.question(name == "given" ? Op::kGiven : Op::kChanged, field.text, field.column);
+      const Op op = name == "given" ? Op::kGiven : name == "changed" ? Op::kChanged : Op::kVariable;
+      return build_.question(op, field.text, field.column);
     }
-    if (name != "len" && name != "min" && name != "max") {
-      build_.refuse(function.column,
-                    text("unknown function '{}'; there are min, max, len, given and changed",
-                         printable(name)));
+    const bool takes_one = name == "len" || name == "ceil" || name == "floor";
+    if (!takes_one && name != "min" && name != "max") {
+      build_.refuse(
+          function.column,
+          text(
+              "unknown function '{}'; there are min, max, ceil, floor, len, given, changed and was",
+              printable(name)));
     }
     const std::vector<Operand> arguments = items_until(")");
-    if (name == "len" ? arguments.size() != 1 : arguments.size() < 2) {
+    if (takes_one ? arguments.size() != 1 : arguments.size() < 2) {
       build_.refuse(function.column,
-                    name + (name == "len" ? " takes one value" : " takes two values or more"));
+                    name + (takes_one ? " takes one value" : " takes two values or more"));
       return {};
     }
     if (name == "len") return build_.length(arguments[0], function.column);
+    if (takes_one)
+      return build_.rounding(name == "ceil" ? Op::kCeil : Op::kFloor, arguments[0],
+                             function.column);
     Operand result = arguments[0];
     for (std::size_t i = 1; i < arguments.size(); ++i) {
       result = build_.arithmetic(name == "min" ? Op::kMin : Op::kMax, result, arguments[i],
@@ -236,7 +243,8 @@ Result<void> Program::define(const std::string& name, Constant value) {
   if (!is_identifier(name))
     return fail("the name of a value has letters, digits and '_', and is no keyword");
   for (const Variable& variable : variables_) {
-    if (variable.name == name) return fail("a field has this name; choose another");
+    if (variable.name == name && (variable.traits & Variable::kYields) == 0)
+      return fail("a field has this name; choose another");
   }
   named_[name] = &constants_.emplace_back(std::move(value));
   return {};
@@ -284,40 +292,6 @@ Result<Template> Program::compile_template(std::string_view source, const Names&
   }
   if (!literal.empty() || result.pieces.empty()) result.pieces.push_back({literal, std::nullopt});
   return result;
-}
-
-VariableSet Program::reads(TermId id) const {
-  const Term& term = terms_[id];
-  if (term.op == Op::kConstant || term.op == Op::kCapture) return 0;
-  if (term.op < Op::kCapture) return VariableSet{1} << term.a;
-  VariableSet found = reads(term.a);
-  if (term.op == Op::kCount) found |= VariableSet{1} << term.b;
-  if (term.op >= Op::kAnd) found |= reads(term.b);
-  if (term.op == Op::kChoice) found |= reads(term.c);
-  return found;
-}
-
-Names Program::sought_in(VariableId list) const {
-  Names names;
-  for (const Term& term : terms_) {
-    if (term.op != Op::kIn && term.op != Op::kNotIn) continue;
-    for (const auto& [variable, other] : {std::pair(term.a, term.b), std::pair(term.b, term.a)}) {
-      const Constant* value = terms_[other].constant;
-      if (terms_[variable].op != Op::kVariable || terms_[variable].a != list || value == nullptr)
-        continue;
-      if (value->type() == Type::kText) names.push_back(value->text());
-      if (value->type() == Type::kList)
-        names.insert(names.end(), value->names().begin(), value->names().end());
-    }
-  }
-  return names;
-}
-
-bool Program::has_capture(TermId id) const {
-  const Term& term = terms_[id];
-  if (term.op <= Op::kCapture) return term.op == Op::kCapture;
-  return has_capture(term.a) || (term.op >= Op::kAnd && has_capture(term.b)) ||
-         (term.op == Op::kChoice && has_capture(term.c));
 }
 
 }  // namespace steward::expr

@@ -36,11 +36,14 @@ inline constexpr std::size_t kMostAxes = 8;
 
 struct Variable {
   enum Trait : unsigned {
-    kHasItems = 1,      ///< Text that `in`, `len` and `~` take as a list.
-    kHasCounts = 2,     ///< `variable["item"]` is a number.
-    kLowerCase = 4,     ///< Compared without regard to case.
-    kZeroMeansAll = 8,  ///< Compared with a literal 0, it is 0 if the job asks for all there is.
-    kIsNoOption = 16,   ///< `given` and `changed` do not take it.
+    kHasItems = 1,        ///< Text that `in`, `len` and `~` take as a list.
+    kHasCounts = 2,       ///< `variable["item"]` is a number.
+    kLowerCase = 4,       ///< Compared without regard to case.
+    kZeroMeansAll = 8,    ///< Compared with a literal 0, it is 0 if the job asks for all there is.
+    kIsNoOption = 16,     ///< `given` and `changed` do not take it.
+    kHasTexts = 32,       ///< `variable["key"]` is text.
+    kEntryHasItems = 64,  ///< Its items are those of one entry of its axis, and not the entries.
+    kYields = 128,        ///< A constant may take its name, as in policies that are older than it.
   };
   std::string_view name;
   Type type = Type::kNumber;
@@ -49,7 +52,7 @@ struct Variable {
 };
 
 enum class Op : std::uint8_t {
-  // Leaves. `a` is a variable or a capture.
+  // Leaves. `a` is a variable or a capture. Here and in kCount, `c` is 1 within `was()`.
   kConstant,
   kVariable,
   kItems,
@@ -57,11 +60,14 @@ enum class Op : std::uint8_t {
   kGiven,
   kChanged,
   kCapture,
-  // One operand, `a`. kCount's `b` is a variable, and kMatches' a pattern.
+  // One operand, `a`. The `b` of kCount and kEntry is a variable, and kMatches' a pattern.
   kNot,
   kNegate,
+  kCeil,
+  kFloor,
   kLength,
   kCount,
+  kEntry,
   kMatches,
   // Two operands, `a` and `b`.
   kAnd,
@@ -150,12 +156,17 @@ class Program {
   Result<Template> compile_template(std::string_view source, const Names& captures);
 
   [[nodiscard]] const Term& term(TermId id) const { return terms_[id]; }
+  [[nodiscard]] const Variable& variable(VariableId id) const { return variables_[id]; }
   [[nodiscard]] const Pattern& pattern(std::size_t index) const { return patterns_[index]; }
   /// The variables in and below a term.
   [[nodiscard]] VariableSet reads(TermId id) const;
   [[nodiscard]] bool has_capture(TermId id) const;
-  /// The constants that any expression looks for in a list, as in `"staff" in groups`.
-  [[nodiscard]] Names sought_in(VariableId list) const;
+  /// The constant texts that any expression compares with the variable, or looks for in it.
+  [[nodiscard]] Names compared_with(VariableId variable) const;
+  /// Likewise within one term.
+  void add_compared_with(VariableId variable, TermId id, Names& names) const;
+  /// All the policy's texts that a term can stand for, through tables and lists too.
+  [[nodiscard]] Names texts_of(TermId id) const;
 
  private:
   friend class Builder;

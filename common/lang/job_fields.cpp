@@ -10,65 +10,21 @@ namespace {
 using expr::Type;
 using expr::Variable;
 
-constexpr expr::Axes kBySize = axis_bit(kSizeAxis);
-constexpr unsigned kItems = Variable::kHasItems;
-constexpr unsigned kLower = Variable::kLowerCase;
-
-constexpr std::array<Variable, kJobFieldCount> kVariables{{
-    {"user", Type::kText, 0, Variable::kIsNoOption},
-    {"uid", Type::kNumber, 0, Variable::kIsNoOption},
-    {"groups", Type::kList, 0, Variable::kIsNoOption},
-    {"owners", Type::kList, 0, Variable::kIsNoOption},
-    {"account", Type::kText, 0, kLower},
-    {"qos", Type::kText, axis_bit(kQosAxis), kItems | kLower},
-    {"partition", Type::kText, axis_bit(kPartitionAxis), kItems},
-    {"partition.max_time", Type::kTime, axis_bit(kPartitionAxis)},
-    {"class", Type::kText},
-    {"time", Type::kTime},
-    {"nodes", Type::kNumber, kBySize},
-    {"max_nodes", Type::kNumber},
-    {"tasks", Type::kNumber, kBySize},
-    {"tasks_per_node", Type::kNumber, kBySize},
-    {"cpus", Type::kNumber, kBySize},
-    {"cpus_per_task", Type::kNumber, kBySize},
-    {"cpus_per_node", Type::kNumber, kBySize},
-    {"threads_per_core", Type::kNumber},
-    {"memory", Type::kSize, kBySize, Variable::kZeroMeansAll},
-    {"mem_per_cpu", Type::kSize, kBySize, Variable::kZeroMeansAll},
-    {"gpus", Type::kNumber, kBySize},
-    {"gpus_per_node", Type::kNumber, kBySize},
-    {"gpu_type", Type::kText, axis_bit(kGpuTypeAxis), kItems | kLower},
-    {"exclusive", Type::kBoolean},
-    {"interactive", Type::kBoolean},
-    {"requeue", Type::kBoolean},
-    {"array_size", Type::kNumber},
-    {"name", Type::kText},
-    {"comment", Type::kText},
-    {"admin_comment", Type::kText},
-    {"wckey", Type::kText, 0, kLower},
-    {"constraint", Type::kText, 0, kItems},
-    {"licenses", Type::kText, 0, kItems | Variable::kHasCounts},
-    {"reservation", Type::kText, axis_bit(kReservationAxis), kItems},
-    {"nodelist", Type::kText, 0, kItems},
-    {"exclude", Type::kText, 0, kItems},
-    {"work_dir", Type::kText},
-    {"output", Type::kText},
-    {"error", Type::kText},
-    {"mail_user", Type::kText},
-    {"wants_mail", Type::kBoolean},
-    {"argument_count", Type::kNumber},
-    {"argument_length", Type::kNumber},
-    {"updating", Type::kBoolean},
-}};
-
-constexpr FieldSet kShortFields{JobField::kTasksPerNode, JobField::kCpusPerTask,
-                                JobField::kCpusPerNode, JobField::kThreadsPerCore};
-constexpr FieldSet kMayBeZero{JobField::kUid,           JobField::kGpus,
-                              JobField::kGpusPerNode,   JobField::kArraySize,
-                              JobField::kArgumentCount, JobField::kArgumentLength};
+constexpr std::array<Variable, kJobFieldCount> kVariables = [] {
+  std::array<Variable, kJobFieldCount> all;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const FieldRow& row = kFieldRows[i];
+    all[i] = {row.name, row.type, static_cast<expr::Axes>(row.traits / kByPartition),
+              row.traits % kFromDirectory};
+    if ((row.traits & (kByPreference | kBySize)) != 0) all[i].traits |= Variable::kEntryHasItems;
+    // The first policies could give their `values` the names of the later fields.
+    if (static_cast<JobField>(i) > JobField::kUpdating) all[i].traits |= Variable::kYields;
+  }
+  return all;
+}();
 
 Result<double> parse_count(JobField field, std::string_view written) {
-  const int least = kMayBeZero.has(field) ? 0 : 1;
+  const int least = (row_of(field).traits & kMayBeZero) != 0 ? 0 : 1;
   const auto count = parse_whole(trim(written));
   const double amount = count ? static_cast<double>(*count) : -1;
   if (amount >= least && amount <= largest_amount(field)) return amount;
@@ -129,9 +85,9 @@ Result<FieldValue> parse_field_value(JobField field, std::string_view written) {
 
 double largest_amount(JobField field) {
   if (variable_of(field).type == Type::kSize) return 1e15;
-  if (field == JobField::kTime) return static_cast<double>(kUnlimited.count());
+  if (variable_of(field).type == Type::kTime) return static_cast<double>(kUnlimited.count());
   // The two values above these are Slurm's NO_VAL and INFINITE.
-  return kShortFields.has(field) ? 0xfffd : 0xfffffffd;
+  return (row_of(field).traits & kIsShort) != 0 ? 0xfffd : 0xfffffffd;
 }
 
 }  // namespace steward

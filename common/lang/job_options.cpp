@@ -100,9 +100,9 @@ Result<ResourceRequest> shaped_by(const Catalog& catalog, std::string_view spec,
     return clash(counted(nodes, "node"), "-n", resources.tasks);
   }
   if (const std::uint64_t gpus = parts->front().gpus; gpus > 0) {
-    if (resources.gpus_per_node != 0 && resources.gpus_per_node != gpus)
-      return clash(text("gpus={}", gpus), "--gpus-per-node=", resources.gpus_per_node);
-    resources.gpus_per_node = gpus;
+    if (resources.per_node[kGpu] != 0 && resources.per_node[kGpu] != gpus)
+      return clash(text("gpus={}", gpus), "--gpus-per-node=", resources.per_node[kGpu]);
+    resources.per_node[kGpu] = gpus;
   }
   return resources;
 }

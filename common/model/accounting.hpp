@@ -3,19 +3,15 @@
 // What Slurm knows beyond its nodes and partitions: associations, QOSs and reservations.
 
 #include "model/job.hpp"
+#include "model/partition.hpp"
 
 namespace steward {
 
-/// The bounds on any one job, however they arise. Zero stands for none.
+/// The bounds on any one job, however they arise.
 struct JobLimits {
   std::optional<Minutes> max_time;
-  std::uint64_t max_nodes = 0;
-  std::uint64_t max_cpus = 0;
-  std::uint64_t max_gpus = 0;
-  Mebibytes max_memory = 0;
-  std::uint64_t min_cpus = 0;
-  std::uint64_t min_gpus = 0;
-  bool forbids_gpus = false;
+  Tres too_much;  ///< One more than each limit, so that a limit of zero differs from none.
+  Tres least;
 };
 
 struct Qos {
@@ -33,7 +29,7 @@ struct Qos {
 
 struct Association {
   std::string account;
-  Names parents;  ///< The accounts above it. Known from 23.11.
+  Names parents;  ///< The accounts above it, nearest first. Known from 23.11.
   bool is_for_partition = false;
   Names qos;
   std::string default_qos;
@@ -49,7 +45,7 @@ class Records {
   Records& operator=(const Records&) = delete;
   virtual ~Records() = default;
 
-  /// False if there is no accounting, or this caller may not see it. The next three then know
+  /// False if there is no accounting, or this caller may not see it. The next four then know
   /// nothing.
   [[nodiscard]] virtual bool has_accounts() const { return false; }
   /// The job's user's, under its account or else the default one. As in Slurm, one for `partition`
@@ -58,11 +54,17 @@ class Records {
       const Job& /*job*/, const std::string& /*partition*/) const {
     return std::nullopt;
   }
+  /// Also if all the user's associations are for single partitions.
+  [[nodiscard]] virtual std::string default_account(const Job& /*job*/) const { return {}; }
   [[nodiscard]] virtual std::optional<Qos> qos(const std::string& /*name*/) const {
     return std::nullopt;
   }
   [[nodiscard]] virtual std::vector<Qos> all_qos() const { return {}; }
   [[nodiscard]] virtual std::optional<Reservation> reservation(const std::string& /*name*/) const {
+    return std::nullopt;
+  }
+  /// Nothing if that cannot be told from here.
+  [[nodiscard]] virtual std::optional<bool> has_license(const std::string& /*name*/) const {
     return std::nullopt;
   }
   /// Whether the request comes from root, Slurm's own user or an operator.

@@ -26,6 +26,15 @@ const Partition* Cluster::find_partition(std::string_view name) const {
   return index == nullptr ? nullptr : &partitions_->all[*index];
 }
 
+const Partition* Cluster::after_alternates(const Partition* partition) const {
+  for (std::size_t hops = 0; !partition->takes_jobs && hops < partitions().size(); ++hops) {
+    const Partition* next = find_partition(partition->alternate);
+    if (next == nullptr) break;
+    partition = next;
+  }
+  return partition;
+}
+
 const Partition* Cluster::default_partition() const {
   return default_ ? &partitions_->all[*default_] : nullptr;
 }

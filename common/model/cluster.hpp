@@ -17,7 +17,8 @@ struct ClusterSettings {
   bool enforces_associations = false;
   bool enforces_qos = false;
   bool enforces_limits = false;
-  bool counts_memory = true;  ///< Memory is a consumable resource.
+  bool counts_memory = true;           ///< Memory is a consumable resource.
+  bool has_one_task_per_core = false;  ///< CR_ONE_TASK_PER_CORE
   bool refuses_root = false;  ///< DisableRootJobs, for every partition that does not say otherwise.
   /// Before 25.11, a job ends when any partition of its list goes, even while it runs in another.
   bool ends_jobs_by_list = false;
@@ -39,6 +40,14 @@ struct ClusterSettings {
   enum class Excess { kCpus, kNodes, kTime, kNone };
   Excess tests_nodes_from = Excess::kNone;
   Excess tests_nodes_of_lists_from = Excess::kCpus;
+  /// From 23.11, Slurm adds nodes to a reservation of `[a*1&b*1]` until it has NodeCnt.
+  bool fills_counted_reservations = false;
+  /// Before 23.11.10, one OverSubscribe=EXCLUSIVE in a list makes a job exclusive in all of it.
+  bool spreads_exclusive = false;
+  /// From 23.11, only the first component of a het job may ask for licences.
+  bool limits_het_licenses = false;
+  /// Such as 2411, for the ways in which the sizes of jobs differ.
+  unsigned release = 0;
   Uid slurm_user = 0;
 };
 
@@ -56,6 +65,8 @@ class Cluster {
   [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_->all; }
   [[nodiscard]] const Partition* find_partition(std::string_view name) const;
   [[nodiscard]] const Partition* default_partition() const;
+  /// Where Slurm sends a job for a partition that takes none: its Alternate, or that one's.
+  [[nodiscard]] const Partition* after_alternates(const Partition* partition) const;
   /// Whether nodes may be created later, so that an unknown name need not be a mistake.
   [[nodiscard]] bool has_dynamic_nodes() const { return has_dynamic_nodes_; }
   [[nodiscard]] const ClusterSettings& settings() const { return settings_; }

@@ -1,18 +1,17 @@
 #include "model/gres.hpp"
 
-#include "base/strings.hpp"
+#include "base/format.hpp"
+#include "base/slurm_syntax.hpp"
 
 namespace steward {
 namespace {
 
 std::optional<std::uint64_t> parse_count(std::string_view word) {
-  const std::size_t power =
-      word.empty() ? std::string_view::npos : std::string_view("kKmMgGtTpP").find(word.back());
-  if (power == std::string_view::npos) return parse_whole(word);
-  const auto count = parse_whole(word.substr(0, word.size() - 1));
-  const std::size_t shift = 10 * (power / 2 + 1);
-  if (!count) return std::nullopt;
-  return std::min(*count, UINT64_MAX >> shift) << shift;
+  const std::size_t digits = std::min(word.find_first_not_of("0123456789"), word.size());
+  const auto count = parse_whole(word.substr(0, digits));
+  const auto factor =
+      count && digits < word.size() ? slurm_suffix_factor(std::string(word.substr(digits))) : 1;
+  return count && factor ? std::optional(times(*count, *factor)) : std::nullopt;
 }
 
 /// Removes the text up to a separator, and the separator, from the front of `rest`.
@@ -50,6 +49,32 @@ std::vector<Gres> parse_gres(std::string_view gres) {
   std::vector<Gres> all;
   for_each_gres(gres, [&](const Gres& item) { all.push_back(item); });
   return all;
+}
+
+Tres gres_amounts(std::string_view gres) {
+  Tres amounts;
+  for_each_gres(gres,
+                [&](const Gres& item) { amounts.add_gres(item.name, item.type, item.count); });
+  return amounts;
+}
+
+Names gres_items(const Tres& amounts) {
+  Tres untyped = amounts;
+  Names items;
+  amounts.for_each([&](Resource gres, std::uint64_t count) {
+    if (!gres.type().empty()) untyped -= {{gres.without_type(), count}};
+  });
+  untyped.for_each([&](Resource gres, std::uint64_t count) {
+    if (gres.is_gres()) items.push_back(text("{}:{}", gres.name(), count));
+  });
+  return items;
+}
+
+Names gpu_items(const Tres& amounts) {
+  Names items = amounts[kGpu] == 0 ? Names() : gres_items(amounts);
+  std::erase_if(items, [](const std::string& item) { return !item.starts_with("gpu:"); });
+  for (std::string& item : items) item.erase(0, 4);
+  return items;
 }
 
 std::uint64_t count_gpus(std::string_view gres) {

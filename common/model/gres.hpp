@@ -3,9 +3,8 @@
 // A node's `Gres=` or a job's TRES string, in every release's spelling: `gpu:a100:4(S:0-1)`,
 // `gres:gpu:2`, `gres/gpu:a100=2`, `gres/gpu`, `bandwidth:no_consume:4G`.
 
-#include <cstdint>
-#include <string_view>
-#include <vector>
+#include "base/strings.hpp"
+#include "model/tres.hpp"
 
 namespace steward {
 
@@ -17,6 +16,11 @@ struct Gres {
 };
 
 std::vector<Gres> parse_gres(std::string_view gres);
+Tres gres_amounts(std::string_view gres);
+/// The way back: `gpu:a100:2` and `nic:1`.
+Names gres_items(const Tres& amounts);
+/// Only its GPUs, as --gpus takes them: `a100:2` or `2`.
+Names gpu_items(const Tres& amounts);
 /// The GPUs, whatever their types.
 std::uint64_t count_gpus(std::string_view gres);
 

@@ -5,7 +5,6 @@
 
 #include "base/units.hpp"
 #include "model/node_set.hpp"
-#include "model/tres.hpp"
 
 namespace steward {
 
@@ -15,8 +14,6 @@ struct Health {
   NodeSet hindered;  ///< Usable, but completing, powering down or reserved for later.
   NodeSet reserved;
   NodeSet completing = {};
-  /// The specialized cores and memory, which no job gets. By node; it may be short or empty.
-  std::vector<Tres> specialized = {};
   /// Under topology/block, the nodes of each base block.
   std::vector<NodeSet> blocks = {};
   /// The nodes that are reserved for later, by the start. A floating reservation is under 0.

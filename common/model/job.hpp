@@ -1,8 +1,9 @@
 #pragma once
 
-// A job as plain data. A submission, a record of the controller's, a client's message and an
-// `expect` entry all become one of these.
+// A job as plain data. A submission, a record of the controller's, a client's message, a past job
+// and an `expect` entry all become one of these.
 
+#include "model/partition_access.hpp"
 #include "model/reservation.hpp"
 #include "model/resources.hpp"
 
@@ -14,50 +15,46 @@ using JobId = std::uint32_t;
 struct Job {
   const Identity* user = nullptr;  ///< Null if the directory has not answered, or was not asked.
   std::optional<Uid> uid;
-  std::string account;  ///< Lower case.
+#define STEWARD_TEXT(id, name, traits, member, slurm) std::string member;
+  STEWARD_JOB_FIELDS(STEWARD_TEXT, STEWARD_SKIP, STEWARD_SKIP, STEWARD_SKIP)
+#undef STEWARD_TEXT
   std::optional<Minutes> time_limit;
   std::optional<Minutes> time_min;
-  Names partitions;  ///< Those that the user named, and classes.
-  Names queued_in;   ///< Those that it waits in, which a drain does not close to it.
-  std::string qos;
+  Names partitions;              ///< Those that the user named, and classes.
+  Names queued_in;               ///< Those that it waits in, which a drain does not close to it.
   bool may_replace_qos = false;  ///< The qos is not part of this request, but was there before.
   ResourceRequest resources;
-  std::string features;
-  std::string prefer;
-  std::string nodelist;
-  std::string exclude;
-  std::string reservation_name;
-  std::string name;
   std::string submit_host;
   std::optional<Uid> submitter;  ///< Nothing if it is the job's own user.
 
+  /// Slurm hands over a het job one component at a time. Each has the others that are known so far,
+  /// with the partitions that they got.
+  std::optional<std::uint32_t> het_component;
+  const std::vector<Job>* other_components = nullptr;
+
   // Only rules read and change these.
-  std::string comment;
-  std::string admin_comment;
-  std::string wckey;
-  std::string licenses;
-  std::string work_dir;
-  std::string output;
-  std::string error;
-  std::string mail_user;
-  Names gpu_types;
+  std::string task_licenses;  ///< Those of each task.
+  std::string gres_flags;
+  std::vector<Setting> spank_options;  ///< By `plugin_option`, as Slurm spells them.
   std::uint64_t array_size = 0;
   std::uint64_t argument_count = 0;
   std::uint64_t argument_length = 0;
   std::optional<bool> requeue;
   bool requeues_by_default = true;
-  bool names_sharing = false;  ///< It has some form of --exclusive or --oversubscribe.
+  bool names_sharing = false;        ///< It has some form of --exclusive or --oversubscribe.
+  bool names_gpus_per_node = false;  ///< On its command line, as opposed to --gres.
   bool is_interactive = false;
   bool wants_mail = false;
 
-  // `admit` looks these up, where the job names them.
+  // `look_up_names` fills these in, where the job names them.
   NodeSet required;
   NodeSet excluded;
   std::optional<Reservation> reservation;
-  Names parent_accounts;    ///< Only where AllowAccounts covers sub-accounts.
+  Names parent_accounts;
   std::string default_qos;  ///< The association's.
 
   friend bool operator==(const Job&, const Job&) = default;
+  [[nodiscard]] Principal principal() const { return {user, account, parent_accounts}; }
 };
 
 }  // namespace steward

@@ -6,6 +6,29 @@
 #include "model/hostlist.hpp"
 
 namespace steward {
+namespace {
+
+NodeKind kind_with(const NodeFacts& facts) {
+  const auto number = [&](Builtin row) { return static_cast<std::uint64_t>(facts.numbers[row]); };
+  NodeKind kind;
+  kind.sockets = std::max<std::uint64_t>(number(builtin_named("sockets")), 1);
+  kind.cores_per_socket = facts.cores_per_socket != 0
+                              ? facts.cores_per_socket
+                              : std::max<std::uint64_t>(number(kCpus) / kind.sockets, 1);
+  kind.threads_per_core = std::max<std::uint64_t>(facts.threads_per_core, 1);
+  if (number(kCpus) == kind.sockets * kind.cores_per_socket * kind.threads_per_core)
+    kind.cpus_per_core = kind.threads_per_core;
+  kind.tmp_disk = number(builtin_named("tmpdisk"));
+  for (const Gres& gres : parse_gres(facts.gres))
+    kind.capacity.add_gres(gres.name, gres.type, gres.count);
+  kind.capacity[kGpu] = number(kGpus);
+  kind.system_cpus = std::min(number(kCpus), facts.system_cores * kind.cpus_per_core);
+  kind.capacity[kCpu] = number(kCpus) - kind.system_cpus;
+  kind.capacity[kMem] = minus(number(kMemory), facts.system_memory);
+  return kind;
+}
+
+}  // namespace
 
 std::optional<Builtin> find_builtin(std::string_view name) {
   for (std::size_t i = 0; i < kBuiltinCount; ++i) {
@@ -23,6 +46,7 @@ void NodeTable::reserve(std::size_t count) {
 void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& facts) {
   if (index >= hosts_->names.size()) {
     hosts_->names.resize(index + 1);
+    hosts_->kind_of.resize(index + 1);
     for (Column& column : columns_) column.resize(index + 1, std::nan(""));
   }
   all_.insert(index);
@@ -30,17 +54,24 @@ void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& fac
   hosts_->indexes.emplace(name, index);
   for (std::size_t i = 0; i < kBuiltinCount; ++i) columns_[i][index] = facts.numbers[i];
   for (const std::string& feature : split_list(facts.features)) features_[feature].insert(index);
-  const auto add_to = [&](Column& column, double count) {
-    if (index >= column.size()) column.resize(index + 1);
-    column[index] += count;
-  };
-  add_to(cores_, facts.cores_per_socket);
-  add_to(threads_, facts.threads_per_core);
-  for (const Gres& gres : parse_gres(facts.gres)) {
-    add_to(gres_[std::string(gres.name)], static_cast<double>(gres.count));
-    if (!gres.type.empty())
-      add_to(gres_[text("{}:{}", gres.name, lower(gres.type))], static_cast<double>(gres.count));
-  }
+  NodeKind kind = kind_with(facts);
+  const std::string key = text("{} {} {} {} {}", describe(kind.capacity), kind.sockets,
+                               kind.cores_per_socket, kind.threads_per_core, kind.tmp_disk);
+  hosts_->kind_of[index] = &hosts_->kinds.try_emplace(key, std::move(kind)).first->second;
+}
+
+std::vector<KindCount> NodeTable::kinds_of(const NodeSet& nodes) const {
+  std::vector<KindCount> kinds;
+  std::unordered_map<const NodeKind*, std::size_t> places;
+  std::size_t place = 0;
+  (nodes & all_).for_each([&](NodeIndex node) {
+    const NodeKind* kind = hosts_->kind_of[node];
+    if (kinds.empty() || kinds[place].kind != kind)
+      place = places.try_emplace(kind, kinds.size()).first->second;
+    if (place == kinds.size()) kinds.push_back({kind, 0});
+    ++kinds[place].count;
+  });
+  return kinds;
 }
 
 std::shared_ptr<const NodeTable> NodeTable::with_weights(Column weights) const {

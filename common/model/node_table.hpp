@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "model/node_attributes.hpp"
 #include "model/node_set.hpp"
+#include "model/tres.hpp"
 
 namespace steward {
 
@@ -21,8 +22,27 @@ struct NodeFacts {
   std::array<double, kBuiltinCount> numbers{};
   std::string_view features;  ///< Comma-separated.
   std::string_view gres = {};
-  double cores_per_socket = 0;  ///< Zero if unknown; the next likewise.
-  double threads_per_core = 0;
+  std::uint64_t cores_per_socket = 0;  ///< Zero if unknown; the next likewise.
+  std::uint64_t threads_per_core = 0;
+  std::uint64_t system_cores = 0;  ///< What is kept from jobs; the next likewise.
+  std::uint64_t system_memory = 0;
+};
+
+/// All of a node that bears on the size of a job. Most clusters have few kinds.
+struct NodeKind {
+  Tres capacity;  ///< What jobs can have.
+  std::uint64_t sockets = 1;
+  std::uint64_t cores_per_socket = 1;
+  std::uint64_t threads_per_core = 1;
+  std::uint64_t cpus_per_core = 1;  ///< Its threads, unless slurm.conf counts cores as CPUs.
+  std::uint64_t system_cpus = 0;
+  std::uint64_t tmp_disk = 0;
+};
+
+/// It points into a table.
+struct KindCount {
+  const NodeKind* kind = nullptr;
+  std::uint64_t count = 0;
 };
 
 /// The nodes as configured. Indexes are the controller's, so there may be gaps.
@@ -40,11 +60,9 @@ class NodeTable {
   [[nodiscard]] std::optional<NodeIndex> find(std::string_view name) const;
   [[nodiscard]] const Column& column(Builtin attribute) const { return columns_[attribute]; }
   [[nodiscard]] const ByName<NodeSet>& features() const { return features_; }
-  /// How much of a GRES each node has, by `name` or `name:type`. The column may end early, and is
-  /// null if no node has any.
-  [[nodiscard]] const Column* gres(std::string_view name) const { return lookup(gres_, name); }
-  [[nodiscard]] const Column& cores_per_socket() const { return cores_; }
-  [[nodiscard]] const Column& threads_per_core() const { return threads_; }
+  [[nodiscard]] const NodeKind& kind_of(NodeIndex index) const { return *hosts_->kind_of[index]; }
+  /// That of the first node comes first.
+  [[nodiscard]] std::vector<KindCount> kinds_of(const NodeSet& nodes) const;
   [[nodiscard]] double total(Builtin attribute, const NodeSet& nodes) const;
 
   [[nodiscard]] std::string hostlist(const NodeSet& nodes) const;
@@ -64,15 +82,14 @@ class NodeTable {
   struct Hosts {
     Names names;
     ByName<NodeIndex> indexes;
+    ByName<NodeKind> kinds;
+    std::vector<const NodeKind*> kind_of;
   };
 
   NodeSet all_;
   std::shared_ptr<Hosts> hosts_ = std::make_shared<Hosts>();
   std::array<Column, kBuiltinCount> columns_;
   ByName<NodeSet> features_;
-  ByName<Column> gres_;
-  Column cores_;
-  Column threads_;
 };
 
 }  // namespace steward

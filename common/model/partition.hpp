@@ -19,6 +19,9 @@ struct MemoryDefaults {
   std::uint64_t cpus_per_gpu = 0;
 };
 
+/// What Slurm rounds a job's CPUs up to, on each of its nodes.
+enum class CpuUnit { kCpu, kCore, kSocket, kNode };
+
 enum class PreemptMode { kOff, kCancel, kRequeue, kSuspend };
 /// As slurm.conf spells it.
 std::string_view name_of(PreemptMode mode);
@@ -42,11 +45,7 @@ struct Partition : PartitionAccess {
   NodeSet nodes;
   std::size_t node_count = 0;
   std::uint64_t cpu_count = 0;
-  std::uint64_t most_cpus = 0;  ///< Of any one node; the next likewise.
-  Mebibytes most_memory = 0;
-  std::uint64_t first_cpus =
-      0;  ///< Of the first node, by which Slurm estimates; the next likewise.
-  Mebibytes first_memory = 0;
+  std::vector<KindCount> kinds;  ///< That of its first node, by which Slurm estimates, first.
 
   /// The users whom the controller has found in `groups`, sorted. Known only inside it.
   std::optional<std::vector<Uid>> members;
@@ -56,19 +55,20 @@ struct Partition : PartitionAccess {
   std::uint64_t min_nodes = 0;
   std::uint64_t max_nodes = 0;
   std::uint64_t max_cpus_per_node = 0;
+  std::uint64_t max_cpus_per_socket = 0;
   Mebibytes max_memory_per_node = 0;
   Mebibytes max_memory_per_cpu = 0;
   std::string qos;  ///< The QOS whose limits hold in it.
 
   std::optional<Minutes> default_time;
   MemoryDefaults memory;
+  CpuUnit cpu_unit = CpuUnit::kCore;
   unsigned tier = 1;
   /// What a higher tier does to its jobs. Off unless the cluster preempts by partition.
   PreemptMode preempt_mode = PreemptMode::kOff;
   std::chrono::seconds grace{};
   bool is_default = false;
   bool is_hidden = false;
-  bool is_exclusive = false;
   bool is_retired = false;
   bool takes_jobs = true;   ///< Not DRAIN or INACTIVE.
   bool starts_jobs = true;  ///< Not DOWN or INACTIVE.
@@ -83,7 +83,7 @@ struct Partition : PartitionAccess {
   }
 };
 
-/// Fills in the node and CPU counts.
+/// Fills in the counts of its nodes, and their kinds.
 void measure(Partition& partition, const NodeTable& nodes);
 
 }  // namespace steward

@@ -23,6 +23,24 @@ bool narrow_names(Names& allowed, Names& denied, const Names& more_allowed,
 
 }  // namespace
 
+bool PartitionAccess::admits_groups_of(const Principal& principal) const {
+  return groups.empty() || is_member(principal, kByGroup, groups);
+}
+
+bool PartitionAccess::admits_account_of(const Principal& principal) const {
+  return accounts.empty() ? !is_member(principal, kByAccount, denied_accounts)
+                          : is_member(principal, kByAccount, accounts);
+}
+
+bool PartitionAccess::admits_qos(const std::string& name) const {
+  return allowed_qos.empty() ? !std::ranges::binary_search(denied_qos, name)
+                             : std::ranges::binary_search(allowed_qos, name);
+}
+
+bool PartitionAccess::admits_host(const std::string& name) const {
+  return submit_hosts.empty() || name.empty() || std::ranges::binary_search(submit_hosts, name);
+}
+
 GateSettings gate_settings(const PartitionAccess& access) {
   const auto flag = [](bool is_set) { return is_set ? "YES" : ""; };
   return {

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "base/strings.hpp"
+#include "model/principal.hpp"
 
 namespace steward {
 
@@ -21,6 +21,11 @@ struct PartitionAccess {
   bool refuses_root = false;
   bool needs_reservation = false;
 
+  [[nodiscard]] bool admits_groups_of(const Principal& principal) const;
+  [[nodiscard]] bool admits_account_of(const Principal& principal) const;
+  [[nodiscard]] bool admits_qos(const std::string& name) const;
+  /// Also a host that is not known.
+  [[nodiscard]] bool admits_host(const std::string& name) const;
   [[nodiscard]] bool is_open() const { return *this == PartitionAccess(); }
   friend bool operator==(const PartitionAccess&, const PartitionAccess&) = default;
 };

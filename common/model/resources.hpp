@@ -1,68 +1,47 @@
 #pragma once
 
-// What a job asks for, and what follows from that for each of its nodes.
+// What a job asks for, in the terms of its options. footprint.hpp says what it gets for that.
 
-#include "model/partition.hpp"
+#include "base/units.hpp"
+#include "model/gres.hpp"
+#include "model/job_table.hpp"
 
 namespace steward {
 
-/// A count of one GRES, such as `gpu:a100` or `shard`.
-struct Equipment {
-  std::string name;
-  std::uint64_t count = 0;
-  friend bool operator==(const Equipment&, const Equipment&) = default;
-};
-
-/// The resources that a job asks for. Zero stands for "not given".
+/// Zero stands for "not given".
 struct ResourceRequest {
-  std::uint64_t min_nodes = 0;
-  std::uint64_t max_nodes = 0;
-  std::uint64_t tasks = 0;
-  std::uint64_t tasks_per_node = 0;
-  std::uint64_t cpus_per_task = 0;
-  std::uint64_t cpus_per_node = 0;
+#define STEWARD_COUNT(id, name, traits, member, slurm) std::uint64_t member = 0;
+#define STEWARD_SHAPE(member, slurm) std::uint64_t member = 0;
+  STEWARD_JOB_FIELDS(STEWARD_SKIP, STEWARD_COUNT, STEWARD_SKIP, STEWARD_SHAPE)
+#undef STEWARD_COUNT
+#undef STEWARD_SHAPE
+  // The GRES.
+  Tres per_job = {};
+  Tres per_node = {};
+  Tres per_socket = {};
+  Tres per_task = {};
   std::uint64_t cpus_per_gpu = 0;
-  std::uint64_t sockets_per_node = 0;
-  std::uint64_t gpus = 0;
-  std::uint64_t gpus_per_node = 0;
-  std::uint64_t gpus_per_socket = 0;
-  std::uint64_t gpus_per_task = 0;
   Mebibytes memory_per_node = 0;
   Mebibytes memory_per_cpu = 0;
   Mebibytes memory_per_gpu = 0;
-  std::uint64_t cpus = 0;  ///< In all, as `NumCPUs` and the REST API give it.
-  std::uint64_t tasks_per_gpu = 0;
-  std::uint64_t cores_per_socket = 0;
-  std::uint64_t threads_per_core = 0;
-  Mebibytes tmp_disk = 0;
-  std::vector<Equipment> gres_per_node = {};  ///< Every GRES that it names, GPUs with a type too.
-  std::vector<Equipment> gres_per_job = {};
-  std::vector<Equipment> gres_per_task = {};
   bool all_memory = false;  ///< `--mem=0`
   bool exclusive = false;
+  bool keeps_cores = false;  ///< `--core-spec` or `--thread-spec`, which take whole nodes.
+  bool binds_gres = false;   ///< `--gres-flags=enforce-binding`
   bool overcommit = false;
+  bool spreads = false;         ///< `--spread-job`
+  bool prefers_fewest = false;  ///< `--use-min-nodes`: `max_nodes` is a cap, and not an aim.
+
   friend bool operator==(const ResourceRequest&, const ResourceRequest&) = default;
+  [[nodiscard]] bool asks_for_gres() const;
+  [[nodiscard]] bool asks_for_gpus() const;
+  /// As the user spelt them.
+  [[nodiscard]] Names gpu_types() const;
+  /// The CPUs in all that Slurm's clients send along with these tasks and nodes.
+  [[nodiscard]] std::uint64_t cpus_of_tasks() const;
 };
 
-/// The least that the job needs of its fullest node, however Slurm spreads it.
-struct NodeNeed {
-  std::uint64_t cpus = 1;
-  std::uint64_t gpus = 0;
-  Mebibytes memory = 0;
-  Mebibytes memory_per_cpu = 0;
-  bool all_memory = false;
-  bool all_cpus = false;
-};
-
-inline bool takes_whole_nodes(const ResourceRequest& resources, const Partition& partition) {
-  return resources.exclusive || partition.is_exclusive;
-}
-
-NodeNeed need_per_node(const ResourceRequest& resources, const MemoryDefaults& defaults);
-/// The least that the job needs of each node.
-NodeNeed need_of_every_node(ResourceRequest resources, const MemoryDefaults& defaults);
-std::uint64_t total_cpus(const ResourceRequest& resources);
-std::uint64_t total_gpus(const ResourceRequest& resources);
-std::string describe(const NodeNeed& need);
+inline constexpr std::array kGresScopes{&ResourceRequest::per_job, &ResourceRequest::per_node,
+                                        &ResourceRequest::per_socket, &ResourceRequest::per_task};
 
 }  // namespace steward

@@ -1,9 +1,89 @@
 #include "model/tres.hpp"
 
+#include <strings.h>
+
 #include "base/format.hpp"
 #include "base/strings.hpp"
 
 namespace steward {
+
+std::string_view Resource::type() const {
+  const std::size_t colon = name_.find(':');
+  return colon == std::string_view::npos ? std::string_view() : name_.substr(colon + 1);
+}
+
+bool Tres::IgnoringCase::operator()(std::string_view a, std::string_view b) const {
+  const int order = strncasecmp(a.data(), b.data(), std::min(a.size(), b.size()));
+  return order == 0 ? a.size() < b.size() : order < 0;
+}
+
+std::uint64_t Tres::other(std::string_view name) const {
+  const std::uint64_t* count = others_ == nullptr ? nullptr : lookup(*others_, name);
+  return count == nullptr ? 0 : *count;
+}
+
+std::uint64_t& Tres::add_other(std::string_view name) {
+  if (others_ == nullptr) others_ = new Others;
+  return (*others_)[std::string(name)];
+}
+
+void Tres::add_gres(std::string_view name, std::string_view type, std::uint64_t count) {
+  const auto add = [&](std::uint64_t& sum) { sum = plus(sum, count); };
+  add((*this)[Resource(name)]);
+  if (!type.empty()) add(add_other(text("{}:{}", name, type)));
+}
+
+template <typename Combine>
+Tres Tres::combined(const Tres& a, const Tres& b, Combine combine) {
+  Tres result;
+  for (std::size_t slot = 0; slot < kSlots; ++slot)
+    result.common_.of[slot] = combine(a.common_.of[slot], b.common_.of[slot]);
+  if (a.others_ == nullptr && b.others_ == nullptr) return result;
+  for (const Others* others : {a.others_, b.others_}) {
+    if (others == nullptr) continue;
+    for (const auto& [name, unused] : *others) {
+      if (const std::uint64_t count = combine(a.other(name), b.other(name)))
+        result.add_other(name) = count;
+    }
+  }
+  return result;
+}
+
+bool Tres::covers(const Tres& other) const {
+  for (std::size_t slot = 0; slot < kSlots; ++slot) {
+    if (common_.of[slot] < other.common_.of[slot]) return false;
+  }
+  return other.others_ == nullptr || std::ranges::all_of(*other.others_, [&](const auto& entry) {
+           return this->other(entry.first) >= entry.second;
+         });
+}
+
+Tres operator+(const Tres& a, const Tres& b) { return Tres::combined(a, b, plus); }
+Tres operator-(const Tres& a, const Tres& b) { return Tres::combined(a, b, minus); }
+
+Tres operator*(const Tres& a, std::uint64_t factor) {
+  return Tres::combined(a, {}, [=](std::uint64_t x, std::uint64_t) { return times(x, factor); });
+}
+
+Tres least(const Tres& a, const Tres& b) {
+  return Tres::combined(a, b, [](std::uint64_t x, std::uint64_t y) { return x < y ? x : y; });
+}
+
+Tres most(const Tres& a, const Tres& b) {
+  return Tres::combined(a, b, [](std::uint64_t x, std::uint64_t y) { return x < y ? y : x; });
+}
+
+Tres Tres::in_kinds_of(const Tres& other) const {
+  return combined(*this, other, [](std::uint64_t x, std::uint64_t y) { return y == 0 ? 0 : x; });
+}
+
+std::uint64_t Tres::count_of(const Tres& unit) const {
+  std::uint64_t count = UINT64_MAX;
+  unit.for_each([&](Resource resource, std::uint64_t each) {
+    count = std::min(count, (*this)[resource] / each);
+  });
+  return count;
+}
 
 std::string format_memory(std::uint64_t mebibytes) {
   constexpr std::uint64_t kGibibyte = 1024;
@@ -13,10 +93,13 @@ std::string format_memory(std::uint64_t mebibytes) {
 
 std::string describe(const Tres& amount) {
   Names parts;
-  if (amount.nodes != 0) parts.push_back(counted(amount.nodes, "node"));
-  if (amount.cpus != 0) parts.push_back(counted(amount.cpus, "CPU"));
-  if (amount.gpus != 0) parts.push_back(counted(amount.gpus, "GPU"));
-  if (amount.memory != 0) parts.push_back(format_memory(amount.memory) + " of memory");
+  amount.for_each([&](Resource resource, std::uint64_t count) {
+    parts.push_back(resource == kNode  ? counted(count, "node")
+                    : resource == kCpu ? counted(count, "CPU")
+                    : resource == kGpu ? counted(count, "GPU")
+                    : resource == kMem ? format_memory(count) + " of memory"
+                                       : text("{} of {}", count, printable(resource.name())));
+  });
   return parts.empty() ? "nothing" : join(parts, " and ");
 }
 

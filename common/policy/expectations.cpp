@@ -58,6 +58,7 @@ Expectation read_expectation(const Field& entry, const Policy& policy) {
   expected.place = entry.place();
   if (const auto user = entry.find("user")) expected.user.name = user->word();
   if (const auto groups = entry.find("groups")) expected.user.groups = sorted(groups->names());
+  if (const auto group = entry.find("primary_group")) expected.user.primary_group = group->word();
   for (const JobField field : kOptionFields.fields()) {
     if (const auto value = entry.find(name_of(field)))
       expected.job.push_back(read_value(*value, field));
@@ -78,8 +79,8 @@ void read_expectations(const Field& field, const Section& section, Policy& polic
 }  // namespace
 
 Section expect_section() {
-  Names keys{"user", "groups",  "accounts",   "update",    "owners",
-             "gets", "refused", "refused_by", "warned_by", "says"};
+  Names keys{"user",    "groups",     "accounts",  "update", "owners",       "gets",
+             "refused", "refused_by", "warned_by", "says",   "primary_group"};
   for (std::string& field : names_of(kOptionFields)) keys.push_back(std::move(field));
   return {"expect", std::move(keys), read_expectations};
 }

@@ -10,16 +10,16 @@ constexpr std::size_t kMostBorrowers = 64;
 
 Tres read_amount(const Field& entry) {
   Tres amount;
-  if (const auto cpus = entry.find("cpus")) amount.cpus = cpus->count();
-  if (const auto gpus = entry.find("gpus")) amount.gpus = gpus->count();
+  if (const auto cpus = entry.find("cpus")) amount[kCpu] = cpus->count();
+  if (const auto gpus = entry.find("gpus")) amount[kGpu] = gpus->count();
   if (const auto memory = entry.find("memory")) {
-    amount.memory = memory->take(parse_size(memory->word()));
-    if (amount.memory == 0) memory->refuse("expected a size above 0, such as 256G");
+    amount[kMem] = memory->take(parse_size(memory->word()));
+    if (amount[kMem] == 0) memory->refuse("expected a size above 0, such as 256G");
   }
   const auto count = entry.find("count");
   if (count && !amount.empty())
     count->refuse("count is for whole nodes, and does not go with cpus, gpus or memory");
-  if (count) return {.nodes = count->count()};
+  if (count) return {{kNode, count->count()}};
   if (amount.empty()) entry.refuse("give a count of nodes, or any of cpus, gpus and memory");
   return amount;
 }
@@ -57,11 +57,7 @@ void add_guarantee(const Field& entry, Policy& policy) {
     if (next.lend_up_to == kUnlimited) lend->refuse("lending without a limit is no guarantee");
   }
   if (const auto lend = entry.find("lend_to")) next.lend_to = read_borrowers(*lend, policy);
-  const GuaranteeIndex index = policy.guarantees.size();
-  Holders& holders = policy.holders;
-  for (const std::string& name : next.members.users) add_once(holders.by_user[name], index);
-  for (const std::string& name : next.members.groups) add_once(holders.by_group[name], index);
-  for (const std::string& name : next.members.accounts) add_once(holders.by_account[name], index);
+  policy.holders.members.add(policy.guarantees.size(), next.members);
   policy.guarantees.push_back(std::move(next));
 }
 
@@ -74,24 +70,15 @@ void read_guarantees(const Field& field, const Section& section, Policy& policy)
 
 }  // namespace
 
-std::vector<GuaranteeIndex> Holders::all_of(const Identity* user, std::string_view account) const {
+std::vector<GuaranteeIndex> Holders::all_of(const Principal& principal) const {
   std::vector<GuaranteeIndex> found;
-  const auto add = [&](const std::vector<GuaranteeIndex>* more) {
-    if (more == nullptr) return;
-    for (const GuaranteeIndex index : *more) add_once(found, index);
-  };
-  if (user != nullptr) add(lookup(by_user, user->name));
-  add(lookup(by_account, account));
-  if (user == nullptr || by_group.empty()) return found;
+  const auto add = [&](GuaranteeIndex index) { add_once(found, index); };
+  members.for_each(principal, kByUser, add);
+  members.for_each(principal, kByAccount, add);
   const auto before_groups = static_cast<std::ptrdiff_t>(found.size());
-  for (const std::string& group : user->groups) add(lookup(by_group, group));
+  members.for_each(principal, kByGroup, add);
   std::sort(found.begin() + before_groups, found.end());
   return found;
-}
-
-Holder Holders::of(const Identity* user, std::string_view account) const {
-  const std::vector<GuaranteeIndex> all = all_of(user, account);
-  return all.empty() ? kNoHolder : all.front();
 }
 
 BorrowerKinds Holders::kinds_of(std::string_view partition, std::string_view qos) const {

@@ -8,8 +8,6 @@ namespace steward {
 
 /// An index into the policy's guarantees.
 using GuaranteeIndex = std::size_t;
-using Holder = GuaranteeIndex;
-inline constexpr Holder kNoHolder = static_cast<Holder>(-1);
 
 /// One bit for each of `Holders::borrowers`.
 using BorrowerKinds = std::uint64_t;
@@ -33,16 +31,14 @@ struct GuaranteeEntry {
 
 /// Finds whose guarantees a job counts for, and whose it may borrow from.
 struct Holders {
-  ByName<std::vector<GuaranteeIndex>> by_user;
-  ByName<std::vector<GuaranteeIndex>> by_account;
-  ByName<std::vector<GuaranteeIndex>> by_group;
+  MemberIndex members;
   std::vector<Borrower> borrowers;
 
   /// A match by user comes before one by account, and that before one by group; then file order.
-  [[nodiscard]] std::vector<GuaranteeIndex> all_of(const Identity* user,
-                                                   std::string_view account) const;
-  /// The first of those.
-  [[nodiscard]] Holder of(const Identity* user, std::string_view account) const;
+  [[nodiscard]] std::vector<GuaranteeIndex> all_of(const Principal& principal) const;
+  [[nodiscard]] bool needs_user() const {
+    return members.names_any(kByUser) || members.names_any(kByGroup);
+  }
   [[nodiscard]] BorrowerKinds kinds_of(std::string_view partition, std::string_view qos) const;
 };
 

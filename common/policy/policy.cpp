@@ -43,7 +43,7 @@ Names Policy::named(Names Members::*kind) const {
     if (kind == &Members::users && !expected.user.name.empty()) names.push_back(expected.user.name);
   }
   if (rules && kind == &Members::groups)
-    add(rules->program.sought_in(static_cast<expr::VariableId>(JobField::kGroups)));
+    add(rules->program.compared_with(static_cast<expr::VariableId>(JobField::kGroups)));
   return sorted(std::move(names));
 }
 

@@ -41,9 +41,6 @@ struct Policy {
   /// How long anyone may run anywhere. Nothing if no class runs on any node.
   [[nodiscard]] std::optional<Minutes> guest_limit() const;
   [[nodiscard]] Minutes affiliate_limit() const;
-  [[nodiscard]] Holder holder_of(const Identity* user, std::string_view account) const {
-    return holders.of(user, account);
-  }
   /// Every user, or group, that the policy names.
   [[nodiscard]] Names named(Names Members::*kind) const;
 };

@@ -48,6 +48,7 @@ class RuleReader {
 
   Rule read(const Field& entry) {
     read_name(entry.require("name"));
+    rule_.place = entry.place();
     if (const auto mode = entry.find("mode"))
       rule_.is_audit = mode->one_of({"enforce", "audit"}) == "audit";
     if (const auto when = entry.find("when")) {
@@ -58,6 +59,7 @@ class RuleReader {
     if (const auto set = entry.find("set")) read_changes(*set, Action::kSet);
     if (const auto defaults = entry.find("default")) read_changes(*defaults, Action::kDefault);
     if (const auto add = entry.find("add")) read_changes(*add, Action::kAdd);
+    if (const auto remove = entry.find("remove")) read_changes(*remove, Action::kRemove);
     if (const auto choose = entry.find("choose")) {
       for (const Field& field : actions_of(*choose)) read_choice(field);
     }
@@ -89,7 +91,8 @@ class RuleReader {
   void check_actions(const Field& entry) const {
     if (rule_.writes.empty() && !rule_.refusal && !rule_.warning)
       entry.refuse(
-          "the rule does nothing; give it default, set, unset, add, choose, refuse or warn");
+          "the rule does nothing; give it default, set, unset, add, remove, choose, refuse or "
+          "warn");
     if (rule_.refusal && rule_.choices.empty() && (rule_.warning || !rule_.writes.empty()))
       entry.refuse("a rule that refuses cannot also warn or change the job; make two rules of it");
   }
@@ -128,15 +131,21 @@ class RuleReader {
 
   void read_changes(const Field& map, Action action) {
     for (const Field& entry : actions_of(map)) {
-      const auto field = action == Action::kAdd
-                             ? read_field_name(entry, entry.key(), kListFields, "add to")
-                             : read_field_name(entry, entry.key(), kSettableFields, "set");
+      const auto field = action < Action::kAdd
+                             ? read_field_name(entry, entry.key(), kSettableFields, "set")
+                             : read_field_name(entry, entry.key(), kListFields,
+                                               action == Action::kAdd ? "add to" : "remove from");
       if (!field) return;
       FieldChange change{action, {*field}, words(entry, read_field_text(entry, *field))};
       rule_.reads |= FieldSet(change.computed->reads);
       rule_.inputs |= FieldSet(change.computed->reads);
       if (action != Action::kSet) rule_.inputs.add(*field);
       rule_.writes.add(*field);
+      for (const FieldSet size : {kNodeFields, kCpuFields, kGpuFields, kMemoryFields}) {
+        if (action == Action::kSet && size.has(*field) && rule_.when &&
+            size.meets(FieldSet(rule_.when->reads)))
+          rule_.is_cap = true;
+      }
       if (change.computed->is_literal()) {
         change.literal = entry.take(parse_field_value(*field, change.computed->pieces[0].text));
         change.computed.reset();
@@ -247,7 +256,7 @@ std::string read_field_text(const Field& entry, JobField field) {
   Names parts;
   for (const Field& item : entry.items(kMostCandidates)) parts.push_back(source_of(item));
   if (parts.empty()) entry.refuse("the value is missing");
-  return join(parts, field == JobField::kConstraint ? "&" : ",");
+  return join(parts, field == JobField::kConstraint || field == JobField::kPrefer ? "&" : ",");
 }
 
 Section values_section() {
@@ -260,7 +269,8 @@ Section exempt_section() { return {"exempt", {}, read_exempt}; }
 
 Section rules_section() {
   return {"rules",
-          {"name", "when", "mode", "default", "set", "unset", "add", "choose", "refuse", "warn"},
+          {"name", "when", "mode", "default", "set", "unset", "add", "remove", "choose", "refuse",
+           "warn"},
           read_rules};
 }
 

@@ -12,9 +12,9 @@ inline constexpr std::size_t kMostRules = 2000;
 inline constexpr std::size_t kMostCandidates = 256;
 inline constexpr std::size_t kMostTableEntries = 10'000;  ///< Of all tables together.
 
-/// One field of a `default`, `set`, `unset` or `add`.
+/// One field of a `default`, `set`, `unset`, `add` or `remove`.
 struct FieldChange {
-  enum class Action { kUnset, kSet, kDefault, kAdd };
+  enum class Action { kUnset, kSet, kDefault, kAdd, kRemove };
   Action action = Action::kSet;
   FieldValue literal;
   std::optional<expr::Template> computed;  ///< In place of the literal's value.
@@ -41,11 +41,13 @@ struct Rule {
   FieldSet inputs;  ///< What its actions depend on.
   bool is_audit = false;
   bool has_holes = false;
+  bool is_cap = false;  ///< It sets the very size that its condition tests.
   std::vector<FieldChange> changes;
   std::vector<Choice> choices;
   std::optional<expr::Template> refusal;
   std::optional<expr::Template> warning;
   std::string name;
+  std::string place;
   std::string when_text;
 };
 

@@ -1,8 +1,9 @@
 #include "report/access.hpp"
 
 #include "admission/admit.hpp"
-#include "admission/gates.hpp"
-#include "admission/ownership.hpp"
+#include "limits/gates.hpp"
+#include "limits/look_up.hpp"
+#include "routing/ownership.hpp"
 
 namespace steward {
 namespace {
@@ -42,11 +43,11 @@ class Survey {
   void add_account(Job job) {
     look_up_names(site_, records_, job);
     const std::string any_qos = join(records_.association(job, "").value_or(Association()).qos);
-    for (const Membership& m : site_.candidates(job)) {
-      if (site_.is_member(job, m, any_qos))
+    for (const Membership& m : site_.candidates(job.principal())) {
+      if (site_.passes_gates(job, m, any_qos))
         add_once(access_.owners, site_.owners[m.owner].entry->name);
     }
-    for (const GuaranteeIndex index : site_.policy->holders.all_of(job.user, job.account))
+    for (const GuaranteeIndex index : site_.policy->holders.all_of(job.principal()))
       add_once(access_.guarantees, index);
     const Ownership ownership(site_, job, records_);
     for (std::size_t i = 0; i < open_.size(); ++i) {
@@ -77,7 +78,8 @@ class Survey {
                      const Ownership& ownership) {
     const Partition& partition = site_.cluster->partitions()[index];
     job.qos = qos;
-    const Gates gates(site_, job, records_, job.qos);
+    const Fit fit(site_, job);
+    const Gates gates(fit, records_, job.qos);
     if (auto reason = barrier(site_, records_, job, gates, partition)) {
       if (reasons_[index].empty()) reasons_[index] = std::move(*reason);
       return;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "admission/admit.hpp"
+#include "limits/look_up.hpp"
 
 namespace steward {
 
@@ -23,6 +23,7 @@ const Party& Attribution::party(Uid uid, std::string_view account, std::string_v
   Party party{users_(uid)};
   Job job{.user = party.user, .uid = uid, .account = lower(account), .qos = std::string(qos)};
   if (!account.empty()) look_up_names(site_, records_, job);
+  party.guarantees = site_.policy->holders.all_of(job.principal());
   for (const Membership& membership : site_.memberships(job)) {
     party.owners.push_back(membership.owner);
     for (std::optional owner = membership.owner; owner; owner = parent_of(*owner))

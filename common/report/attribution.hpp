@@ -15,6 +15,7 @@ struct Party {
   const Identity* user = nullptr;
   std::vector<OwnerIndex> owners;      ///< Those that it is a member of, as routing orders them.
   std::vector<OwnerIndex> affiliated;  ///< The same, with all their parents.
+  std::vector<GuaranteeIndex> guarantees;  ///< Those that it matches, the best first.
 };
 
 class Attribution {

@@ -1,6 +1,7 @@
 #include "report/explanation.hpp"
 
-#include "admission/gates.hpp"
+#include "limits/gates.hpp"
+#include "limits/look_up.hpp"
 
 namespace steward {
 namespace {

@@ -144,7 +144,7 @@ std::string row(const Usage& usage, std::string_view name, unsigned depth, bool 
       percent(use.own + use.lent, use.capacity), trend);
 }
 
-std::string section(const Usage& usage, Resource resource, std::string_view unit) {
+std::string section(const Usage& usage, Metered resource, std::string_view unit) {
   const Use& total = usage.total[resource];
   if (total.capacity <= 0) return "";
   std::string html = text(

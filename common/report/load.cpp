@@ -13,7 +13,7 @@ Tres LoadMeter::capacity(NodeIndex node) const {
   const auto amount = [&](Builtin kind) {
     return static_cast<std::uint64_t>(site_.nodes().column(kind)[node]);
   };
-  return {1, amount(kCpus), amount(kGpus), amount(kMemory)};
+  return {{kNode, 1}, {kCpu, amount(kCpus)}, {kGpu, amount(kGpus)}, {kMem, amount(kMemory)}};
 }
 
 void LoadMeter::add_running(Uid uid, std::string_view account, const NodeSet& nodes,
@@ -22,7 +22,7 @@ void LoadMeter::add_running(Uid uid, std::string_view account, const NodeSet& no
   std::size_t position = 0;
   nodes.for_each([&](NodeIndex node) {
     Tres amount = position < amounts.size() ? amounts[position++] : capacity(node);
-    amount.nodes = 1;
+    amount[kNode] = 1;
     if (const auto owner = attribution_.owner_of(node))
       (has(party.affiliated, *owner) ? own_ : lent_)[node] += amount;
   });

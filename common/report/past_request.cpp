@@ -30,7 +30,7 @@ bool is_routed_or_default(const Site& site, const std::vector<const Partition*>&
 void read_resources(const PastJob& past, const Partition& partition, ResourceRequest& resources) {
   resources.min_nodes = past.asked_nodes > 1 ? past.asked_nodes : 0;
   resources.cpus = past.asked_cpus > 1 ? past.asked_cpus : 0;
-  resources.gpus = past.asked_gpus;
+  resources.per_job[kGpu] = past.asked_gpus;
   if (past.memory_per_node != partition.memory.per_node)
     resources.memory_per_node = past.memory_per_node;
   if (past.memory_per_cpu != partition.memory.per_cpu)
@@ -54,7 +54,8 @@ FieldSet unknown_fields(const PastJob& past, const HistoryScope& scope, bool kno
   FieldSet unknown = missing_fields(scope);
   if (!knows_command) unknown.add(JobField::kInteractive);
   if (scope.has_gpus && past.asked_gpus == 0)
-    unknown = unknown - FieldSet{JobField::kGpuType, JobField::kGpusPerNode};
+    unknown = unknown - kGpuFields -
+              FieldSet{JobField::kGpuType, JobField::kCpusPerGpu, JobField::kMemPerGpu};
   if (past.asked_cpus == 1) {
     unknown = unknown - FieldSet{JobField::kTasks, JobField::kTasksPerNode, JobField::kCpusPerTask,
                                  JobField::kCpusPerNode};
@@ -78,12 +79,18 @@ bool gave_its_time(std::optional<Minutes> limit, std::string_view command_line,
 }
 
 FieldSet missing_fields(const HistoryScope& scope) {
-  FieldSet missing{JobField::kMaxNodes,    JobField::kTasks,         JobField::kTasksPerNode,
-                   JobField::kCpusPerTask, JobField::kCpusPerNode,   JobField::kThreadsPerCore,
-                   JobField::kGpusPerNode, JobField::kGpuType,       JobField::kExclusive,
-                   JobField::kRequeue,     JobField::kArraySize,     JobField::kAdminComment,
-                   JobField::kNodelist,    JobField::kExclude,       JobField::kMailUser,
-                   JobField::kWantsMail,   JobField::kArgumentCount, JobField::kArgumentLength};
+  constexpr FieldSet kRecorded{JobField::kAccount,   JobField::kQos,
+                               JobField::kPartition, JobField::kPartitionMaxTime,
+                               JobField::kClass,     JobField::kTime,
+                               JobField::kNodes,     JobField::kCpus,
+                               JobField::kMemory,    JobField::kMemPerCpu,
+                               JobField::kGpus,      JobField::kInteractive,
+                               JobField::kName,      JobField::kComment,
+                               JobField::kWckey,     JobField::kConstraint,
+                               JobField::kLicenses,  JobField::kReservation,
+                               JobField::kWorkDir,   JobField::kOutput,
+                               JobField::kError,     JobField::kUpdating};
+  FieldSet missing = kAllFields - kUserFields - kRecorded;
   if (!scope.has_gpus) missing.add(JobField::kGpus);
   if (!scope.has_comments) missing.add(JobField::kComment);
   if (!scope.has_licenses) missing.add(JobField::kLicenses);

@@ -1,6 +1,6 @@
 #include "report/replay.hpp"
 
-#include "admission/gates.hpp"
+#include "limits/gates.hpp"
 #include "report/past_request.hpp"
 
 namespace steward {

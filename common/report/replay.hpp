@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include <array>
 #include <map>
 

@@ -9,14 +9,12 @@ constexpr std::array<Builtin, 2> kAttributes{kCpus, kGpus};
 constexpr std::int64_t kMostSteps = 130;
 
 struct GuaranteeUnit {
-  Tres::Kind kind;
+  Resource kind;
   const char* name;
   double size;
 };
-constexpr std::array<GuaranteeUnit, 4> kUnits{{{&Tres::nodes, "node", 1},
-                                               {&Tres::cpus, "CPU", 1},
-                                               {&Tres::gpus, "GPU", 1},
-                                               {&Tres::memory, "GiB", 1024}}};
+constexpr std::array<GuaranteeUnit, 4> kUnits{
+    {{kNode, "node", 1}, {kCpu, "CPU", 1}, {kGpu, "GPU", 1}, {kMem, "GiB", 1024}}};
 
 std::int64_t step_for(const TimeSpan& period) {
   constexpr std::int64_t kHour = 3600;
@@ -72,7 +70,7 @@ UsageMeter::UsageMeter(const Site& site, const Records& records, const TimeSpan&
                              owner.depth, usage_.total});
   }
   for (OwnerIndex owner = 0; owner < site.owners.size(); ++owner) {
-    for (const Resource resource : {kCpuTime, kGpuTime}) {
+    for (const Metered resource : {kCpuTime, kGpuTime}) {
       const double amount = site.nodes().total(kAttributes[resource], site.owners[owner].nodes);
       for (std::optional up = owner; up; up = attribution_.parent_of(*up))
         usage_.owners[*up].use[resource].capacity += amount * static_cast<double>(period.seconds());
@@ -113,7 +111,7 @@ void UsageMeter::add(const PastJob& job) {
   // The pool takes whatever no owner's node has, so that nothing is lost.
   std::vector<Share> shares{
       {std::nullopt, {static_cast<double>(job.cpus), static_cast<double>(job.gpus)}}};
-  for (const Resource resource : {kCpuTime, kGpuTime}) {
+  for (const Metered resource : {kCpuTime, kGpuTime}) {
     const std::uint64_t total = resource == kCpuTime ? job.cpus : job.gpus;
     if (total == 0) continue;
     const std::vector<double> amounts = divide(total, kAttributes[resource]);
@@ -126,13 +124,13 @@ void UsageMeter::add(const PastJob& job) {
     }
   }
   for (const Share& share : shares) {
-    for (const Resource resource : {kCpuTime, kGpuTime}) book(job, party, share, resource);
+    for (const Metered resource : {kCpuTime, kGpuTime}) book(job, party, share, resource);
   }
   book_guarantees(job, party);
 }
 
 void UsageMeter::book(const PastJob& job, const Party& party, const Share& share,
-                      Resource resource) {
+                      Metered resource) {
   const double amount = share.amounts[resource] * static_cast<double>(job.seconds);
   if (amount <= 0) return;
   for (std::optional up = share.host; up; up = attribution_.parent_of(*up)) {
@@ -153,9 +151,8 @@ void UsageMeter::book(const PastJob& job, const Party& party, const Share& share
 void UsageMeter::book_guarantees(const PastJob& job, const Party& party) {
   if (site_.guarantees.empty()) return;
   const Holders& holders = site_.policy->holders;
-  const Claim claim =
-      site_.guarantees.narrow({holders.all_of(party.user, lower(job.account)), kUnlimited,
-                               holders.kinds_of(job.partition, job.qos)});
+  const Claim claim = site_.guarantees.narrow(
+      {party.guarantees, kUnlimited, holders.kinds_of(job.partition, job.qos)});
   if (claim.guarantees.empty()) return;
   const std::vector<double> cpus = divide(job.cpus, kCpus);
   const std::vector<double> gpus = divide(job.gpus, kGpus);
@@ -176,9 +173,9 @@ std::vector<GuaranteeUsage> UsageMeter::guarantee_usage() const {
   for (GuaranteeIndex index = 0; index < site_.guarantees.size(); ++index) {
     for (std::size_t i = 0; i < kUnits.size(); ++i) {
       const auto& [kind, unit, size] = kUnits.at(i);
-      const auto amount = static_cast<double>(site_.guarantees[index].amount.*kind);
+      const auto amount = static_cast<double>(site_.guarantees[index].amount[kind]);
       if (amount == 0) continue;
-      if (kind == &Tres::gpus && !usage_.has_gpus) continue;
+      if (kind == kGpu && !usage_.has_gpus) continue;
       rows.push_back({site_.policy->guarantees[index].name, unit,
                       amount / size * static_cast<double>(usage_.period.seconds()),
                       holders_use_[index].at(i) / size});
@@ -205,7 +202,7 @@ Usage UsageMeter::result() const {
   for (const OwnerIndex index : tree_order(*site_.policy)) {
     const OwnerUsage& owner = usage.owners.emplace_back(usage_.owners[index]);
     if (!owner.parent.empty()) continue;
-    for (const Resource resource : {kCpuTime, kGpuTime})
+    for (const Metered resource : {kCpuTime, kGpuTime})
       add_to(usage.total[resource], owner.use[resource]);
   }
   if (usage.records == 0) usage.notes.push_back(text("no job ran {}", describe(usage.period)));

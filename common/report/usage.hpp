@@ -24,13 +24,13 @@ struct Use {
   [[nodiscard]] bool is_empty() const { return capacity + borrowed + pool <= 0; }
 };
 
-enum Resource : std::size_t { kCpuTime, kGpuTime };
+enum Metered : std::size_t { kCpuTime, kGpuTime };
 
 struct OwnerUsage {
   std::string name;
   std::string parent;
   unsigned depth = 0;
-  std::array<Use, 2> use;  ///< By `Resource`.
+  std::array<Use, 2> use;  ///< By `Metered`.
 };
 
 /// One amount of a guarantee, in seconds of that resource.
@@ -53,7 +53,7 @@ struct Usage {
   Names notes;  ///< What the reader should know of these figures.
 
   /// By all jobs on all nodes, as sacct counts.
-  [[nodiscard]] double used(Resource resource) const {
+  [[nodiscard]] double used(Metered resource) const {
     return total[resource].own + total[resource].lent + total[resource].pool;
   }
 };
@@ -76,7 +76,7 @@ class UsageMeter {
 
   void find_nodes(const PastJob& job);
   [[nodiscard]] std::vector<double> divide(std::uint64_t total, Builtin attribute) const;
-  void book(const PastJob& job, const Party& party, const Share& share, Resource resource);
+  void book(const PastJob& job, const Party& party, const Share& share, Metered resource);
   void book_guarantees(const PastJob& job, const Party& party);
   [[nodiscard]] std::vector<GuaranteeUsage> guarantee_usage() const;
   void add_over_time(std::vector<double>& steps, const TimeSpan& ran, double amount) const;

@@ -18,12 +18,6 @@ class Binder : public Binding {
   using Binding::Binding;
 
   void run() {
-    for (std::size_t i = 0; i < kBuiltinCount; ++i) {
-      const Column& column = site_.nodes().column(i);
-      site_.least[i] = HUGE_VAL;
-      site_.nodes().all().for_each(
-          [&](NodeIndex n) { site_.least[i] = std::min(site_.least[i], column[n]); });
-    }
     for (const AttributeEntry& attribute : policy_.attributes) bind_attribute(attribute);
     bind_owner_terms(*this);
     for (const FlavorEntry& flavor : policy_.flavors) bind_flavor(flavor);
@@ -137,10 +131,7 @@ class Binder : public Binding {
     site_.catalog.add_owner(entry.name, owner.nodes);
     warn_of_strangers(entry.place, entry.members);
     const OwnerIndex index = site_.owners.size();
-    for (const std::string& group : owner.members.groups)
-      site_.owners_by[kByGroup][group].push_back(index);
-    for (const std::string& name : owner.members.accounts)
-      site_.owners_by[kByAccount][name].push_back(index);
+    site_.members.add(index, owner.members);
     if (owner.members.everyone) site_.unlisted_owners.push_back(index);
     site_.owners.push_back(std::move(owner));
   }
@@ -169,10 +160,6 @@ bool is_indifferent_to_weights(const Policy& policy) {
 
 std::shared_ptr<const Site> with_weights(const Site& site, Column weights) {
   auto copy = std::make_shared<Site>(site);
-  copy->least[kWeight] = HUGE_VAL;
-  site.nodes().all().for_each([&](NodeIndex node) {
-    copy->least[kWeight] = std::min(copy->least[kWeight], weights[node]);
-  });
   copy->cluster = site.cluster->with_weights(std::move(weights));
   copy->catalog.set_nodes(copy->cluster->shared_nodes());
   return copy;

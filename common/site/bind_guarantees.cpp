@@ -34,10 +34,9 @@ class GuaranteeBinder : public Binding {
   [[nodiscard]] NodeSet home_ground(const Members& members, Reach reach) const {
     NodeSet common = site_.nodes().all();
     const auto narrow = [&](const Identity* user, std::string_view account) {
+      const Job job{.user = user, .account = std::string(account)};
       NodeSet nodes = site_.affiliated_nodes(
-          reach == Reach::kWithAnyQos
-              ? site_.memberships(user, account)
-              : site_.candidates({.user = user, .account = std::string(account)}));
+          reach == Reach::kWithAnyQos ? site_.memberships(job) : site_.candidates(job.principal()));
       if (site_.pool != nullptr) nodes |= site_.pool->nodes;
       common &= nodes;
     };
@@ -55,10 +54,7 @@ class GuaranteeBinder : public Binding {
       return std::includes(all.begin(), all.end(), some.begin(), some.end());
     };
     const auto in_groups = [&](const std::string& name) {
-      const Identity* user = lookup(roster_.users, name);
-      return user != nullptr &&
-             std::find_first_of(user->groups.begin(), user->groups.end(), partition.groups.begin(),
-                                partition.groups.end()) != user->groups.end();
+      return partition.admits_groups_of({lookup(roster_.users, name)});
     };
     return (partition.groups.empty() ||
             (members.accounts.empty() && within(members.groups, partition.groups) &&
@@ -117,8 +113,8 @@ class GuaranteeBinder : public Binding {
 
   /// What a job of one CPU gets by default, so that a CPU which is kept can be used.
   [[nodiscard]] Mebibytes memory_per_cpu(const GuaranteeEntry& entry) const {
-    if (entry.amount.memory != 0 && entry.amount.cpus != 0)
-      return entry.amount.memory / entry.amount.cpus;
+    if (entry.amount[kMem] != 0 && entry.amount[kCpu] != 0)
+      return entry.amount[kMem] / entry.amount[kCpu];
     const Partition* partition = partition_in(entry.from);
     if (partition == nullptr) partition = site_.cluster->default_partition();
     return std::max<Mebibytes>(partition == nullptr ? 0 : partition->memory.per_cpu, 1);
@@ -137,7 +133,7 @@ class GuaranteeBinder : public Binding {
     next.closed = closed_nodes(entry, next.pool);
     if (site_.cluster->settings().counts_memory) {
       next.memory_per_cpu = memory_per_cpu(entry);
-    } else if (entry.amount.memory != 0) {
+    } else if (entry.amount[kMem] != 0) {
       error(entry.place,
             "Slurm does not count memory here, so none can be kept; use CR_Core_Memory or the like "
             "in SelectTypeParameters");
@@ -160,10 +156,8 @@ class GuaranteeBinder : public Binding {
     const NodeTable& table = site_.nodes();
     std::vector<Tres> all(table.index_limit());
     table.all().for_each([&](NodeIndex node) {
-      const auto read = [&](Builtin row) {
-        return static_cast<std::uint64_t>(table.column(row)[node]);
-      };
-      all[node] = {.cpus = read(kCpus), .gpus = read(kGpus), .memory = read(kMemory)};
+      const Tres& has = table.kind_of(node).capacity;
+      for (const Resource kind : kShareKinds) all[node][kind] = has[kind];
     });
     return all;
   }
@@ -173,7 +167,7 @@ class GuaranteeBinder : public Binding {
     std::vector<Matching::Demand> demands;
     demands.reserve(order.size());
     for (const GuaranteeIndex index : order)
-      demands.push_back({&bound_[index].pool, bound_[index].amount.nodes});
+      demands.push_back({&bound_[index].pool, bound_[index].amount[kNode]});
     if (site_.guarantees.most_nodes() <= site_.guarantees.pool_of(order.front()).size) return true;
     Matching matching(demands, Matching::From::kBack);
     matching.offer(site_.nodes().all());

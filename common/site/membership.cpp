@@ -3,32 +3,13 @@
 #include "site/site.hpp"
 
 namespace steward {
-namespace {
 
-bool passes(const Names& allowed, const Names& denied, const Names& names) {
-  const auto is_on = [&](const Names& list) {
-    return std::ranges::any_of(
-        names, [&](const std::string& name) { return std::ranges::binary_search(list, name); });
-  };
-  return (allowed.empty() || is_on(allowed)) && !is_on(denied);
-}
-
-}  // namespace
-
-std::vector<Membership> Site::candidates(const Job& job) const {
+std::vector<Membership> Site::candidates(const Principal& principal) const {
   std::vector<Membership> found;
-  const auto add = [&](const std::vector<OwnerIndex>* indexes, MemberKind kind) {
-    if (indexes == nullptr) return;
-    for (const OwnerIndex owner : *indexes) found.push_back({owner, kind});
-  };
-  if (job.user != nullptr) {
-    for (const std::string& group : job.user->groups)
-      add(lookup(owners_by[kByGroup], group), kByGroup);
-  }
-  if (!job.account.empty()) add(lookup(owners_by[kByAccount], job.account), kByAccount);
-  for (const std::string& parent : job.parent_accounts)
-    add(lookup(owners_by[kByAccount], parent), kByAccount);
-  add(&unlisted_owners, kByGroup);
+  for (const MemberKind kind : {kByGroup, kByAccount})
+    members.for_each(principal, kind, [&](OwnerIndex owner) { found.push_back({owner, kind}); });
+  for (const OwnerIndex owner : unlisted_owners) found.push_back({owner, kByGroup});
+  if (found.size() <= 1) return found;
   // Nodes that are everyone's come after the user's own.
   const auto rank = [&](const Membership& m) {
     return std::tuple(owners[m.owner].is_public(), ~owners[m.owner].depth, m.owner, m.kind);
@@ -42,16 +23,16 @@ std::vector<Membership> Site::candidates(const Job& job) const {
 }
 
 std::vector<Membership> Site::memberships(const Job& job) const {
-  std::vector<Membership> found = candidates(job);
+  std::vector<Membership> found = candidates(job.principal());
   std::erase_if(found, [&](const Membership& candidate) {
-    return !is_member(job, candidate, job.qos.empty() ? job.default_qos : job.qos);
+    return !passes_gates(job, candidate, job.qos.empty() ? job.default_qos : job.qos);
   });
   return found;
 }
 
 // Where a list of groups or accounts has vouched for the job, what is not known of it, such as a
 // past job's submit host, does not count against it.
-bool Site::is_member(const Job& job, Membership candidate, std::string_view qos) const {
+bool Site::passes_gates(const Job& job, Membership candidate, std::string_view qos) const {
   const Owner& owner = owners[candidate.owner];
   if (owner.adopted == nullptr) return true;
   const std::optional<PartitionAccess>& access = owner.access[candidate.kind];
@@ -60,19 +41,12 @@ bool Site::is_member(const Job& job, Membership candidate, std::string_view qos)
   if (!is_listed && access->needs_reservation && job.reservation_name.empty()) return false;
   if (access->is_root_only && job.uid != 0U && job.uid != cluster->settings().slurm_user)
     return false;
-  if (!access->groups.empty() &&
-      (job.user == nullptr || !passes(access->groups, {}, job.user->groups)))
+  if (!access->admits_groups_of(job.principal()) || !access->admits_host(job.submit_host))
     return false;
-  if (!job.submit_host.empty() && !passes(access->submit_hosts, {}, {job.submit_host}))
-    return false;
-  Names accounts = job.parent_accounts;
-  accounts.push_back(job.account);
-  if (!job.account.empty() && !passes(access->accounts, access->denied_accounts, accounts))
-    return false;
+  if (!job.account.empty() && !access->admits_account_of(job.principal())) return false;
   if (qos.empty()) return is_listed || access->allowed_qos.empty();
-  return std::ranges::any_of(split_list(lower(qos)), [&](const std::string& name) {
-    return passes(access->allowed_qos, access->denied_qos, {name});
-  });
+  return std::ranges::any_of(split_list(lower(qos)),
+                             [&](const std::string& name) { return access->admits_qos(name); });
 }
 
 }  // namespace steward

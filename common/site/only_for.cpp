@@ -5,46 +5,54 @@
 namespace steward {
 namespace {
 
-/// What the job would have on one node.
 class NeedFacts final : public expr::Facts {
  public:
-  NeedFacts(const NodeNeed& need, double node_cpus, double node_memory) {
-    const double cpus = need.all_cpus ? node_cpus : static_cast<double>(need.cpus);
-    const double memory =
-        std::max(static_cast<double>(need.memory), cpus * static_cast<double>(need.memory_per_cpu));
-    amounts_[OnlyFor::kCpus] = cpus;
-    amounts_[OnlyFor::kMemory] = need.all_memory ? node_memory : memory;
-    amounts_[OnlyFor::kGpus] = static_cast<double>(need.gpus);
-  }
+  explicit NeedFacts(const Tres& need) : need_(need) {}
 
   double amount(expr::VariableId id, const expr::Selection& /*at*/) override {
-    return amounts_[id];
+    return static_cast<double>(need_[id == OnlyFor::kCpus   ? kCpu
+                                     : id == OnlyFor::kGpus ? kGpu
+                                                            : kMem]);
   }
 
  private:
-  std::array<double, 3> amounts_{};
+  const Tres& need_;
 };
 
-bool passes(const OnlyFor& only_for, const NodeNeed& need, double node_cpus, double node_memory) {
-  NeedFacts facts(need, node_cpus, node_memory);
+bool passes(const OnlyFor& only_for, const Tres& need) {
+  NeedFacts facts(need);
   return expr::Evaluator(*only_for.program, facts).holds(only_for.test);
 }
 
 }  // namespace
 
-NodeSet off_limits(const Site& site, const NodeNeed& need) {
+Tres need_per_node(const Demand& demand) { return demand.of_fullest_node(demand.widest); }
+
+std::string describe_need(const Demand& demand, const Tres& need) {
+  return text("memory={} cpus={} gpus={}",
+              demand.asked->all_memory ? "all" : text("{}M", need[kMem]), need[kCpu], need[kGpu]);
+}
+
+NodeSet off_limits(const Site& site, const Demand& demand) {
+  const ResourceRequest& asked = *demand.asked;
+  const Tres need = need_per_node(demand);
   NodeSet barred;
   for (const Flavor& flavor : site.flavors) {
     const OnlyFor& only_for = flavor.entry->only_for;
     if (only_for.empty()) continue;
-    if (need.all_cpus || need.all_memory) {
-      barred |= flavor.nodes.where([&](NodeIndex node) {
-        return !passes(only_for, need, site.nodes().column(kCpus)[node],
-                       site.nodes().column(kMemory)[node]);
-      });
-    } else if (!passes(only_for, need, 0, 0)) {
-      barred |= flavor.nodes;
+    if (!asked.exclusive && !asked.all_memory) {
+      if (!passes(only_for, need)) barred |= flavor.nodes;
+      continue;
     }
+    barred |= flavor.nodes.where([&](NodeIndex node) {
+      const auto all = [&](Builtin row) {
+        return static_cast<std::uint64_t>(site.nodes().column(row)[node]);
+      };
+      Tres there = need;
+      if (asked.exclusive) there[kCpu] = all(kCpus);
+      there[kMem] = asked.all_memory ? all(kMemory) : demand.memory_with(there[kCpu], there[kGpu]);
+      return !passes(only_for, there);
+    });
   }
   return barred;
 }

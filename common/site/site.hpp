@@ -21,10 +21,6 @@ struct Findings {
   void add(const Findings& more);
 };
 
-/// Slurm requires both AllowGroups and AllowAccounts where both are set. So members of each kind
-/// need a partition of their own.
-enum MemberKind : std::size_t { kByGroup, kByAccount };
-
 /// A partition that the policy needs.
 struct ManagedPartition {
   enum class Role { kOwn, kAffiliates, kSpan, kShared, kPreemptible };
@@ -44,7 +40,8 @@ struct ManagedPartition {
   [[nodiscard]] const Partition& partition() const { return actual != nullptr ? *actual : wanted; }
 };
 
-/// For each kind of member, an index into the managed partitions.
+/// For members by group and by account, an index into the managed partitions. Each kind needs its
+/// own, since Slurm requires both AllowGroups and AllowAccounts where both are set.
 using MemberPartitions = std::array<std::optional<std::size_t>, 2>;
 
 struct Owner {
@@ -95,9 +92,8 @@ struct Site {
   std::vector<Flavor> flavors;
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   Guarantees guarantees;
-  std::array<ByName<std::vector<OwnerIndex>>, 2> owners_by;  ///< By kind, then by name.
-  std::vector<OwnerIndex> unlisted_owners;    ///< Those that list no group or account.
-  std::array<double, kBuiltinCount> least{};  ///< The smallest value that any node has.
+  MemberIndex members;                      ///< Of the owners.
+  std::vector<OwnerIndex> unlisted_owners;  ///< Those that list no group or account.
   Findings findings;
   /// A digest of the policy and of the partitions that it routes to. A job that was routed under
   /// another may be due for another list.
@@ -109,16 +105,11 @@ struct Site {
   [[nodiscard]] const ManagedPartition* managed_named(std::string_view name) const;
   /// The owners that list the job's user or account, or list nobody: deepest first, then in file
   /// order. The other gates of an adopted partition may still keep the job out.
-  [[nodiscard]] std::vector<Membership> candidates(const Job& job) const;
+  [[nodiscard]] std::vector<Membership> candidates(const Principal& principal) const;
   /// Those of the candidates whose gates the job passes.
   [[nodiscard]] std::vector<Membership> memberships(const Job& job) const;
-  /// For any job of this user and account.
-  [[nodiscard]] std::vector<Membership> memberships(const Identity* user,
-                                                    std::string_view account) const {
-    return memberships({.user = user, .account = std::string(account)});
-  }
   /// Whether the job passes the candidate's gates with this QOS, or with any of this list.
-  [[nodiscard]] bool is_member(const Job& job, Membership candidate, std::string_view qos) const;
+  [[nodiscard]] bool passes_gates(const Job& job, Membership candidate, std::string_view qos) const;
   /// The partition of a class with `preempt`.
   [[nodiscard]] const ManagedPartition* partition_of(const JobClass& job_class) const;
   /// Whether the site had this partition before the policy: it is adopted, or none of the policy's.

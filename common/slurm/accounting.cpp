@@ -1,23 +1,37 @@
 #include "slurm/accounting.hpp"
 
+#include <filesystem>
+
+#include "rules/job_lists.hpp"
 #include "slurm/partitions.hpp"
+
+#pragma weak slurm_conf
 
 namespace steward {
 namespace {
 
-/// Lowers `limits` to an array of TRES limits, none of which a single job can exceed.
+/// Visits each of an array's limits that is set, and is on a resource that a footprint has.
+template <typename Visit>
+void for_each_limit(const std::uint64_t* limits, const AccountingTables& tables, Visit visit) {
+  constexpr std::string_view kGres = "gres/";
+  for (std::size_t i = 0; limits != nullptr && i < tables.tres.size(); ++i) {
+    if (limits[i] >= NO_VAL64) continue;
+    if (i == TRES_ARRAY_CPU || i == TRES_ARRAY_MEM || i == TRES_ARRAY_NODE) {
+      // A limit of no CPUs is how a site suspends an account, whose jobs are meant to wait.
+      if (limits[i] != 0)
+        visit(i == TRES_ARRAY_CPU ? kCpu : i == TRES_ARRAY_MEM ? kMem : kNode, limits[i]);
+    } else if (view(tables.tres[i]).starts_with(kGres)) {
+      visit(Resource(view(tables.tres[i]).substr(kGres.size())), limits[i]);
+    }
+  }
+}
+
+/// No single job can exceed any of these limits.
 void lower_to(JobLimits& limits, const std::uint64_t* tres, const AccountingTables& tables) {
-  if (tres == nullptr) return;
-  const auto lower_one = [&](std::uint64_t& limit, std::size_t position) {
-    const std::uint64_t value = given(tres[position]);
-    if (value != 0 && (limit == 0 || value < limit)) limit = value;
-  };
-  lower_one(limits.max_cpus, TRES_ARRAY_CPU);
-  lower_one(limits.max_nodes, TRES_ARRAY_NODE);
-  lower_one(limits.max_memory, TRES_ARRAY_MEM);
-  if (!tables.gpu_position) return;
-  lower_one(limits.max_gpus, *tables.gpu_position);
-  limits.forbids_gpus = limits.forbids_gpus || tres[*tables.gpu_position] == 0;
+  for_each_limit(tres, tables, [&](Resource resource, std::uint64_t limit) {
+    std::uint64_t& too_much = limits.too_much[resource];
+    if (too_much == 0 || limit < too_much) too_much = limit + 1;
+  });
 }
 
 std::optional<Minutes> max_wall(std::uint32_t minutes) {
@@ -40,10 +54,9 @@ Qos qos_of(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
   for (const std::uint64_t* tres : {record.max_tres_pj_ctld, record.max_tres_pu_ctld,
                                     record.max_tres_pa_ctld, record.grp_tres_ctld})
     lower_to(qos.limits, tres, tables);
-  JobLimits least;
-  lower_to(least, record.min_tres_pj_ctld, tables);
-  qos.limits.min_cpus = least.max_cpus;
-  qos.limits.min_gpus = least.max_gpus;
+  for_each_limit(record.min_tres_pj_ctld, tables, [&](Resource resource, std::uint64_t limit) {
+    qos.limits.least[resource] = limit;
+  });
   qos.lifts_max_time = (record.flags & QOS_FLAG_PART_TIME_LIMIT) != 0;
   qos.lifts_max_nodes = (record.flags & QOS_FLAG_PART_MAX_NODE) != 0;
   qos.lifts_min_nodes = (record.flags & QOS_FLAG_PART_MIN_NODE) != 0;
@@ -57,25 +70,34 @@ Qos qos_of(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
 
 }  // namespace
 
-std::optional<std::size_t> gpu_position(char* const* names, std::size_t count) {
-  for (std::size_t i = 0; names != nullptr && i < count; ++i) {
-    if (view(names[i]) == "gres/gpu") return i;
+Names parents_of([[maybe_unused]] const slurmdb_assoc_rec_t& record) {
+  Names parents;
+#if STEWARD_SLURM_SINCE(23, 11)
+  // A lineage is `/faculty/lab/0-user/`, and leaves out the root.
+  parents.emplace_back("root");
+  for (const std::string_view level : split(view(record.lineage), '/')) {
+    if (same_word(level, view(record.acct))) break;
+    if (!level.empty()) parents.emplace(parents.begin(), level);
   }
-  return std::nullopt;
+#endif
+  return parents;
+}
+
+std::optional<bool> is_configured_license(const std::string& name) {
+  for (const auto& license : licenses_of(view(slurm_conf.licenses))) {
+    if (license.first == name) return true;
+  }
+  std::error_code error;
+  const auto resources =
+      std::filesystem::path(view(slurm_conf.slurm_conf)).parent_path() / "resources.yaml";
+  return has(name, '@') || exists(resources, error) ? std::nullopt : std::optional(false);
 }
 
 Association association_of(const slurmdb_assoc_rec_t& record, const AccountingTables& tables) {
   Association association;
   association.account = lower(view(record.acct));
   association.is_for_partition = !view(record.partition).empty();
-#if STEWARD_SLURM_SINCE(23, 11)
-  // A lineage is `/faculty/lab/0-user/`, and leaves out the root.
-  association.parents.emplace_back("root");
-  for (const std::string_view level : split(view(record.lineage), '/')) {
-    if (level == association.account) break;
-    if (!level.empty()) association.parents.emplace_back(level);
-  }
-#endif
+  association.parents = parents_of(record);
   if (record.usage != nullptr) association.qos = qos_names(record.usage->valid_qos, tables);
   // As assoc_mgr_get_default_qos_info() chooses.
   std::uint32_t id = given(record.def_qos_id);

@@ -9,12 +9,14 @@ namespace steward {
 
 struct AccountingTables {
   SlurmList qos = nullptr;
-  std::optional<std::size_t> gpu_position;  ///< In each array of TRES limits.
+  std::span<char*> tres;  ///< Their names, in the order of each array of limits.
   std::uint32_t root_default_qos = 0;
 };
 
-/// The place of `gres/gpu` among the names of the TRES.
-std::optional<std::size_t> gpu_position(char* const* names, std::size_t count);
+/// The accounts above the association's, nearest first. Known from 23.11.
+Names parents_of(const slurmdb_assoc_rec_t& record);
+/// Nothing if the licence may be slurmdbd's, or one of resources.yaml.
+std::optional<bool> is_configured_license(const std::string& name);
 
 Association association_of(const slurmdb_assoc_rec_t& record, const AccountingTables& tables);
 std::optional<Qos> find_qos(const std::string& name, const AccountingTables& tables);

@@ -6,9 +6,11 @@ namespace steward {
 namespace {
 
 // Bits of SelectTypeParameters, whose constants Slurm has renamed.
+constexpr std::uint16_t kSingleCpu = 1;
 constexpr std::uint16_t kSocket = 2;
 constexpr std::uint16_t kCore = 4;
 constexpr std::uint16_t kCountsMemory = 16;
+constexpr std::uint16_t kOneTaskPerCore = 0x100;
 
 /// Sorted; empty for ALL.
 Names gate_of(std::string_view allowed) {
@@ -51,11 +53,23 @@ void read_limits(const partition_info_t& info, const slurm_conf_t& conf, Partiti
   partition.min_nodes = given(info.min_nodes);
   partition.max_nodes = given(info.max_nodes);
   partition.max_cpus_per_node = given(info.max_cpus_per_node);
+#if STEWARD_SLURM_SINCE(23, 11)
+  partition.max_cpus_per_socket = given(info.max_cpus_per_socket);
+#endif
   const std::uint64_t memory =
       given(info.max_mem_per_cpu) != 0 ? info.max_mem_per_cpu : given(conf.max_mem_per_cpu);
   ((memory & MEM_PER_CPU) != 0 ? partition.max_memory_per_cpu : partition.max_memory_per_node) =
       memory & ~MEM_PER_CPU;
   partition.qos = lower(view(info.qos_char));
+}
+
+CpuUnit cpu_unit_of(const partition_info_t& info, const slurm_conf_t& conf) {
+  if (info.max_share == 0 || view(conf.select_type).ends_with("linear")) return CpuUnit::kNode;
+  // A partition's own choice counts only where the cluster counts cores or sockets.
+  if ((conf.select_type_param & kSingleCpu) != 0) return CpuUnit::kCpu;
+  const std::uint16_t type =
+      (info.cr_type & (kSocket | kCore)) != 0 ? info.cr_type : conf.select_type_param;
+  return (type & kSocket) != 0 ? CpuUnit::kSocket : CpuUnit::kCore;
 }
 
 std::string oversubscribe(std::uint16_t max_share) {
@@ -125,13 +139,18 @@ Partition partition_of(const partition_info_t& info, NodeSet nodes, const slurm_
         preempt_mode_of(info.preempt_mode == NO_VAL16 ? conf.preempt_mode : info.preempt_mode);
   partition.grace = std::chrono::seconds(given(info.grace_time));
   partition.is_hidden = (info.flags & PART_FLAG_HIDDEN) != 0;
-  partition.is_exclusive = info.max_share == 0;
+  partition.cpu_unit = cpu_unit_of(info, conf);
   partition.takes_jobs = (info.state_up & PARTITION_SUBMIT) != 0;
   partition.starts_jobs = (info.state_up & PARTITION_SCHED) != 0;
   partition.alternate = view(info.alternate);
   partition.is_retired = partition.alternate == kRetiredMark;
   partition.settings = inherited_settings(info);
   return partition;
+}
+
+bool is_memory_counted(const slurm_conf_t& conf) {
+  // Unset, it means CR_Core_Memory.
+  return conf.select_type_param == 0 || (conf.select_type_param & kCountsMemory) != 0;
 }
 
 ClusterSettings settings_of(const slurm_conf_t& conf) {
@@ -148,9 +167,12 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
       (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
   settings.enforces_qos = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_QOS) != 0;
   settings.enforces_limits = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS) != 0;
-  // Unset, it means CR_Core_Memory.
-  settings.counts_memory =
-      conf.select_type_param == 0 || (conf.select_type_param & kCountsMemory) != 0;
+  settings.counts_memory = is_memory_counted(conf);
+  settings.has_one_task_per_core = (conf.select_type_param & kOneTaskPerCore) != 0;
+  settings.release =
+      SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER) * 100 + SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER);
+  settings.fills_counted_reservations = settings.limits_het_licenses = STEWARD_SLURM_SINCE(23, 11);
+  settings.spreads_exclusive = SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 10);
   settings.refuses_root = refuses_root_jobs(conf);
   settings.ends_jobs_by_list = !STEWARD_SLURM_SINCE(25, 11);
   settings.has_account_tree = STEWARD_SLURM_SINCE(23, 11);

@@ -28,6 +28,9 @@ partition_info_t partition_fields(const Record& record, const slurm_conf_t& conf
   info.min_nodes = record.min_nodes;
   info.max_nodes = record.max_nodes;
   info.max_cpus_per_node = record.max_cpus_per_node;
+#if STEWARD_SLURM_SINCE(23, 11)
+  info.max_cpus_per_socket = record.max_cpus_per_socket;
+#endif
   info.def_mem_per_cpu = record.def_mem_per_cpu;
   info.max_mem_per_cpu = record.max_mem_per_cpu;
   info.max_share = record.max_share;
@@ -53,6 +56,7 @@ partition_info_t partition_fields(const Record& record, const slurm_conf_t& conf
 /// It is neither measured nor marked as the default.
 Partition partition_of(const partition_info_t& info, NodeSet nodes, const slurm_conf_t& conf);
 
+bool is_memory_counted(const slurm_conf_t& conf);
 ClusterSettings settings_of(const slurm_conf_t& conf);
 PreemptMode preempt_mode_of(std::uint16_t mode);
 

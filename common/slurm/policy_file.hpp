@@ -2,17 +2,10 @@
 
 // The policy file on disk, as both the controller and the CLI meet it.
 
-#include <array>
-#include <filesystem>
-#include <optional>
-
+#include "base/files.hpp"
 #include "base/result.hpp"
 
 namespace steward {
-
-/// Changes whenever a file, or what a link leads to, is written, replaced or removed.
-using FileStamp = std::array<std::int64_t, 5>;
-FileStamp stamp_of(const std::filesystem::path& path);
 
 struct PolicyFile {
   std::optional<std::string> source;  ///< Nothing if there is no such file.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/gres.hpp"
+#include "base/slurm_syntax.hpp"
 #include "model/health.hpp"
 #include "model/job.hpp"
 #include "model/reservation.hpp"
@@ -11,44 +11,22 @@
 
 namespace steward {
 
+/// CoreSpecCount, or the cores of CpuSpecList.
+template <typename Node>
+std::uint64_t system_cores_of(const Node& node) {
+  if (given(node.core_spec_cnt) != 0 || view(node.cpu_spec_list).empty())
+    return given(node.core_spec_cnt);
+  const std::size_t cpus =
+      slurm_expand_hosts(text("cpu[{}]", node.cpu_spec_list)).value_or(Names()).size();
+  return divide_up(cpus, node.cpus == node.cores * attributes_of(node)[builtin_named("sockets")]
+                             ? 1
+                             : node.threads);
+}
+
 template <typename Node>
 NodeFacts facts_of(const Node& node, const char* features) {
-  return {attributes_of(node), view(features), view(node.gres), static_cast<double>(node.cores),
-          static_cast<double>(node.threads)};
-}
-
-/// Reads `--gpus*`, `--gres`, `--mem-per-gpu` and `--cpus-per-gpu`, as far as they are set.
-template <typename Record>
-void read_gpus(const Record& record, ResourceRequest& resources) {
-  const auto read = [](const char* tres, std::uint64_t& field) {
-    if (tres != nullptr) field = count_gpus(tres);
-  };
-  read(record.tres_per_job, resources.gpus);
-  read(record.tres_per_node, resources.gpus_per_node);
-  read(record.tres_per_socket, resources.gpus_per_socket);
-  read(record.tres_per_task, resources.gpus_per_task);
-  read(record.mem_per_tres, resources.memory_per_gpu);
-  read(record.cpus_per_tres, resources.cpus_per_gpu);
-  const auto read_all = [](const char* tres, std::vector<Equipment>& field) {
-    if (tres == nullptr) return;
-    field.clear();
-    for (const Gres& gres : parse_gres(tres)) {
-      if (gres.count > 0)
-        field.push_back({text("{}{}{}", gres.name, gres.type.empty() ? "" : ":", lower(gres.type)),
-                         gres.count});
-    }
-  };
-  read_all(record.tres_per_node, resources.gres_per_node);
-  read_all(record.tres_per_job, resources.gres_per_job);
-  read_all(record.tres_per_task, resources.gres_per_task);
-}
-
-inline void read_memory(std::uint64_t memory, ResourceRequest& resources) {
-  if (memory == NO_VAL64) return;
-  const bool per_cpu = (memory & MEM_PER_CPU) != 0;
-  resources.all_memory = (memory & ~MEM_PER_CPU) == 0;
-  resources.memory_per_cpu = per_cpu ? memory & ~MEM_PER_CPU : 0;
-  resources.memory_per_node = per_cpu ? 0 : memory;
+  return {attributes_of(node), view(features),        view(node.gres),           node.cores,
+          node.threads,        system_cores_of(node), given(node.mem_spec_limit)};
 }
 
 /// The longest that a job can hold its nodes. Backfill stretches a job that has a `--time-min`.

@@ -13,7 +13,7 @@ extern "C" {
 }
 #pragma GCC visibility pop
 
-#include "lang/node_file.hpp"
+#include "pbs/node_file.hpp"
 #include "slurm/glue.hpp"
 #include "slurm/spank/options.hpp"
 

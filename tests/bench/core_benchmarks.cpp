@@ -1,9 +1,9 @@
 #include <benchmark/benchmark.h>
 
-#include "admission/route.hpp"
 #include "guarantee/holds.hpp"
 #include "lang/filter.hpp"
 #include "placement/ordering.hpp"
+#include "routing/route.hpp"
 #include "tests/unit/clusters.hpp"
 
 namespace steward {
@@ -37,7 +37,7 @@ void route_among_owners(benchmark::State& state) {
   const auto site = site_of(many_nodes(5000), many_owners(state.range()));
   const Identity user{1, "u", "u", {"g2", "u"}};
   const Job job{.user = &user, .time_limit = Minutes(60)};
-  for ([[maybe_unused]] const auto run : state) benchmark::DoNotOptimize(route(*site, job));
+  for ([[maybe_unused]] const auto run : state) benchmark::DoNotOptimize(route(Fit(*site, job)));
 }
 BENCHMARK(route_among_owners)->Arg(3)->Arg(200)->Arg(2000);
 
@@ -50,8 +50,8 @@ BENCHMARK(load_policy_of_owners)->Arg(200)->Arg(2000);
 
 void hold_for_200_guarantees(benchmark::State& state) {
   const auto nodes = many_nodes(state.range());
-  const Guarantees guarantees(std::vector<Guarantee>(200, {{.nodes = 10}, nodes->all()}),
-                              std::vector<Tres>(nodes->index_limit(), {.cpus = 4}),
+  const Guarantees guarantees(std::vector<Guarantee>(200, {{{kNode, 10}}, nodes->all()}),
+                              std::vector<Tres>(nodes->index_limit(), {{kCpu, 4}}),
                               nodes->column(kWeight));
   Ledger ledger;
   ledger.bind(guarantees);

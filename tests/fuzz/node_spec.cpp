@@ -1,11 +1,11 @@
 // What a user can put into a node spec, a #PBS line, or the variables that the node file reads.
 
 #include "admission/options.hpp"
-#include "lang/node_file.hpp"
-#include "lang/pbs_select.hpp"
 #include "lang/spec_nodes.hpp"
-#include "lang/torque.hpp"
 #include "model/gres.hpp"
+#include "pbs/node_file.hpp"
+#include "pbs/pbs_select.hpp"
+#include "pbs/torque.hpp"
 #include "tests/unit/clusters.hpp"
 
 namespace steward {
@@ -18,7 +18,7 @@ void submit_chunks(const Catalog& catalog, const std::string& source) {
   Request request{.job = {}, .script = script};
   request.job.resources.min_nodes = request.job.resources.max_nodes = 1;
   Job job = request.job;
-  Edits edits;
+  FieldSet edits;
   if (apply_options(catalog, request, job, edits)) return;
   const auto spec = spec_in_features(job.features);
   if (spec && node_count(parse_node_spec(*spec).value()) != job.resources.min_nodes) std::abort();

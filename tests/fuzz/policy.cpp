@@ -1,4 +1,4 @@
-#include "admission/review.hpp"
+#include "review/review.hpp"
 #include "site/conf_lines.hpp"
 #include "tests/unit/clusters.hpp"
 

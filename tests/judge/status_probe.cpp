@@ -1,7 +1,7 @@
 // Preloaded beside the simulator, this gives the guarantees' rows of `steward status --json`. It
 // runs the command's own code, whose requests reach the simulated controller without a socket.
 
-#include "occupancy.hpp"
+#include "guarantee_status.hpp"
 #include "policy/loader.hpp"
 #include "slurm/policy_file.hpp"
 

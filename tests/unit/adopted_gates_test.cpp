@@ -1,7 +1,7 @@
 // The gates of adopted partitions, in the generated ones and in who is a member.
 
 #include "admission/admit.hpp"
-#include "admission/route.hpp"
+#include "routing/route.hpp"
 #include "site/conf_lines.hpp"
 #include "site/drift.hpp"
 #include "tests/unit/sites.hpp"

@@ -1,9 +1,9 @@
-#include "slurm/users/directory.hpp"
+#include "directory/directory.hpp"
 
 #include <future>
 #include <thread>
 
-#include "admission/route.hpp"
+#include "routing/route.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {
@@ -76,7 +76,7 @@ TEST(Directory, ServesConcurrentRouting) {
     for (Uid uid = 0; uid < 300; ++uid) {
       Directory::Found user;
       wait_until([&] { return user = directory->find(uid % 50); });
-      EXPECT_EQ(partition_list(std::get<Routed>(route(*site, {.user = user.get()}))),
+      EXPECT_EQ(partition_list(std::get<Routed>(route(Fit(*site, {.user = user.get()})))),
                 "science,steward-any");
       if (uid % 64 == 0) directory->expire();
       directory->refresh();

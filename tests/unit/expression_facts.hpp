@@ -40,7 +40,9 @@ struct TestFacts final : Facts {
     if (id == kQueue) return queues[at.entry[0]];
     return id == kName ? name : account;
   }
-  const Names* items(VariableId id) override { return id == kGroups ? &groups : &queues; }
+  const Names* items(VariableId id, const Selection& /*at*/) override {
+    return id == kGroups ? &groups : &queues;
+  }
   bool is(Op question, VariableId id) override {
     return question == Op::kZeroIfAll ? has_all_memory : question == Op::kGiven && id == kTime;
   }

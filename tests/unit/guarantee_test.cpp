@@ -27,7 +27,8 @@ Mask some_of(Mask nodes, int count) {
 /// Some guarantees on 13 nodes of 8 CPUs, 4 GPUs and 8000 MiB, with their jobs.
 struct Bench {
   explicit Bench(std::vector<Guarantee> all, const std::vector<double>& weights = {})
-      : guarantees(std::move(all), std::vector<Tres>(kNodes, {0, 8, 4, 8000}), weights) {
+      : guarantees(std::move(all), std::vector<Tres>(kNodes, {{kCpu, 8}, {kGpu, 4}, {kMem, 8000}}),
+                   weights) {
     ledger.bind(guarantees);
   }
   [[nodiscard]] Scene scene() const { return {&ledger.usage(), &health, &waiting}; }
@@ -69,11 +70,11 @@ class World {
   static std::vector<Guarantee> draw_guarantees() {
     std::vector<Guarantee> all(1 + draw(3));
     for (Guarantee& one : all)
-      one = {{.nodes = 1 + draw(4)}, set_of(draw(2) == 0 ? kAll : draw(kAll) + 1)};
+      one = {{{kNode, 1 + draw(4)}}, set_of(draw(2) == 0 ? kAll : draw(kAll) + 1)};
     return all;
   }
 
-  [[nodiscard]] Mask busy(std::optional<Holder> by) const {
+  [[nodiscard]] Mask busy(std::optional<GuaranteeIndex> by) const {
     Mask nodes = 0;
     for (const auto& job : jobs_) nodes |= !by || job.second.first == *by ? job.second.second : 0;
     return nodes;
@@ -84,20 +85,20 @@ class World {
     std::vector<std::pair<Mask, int>> all;
     for (GuaranteeIndex i = 0; i < bench_.guarantees.size(); ++i) {
       const Mask pool = mask_of(bench_.guarantees[i].pool);
-      const auto count = static_cast<int>(bench_.guarantees[i].amount.nodes);
+      const auto count = static_cast<int>(bench_.guarantees[i].amount[kNode]);
       all.emplace_back(pool, std::max(0, count - std::popcount(busy(i) & pool)));
     }
     return all;
   }
 
   void arrive(JobId id) {
-    const Holder drawn = draw(static_cast<unsigned>(bench_.guarantees.size()) + 1);
+    const GuaranteeIndex drawn = draw(static_cast<unsigned>(bench_.guarantees.size()) + 1);
     const bool is_holder = drawn < bench_.guarantees.size();
     const Claim claim = is_holder ? holder(drawn) : stranger();
     const int size = 1 + static_cast<int>(draw(5));
     bench_.health = {set_of(kAll & ~drained_), set_of(draw(kAll)), {}};
     const int before = shortfall(demands(), idle());
-    RC_ASSERT(static_cast<int>(Holds(bench_.scene()).shortfall().missing.nodes) == before);
+    RC_ASSERT(static_cast<int>(Holds(bench_.scene()).shortfall().missing[kNode]) == before);
     if (std::popcount(idle()) < size) return;
 
     const Mask open = idle() & ~mask_of(bench_.barrier(claim).nodes);
@@ -117,7 +118,7 @@ class World {
   }
 
   Bench bench_;
-  std::map<JobId, std::pair<Holder, Mask>> jobs_;
+  std::map<JobId, std::pair<GuaranteeIndex, Mask>> jobs_;
   Mask drained_ = 0;
 };
 
@@ -157,13 +158,13 @@ TEST(Matching, IsAsLargeAsAnyAssignment) {
 
 class Lender : public testing::Test {
  protected:
-  Bench bench{{{{.nodes = 4}, set_of(kAll)}, {{.nodes = 4}, set_of(kAll), {Minutes(30)}}}};
+  Bench bench{{{{{kNode, 4}}, set_of(kAll)}, {{{kNode, 4}}, set_of(kAll), {Minutes(30)}}}};
 };
 
 TEST_F(Lender, LendsToShortJobsWhileItDoesNotWait) {
   EXPECT_EQ(bench.barrier(stranger(31)).nodes.size(), 8U);
   EXPECT_EQ(bench.barrier(stranger(30)).nodes.size(), 4U);
-  EXPECT_EQ(attainable(bench.guarantees, stranger(30), set_of(kAll)).total.nodes, 9U);
+  EXPECT_EQ(attainable(bench.guarantees, stranger(30), set_of(kAll)).total[kNode], 9U);
   bench.waiting = {false, true};
   EXPECT_EQ(bench.barrier(stranger(30)).nodes.size(), 8U);
 }
@@ -172,36 +173,36 @@ TEST_F(Lender, NeverCostsAnotherHolder) {
   bench.ledger.add(1, {stranger(), 600, {0, 1, 2, 3, 4}});
   bench.ledger.add(2, {stranger(30), 30, {5, 6, 7, 8}});
   bench.waiting = {false, true};
-  EXPECT_EQ(bench.holding(1).lent.nodes, 4U);
+  EXPECT_EQ(bench.holding(1).lent[kNode], 4U);
   EXPECT_FALSE(bench.permits({holder(1), 600, {9}}));
   EXPECT_TRUE(bench.permits({holder(0), 600, {9, 10, 11, 12}}));
 }
 
 TEST_F(Lender, CountsItsBorrowersBeforeIdleNodesUntilItWaits) {
   bench.ledger.add(1, {stranger(30), 30, {0, 1, 2, 3}});
-  EXPECT_EQ(bench.holding(1).lent.nodes, 4U);
+  EXPECT_EQ(bench.holding(1).lent[kNode], 4U);
   EXPECT_TRUE(bench.permits({stranger(), 600, {4, 5, 6, 7, 8}}));
   bench.waiting = {false, true};
-  EXPECT_EQ(bench.holding(1).held.nodes, 4U);
+  EXPECT_EQ(bench.holding(1).held[kNode], 4U);
   EXPECT_FALSE(bench.permits({stranger(), 600, {4, 5}}));
 }
 
 TEST_F(Lender, ASharedNodeCountsForNobody) {
-  bench.ledger.add(1, {holder(0), 600, {0}, {{.cpus = 1}}});
-  bench.ledger.add(2, {stranger(), 600, {0}, {{.cpus = 1}}});
-  EXPECT_EQ(bench.holding(0).unmet.nodes, 4U);
+  bench.ledger.add(1, {holder(0), 600, {0}, {{{kCpu, 1}}}});
+  bench.ledger.add(2, {stranger(), 600, {0}, {{{kCpu, 1}}}});
+  EXPECT_EQ(bench.holding(0).unmet[kNode], 4U);
   bench.ledger.remove(2);
-  EXPECT_EQ(bench.holding(0).unmet.nodes, 3U);
-  EXPECT_FALSE(bench.permits({stranger(5), 5, {0}, {{.cpus = 1}}}));
+  EXPECT_EQ(bench.holding(0).unmet[kNode], 3U);
+  EXPECT_FALSE(bench.permits({stranger(5), 5, {0}, {{{kCpu, 1}}}}));
 }
 
 TEST(Holds, LieOnTheHeaviestNodes) {
-  const Bench bench({{{.nodes = 2}, set_of(kAll)}}, {1, 9, 1, 9, 1, 1, 1, 1, 1, 1, 1, 1, 1});
+  const Bench bench({{{{kNode, 2}}, set_of(kAll)}}, {1, 9, 1, 9, 1, 1, 1, 1, 1, 1, 1, 1, 1});
   EXPECT_EQ(bench.barrier(stranger()).nodes, NodeSet({1, 3}));
 }
 
 TEST(Holds, MoveOnlyToNodesThatOutlastTheJob) {
-  Bench bench({{{.nodes = 1}, set_of(0b11)}});
+  Bench bench({{{{kNode, 1}}, set_of(0b11)}});
   bench.health.hindered = {0};
   bench.health.upcoming[100] = {0};
   EXPECT_TRUE(bench.permits({stranger(), 100, {1}}));
@@ -213,52 +214,46 @@ TEST(Holds, MoveOnlyToNodesThatOutlastTheJob) {
 }
 
 TEST(Holds, CountOnlyWhatOneBlockHas) {
-  Bench bench({{{.nodes = 2}, set_of(0xff)}});
+  Bench bench({{{{kNode, 2}}, set_of(0xff)}});
   bench.health.blocks = {set_of(0x0f), set_of(0xf0)};
   bench.ledger.add(1, {stranger(), 600, {0, 1, 2}});
   EXPECT_FALSE(bench.permits({stranger(), 600, {4, 5, 6}}));
   EXPECT_TRUE(bench.permits({stranger(), 600, {3, 6, 7}}));
   bench.ledger.add(2, {stranger(), 600, {4, 5, 6}});
-  EXPECT_EQ(bench.holding(0).missing().nodes, 1U);
+  EXPECT_EQ(bench.holding(0).missing()[kNode], 1U);
 }
 
 TEST(Shares, KeepCpusOnAsFewNodesAsPossible) {
-  Bench bench({{{.cpus = 12}, set_of(0b111)}});
+  Bench bench({{{{kCpu, 12}}, set_of(0b111)}});
   EXPECT_EQ(bench.barrier(stranger()).nodes, NodeSet({2}));
-  EXPECT_TRUE(bench.permits({stranger(), 60, {0, 1}, {{.cpus = 8}, {.cpus = 4}}}));
-  EXPECT_TRUE(bench.permits({stranger(), 60, {1, 2}, {{.cpus = 4}, {.cpus = 8}}}));
-  EXPECT_FALSE(bench.permits({stranger(), 60, {0, 1}, {{.cpus = 8}, {.cpus = 5}}}));
-  EXPECT_FALSE(bench.permits({stranger(), 60, {0, 1, 2}, {{.cpus = 4}}}));
-  bench.ledger.add(1, {holder(0), 60, {0}, {{.cpus = 5}}});
-  EXPECT_EQ(bench.holding(0).held.cpus, 7U);
+  EXPECT_TRUE(bench.permits({stranger(), 60, {0, 1}, {{{kCpu, 8}}, {{kCpu, 4}}}}));
+  EXPECT_TRUE(bench.permits({stranger(), 60, {1, 2}, {{{kCpu, 4}}, {{kCpu, 8}}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0, 1}, {{{kCpu, 8}}, {{kCpu, 5}}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0, 1, 2}, {{{kCpu, 4}}}}));
+  bench.ledger.add(1, {holder(0), 60, {0}, {{{kCpu, 5}}}});
+  EXPECT_EQ(bench.holding(0).held[kCpu], 7U);
   EXPECT_EQ(bench.holding(0).parts.size(), 1U);
 }
 
 TEST(Shares, KeepCpusAndMemoryWithEachGpu) {
-  Bench bench({{{.gpus = 2}, set_of(0b1)}});
-  EXPECT_TRUE(bench.permits({stranger(), 60, {0}, {{.cpus = 4, .gpus = 2, .memory = 4000}}}));
-  for (const Tres more : {Tres{.cpus = 5}, Tres{0, 1, 3}, Tres{0, 1, 0, 4001}})
+  Bench bench({{{{kGpu, 2}}, set_of(0b1)}});
+  EXPECT_TRUE(bench.permits({stranger(), 60, {0}, {{{kCpu, 4}, {kGpu, 2}, {kMem, 4000}}}}));
+  for (const Tres& more :
+       {Tres{{kCpu, 5}}, Tres{{kCpu, 1}, {kGpu, 3}}, Tres{{kCpu, 1}, {kMem, 4001}}})
     EXPECT_FALSE(bench.permits({stranger(), 60, {0}, {more}})) << describe(more);
   EXPECT_FALSE(bench.permits({stranger(), 60, {0}}));
 }
 
-TEST(Shares, LeaveOutSpecializedCores) {
-  Bench bench({{{.cpus = 4}, set_of(0b1)}});
-  bench.health.specialized = {{.cpus = 2}};
-  EXPECT_TRUE(bench.permits({stranger(), 60, {0}, {{.cpus = 2}}}));
-  EXPECT_FALSE(bench.permits({stranger(), 60, {0}, {{.cpus = 3}}}));
-}
-
 TEST(Shares, MakeWayForWholeNodes) {
-  Bench bench({{{.cpus = 8}, set_of(0b111)}, {{.nodes = 1}, set_of(0b111)}});
-  bench.ledger.add(1, {stranger(), 60, {0, 1}, {{.cpus = 4}}});
+  Bench bench({{{{kCpu, 8}}, set_of(0b111)}, {{{kNode, 1}}, set_of(0b111)}});
+  bench.ledger.add(1, {stranger(), 60, {0, 1}, {{{kCpu, 4}}}});
   EXPECT_TRUE(Holds(bench.scene()).shortfall().missing.empty());
 }
 
 TEST(Claims, CountForSeveralGuaranteesUnlessTwoHoldersOverlap) {
-  const Bench bench({{{.nodes = 1}, set_of(0b0011)},
-                     {{.nodes = 1}, set_of(0b1100)},
-                     {{.nodes = 1}, set_of(0b0110)}});
+  const Bench bench({{{{kNode, 1}}, set_of(0b0011)},
+                     {{{kNode, 1}}, set_of(0b1100)},
+                     {{{kNode, 1}}, set_of(0b0110)}});
   EXPECT_EQ(bench.guarantees.narrow({{0, 1, 2}}).guarantees, std::vector<GuaranteeIndex>({0, 1}));
 }
 
@@ -271,7 +266,7 @@ struct Queued {
 /// Jobs 1, 2, ... of one holder, in the order of their priority. It has 4 nodes, and uses 2 for 30
 /// more minutes. Nodes 11 and 12 are busy with a stranger's job.
 std::vector<JobId> starts_of(const std::vector<Queued>& queue) {
-  Bench bench({{{.nodes = 4}, set_of(kAll)}});
+  Bench bench({{{{kNode, 4}}, set_of(kAll)}});
   bench.ledger.add(100, {holder(0), 1800, {0, 1}});
   bench.ledger.add(101, {stranger(), 36000, {11, 12}});
   const PlannedJobs planned;
@@ -281,8 +276,8 @@ std::vector<JobId> starts_of(const std::vector<Queued>& queue) {
     snapshot.queue.push_back(
         {{1, 1, static_cast<JobId>(snapshot.queue.size() + 1)}, snapshot.shapes.size()});
     snapshot.shapes.push_back({holder(0, job.minutes),
-                               {job.nodes, job.nodes},
-                               {.cpus = 1},
+                               {{kNode, job.nodes}, {kCpu, job.nodes}},
+                               {{kCpu, 1}},
                                true,
                                false,
                                &suitable.emplace_back(set_of(job.suitable))});

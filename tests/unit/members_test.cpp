@@ -2,9 +2,9 @@
 
 #include <thread>
 
+#include "directory/allow_lists.hpp"
 #include "policy/loader.hpp"
 #include "slurm/status_report.hpp"
-#include "slurm/users/allow_lists.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {

@@ -1,8 +1,8 @@
 // PBS scripts, from what sbatch sends for them to the job that admission makes.
 
 #include "admission/options.hpp"
-#include "lang/node_file.hpp"
-#include "lang/pbs_select.hpp"
+#include "pbs/node_file.hpp"
+#include "pbs/pbs_select.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {
@@ -26,7 +26,7 @@ std::string outcome(const SpecRow& row) {
   request.job.resources.max_nodes = row.sent.min_nodes;
   request.job.nodelist = row.nodelist;
   Job job = request.job;
-  Edits edits;
+  FieldSet edits;
   if (const auto refusal = apply_options(site->catalog, request, job, edits))
     return "refused: " + refusal->reason;
   const ResourceRequest& got = job.resources;
@@ -34,7 +34,7 @@ std::string outcome(const SpecRow& row) {
   for (const auto& [option, value] :
        {std::pair("N", got.min_nodes), std::pair("ppn", got.tasks_per_node),
         std::pair("c", got.cpus_per_task), std::pair("cpus", got.cpus_per_node),
-        std::pair("gpus", got.gpus_per_node), std::pair("mem", got.memory_per_node)}) {
+        std::pair("gpus", got.per_node[kGpu]), std::pair("mem", got.memory_per_node)}) {
     if (value != 0) words.push_back(text("{}={}", option, value));
   }
   if (got.exclusive) words.emplace_back("exclusive");
@@ -75,7 +75,7 @@ TEST(Pbs, ScriptsGetWhatTheyAskFor) {
        "N=1 ppn=4 cpus=4 gpus=4 exclusive"},
       {"options_stand",
        "select=2:ncpus=4:ngpus=1:mem=1gb",
-       {.min_nodes = 3, .cpus_per_node = 4, .gpus = 1, .memory_per_node = 50},
+       {.min_nodes = 3, .cpus_per_node = 4, .per_job = {{kGpu, 1}}, .memory_per_node = 50},
        "N=3 cpus=4 mem=50"},
       {"not_read_by_the_client", "select=2:ngpus=1", {}, ""},
       {"ignored", "select=1:ngpus=1\n#SBATCH --ignore-pbs", {.min_nodes = 1}, "N=1"},
@@ -83,17 +83,17 @@ TEST(Pbs, ScriptsGetWhatTheyAskFor) {
       {"ppn_is_overridden", "nodes=2:ppn=2", {.min_nodes = 2, .tasks = 3}, "N=2"},
       {"gpu_mode",
        "nodes=2:ppn=4:gpus=4:Shared",
-       {.min_nodes = 2, .tasks = 8, .gpus_per_node = 4},
+       {.min_nodes = 2, .tasks = 8, .per_node = {{kGpu, 4}}},
        "N=2 ppn=4 gpus=4",
        "Shared"},
       {"flavor_wins_over_mode",
        "nodes=1:gpus=1:exclusive",
-       {.min_nodes = 1, .gpus_per_node = 1},
+       {.min_nodes = 1, .per_node = {{kGpu, 1}}},
        "N=1 gpus=1 nodespec=1:gpus=1:exclusive",
        "exclusive"},
       {"gpu_mode_from_qsub",
        "walltime=10",
-       {.min_nodes = 2, .tasks = 8, .gpus_per_node = 1},
+       {.min_nodes = 2, .tasks = 8, .per_node = {{kGpu, 1}}},
        "N=2 ppn=4 gpus=1",
        "shared"},
   };

@@ -1,5 +1,5 @@
-#include "admission/review.hpp"
-#include "admission/route.hpp"
+#include "review/review.hpp"
+#include "routing/route.hpp"
 #include "site/conf_lines.hpp"
 #include "tests/unit/sites.hpp"
 
@@ -122,10 +122,12 @@ TEST(Policy, AUserCountsForOneGuarantee) {
           .value();
   const Identity named{1, "u", "", {"g"}};
   const Identity member{2, "v", "", {"h", "g"}};
-  EXPECT_EQ(policy.holder_of(&named, "x"), 3U);
-  EXPECT_EQ(policy.holder_of(&member, "x"), 2U);
-  EXPECT_EQ(policy.holder_of(&member, ""), 0U);
-  EXPECT_EQ(policy.holder_of(nullptr, "y"), kNoHolder);
+  using Indexes = std::vector<GuaranteeIndex>;
+  EXPECT_EQ(policy.holders.all_of({&named, "x"}).front(), 3U);
+  EXPECT_EQ(policy.holders.all_of({&member, "x"}).front(), 2U);
+  EXPECT_EQ(policy.holders.all_of({&member, ""}).front(), 0U);
+  EXPECT_EQ(policy.holders.all_of({nullptr, "y"}), Indexes());
+  EXPECT_EQ(policy.holders.all_of({nullptr, "y", Names{"x", "root"}}), Indexes{2});
 }
 
 TEST(Drift, NamesWhatDiffersAndWhatIsOpen) {

@@ -102,14 +102,15 @@ rules:
 TEST(Load, NeverHasMoreThanTheNodes) {
   const auto site = condo();
   LoadMeter meter(*site, no_records(), member_or_guest);
-  meter.add_running(1, "", {0}, std::vector<Tres>{{0, 3}});
-  meter.add_running(2, "", {0, 1}, std::vector<Tres>{{0, 2}, {0, 1}});
+  meter.add_running(1, "", {0}, std::vector<Tres>{{{kCpu, 3}}});
+  meter.add_running(2, "", {0, 1}, std::vector<Tres>{{{kCpu, 2}}, {{kCpu, 1}}});
   Health health;
   health.usable = {0};
   const OwnerLoad load = meter.result(health).front();
-  EXPECT_THAT((std::array{load.own.cpus, load.lent.cpus, load.idle.cpus, load.unavailable.cpus}),
-              ElementsAre(3, 2, 0, 3));
-  EXPECT_THAT((std::array{load.own.nodes, load.lent.nodes}), ElementsAre(1, 1));
+  EXPECT_THAT(
+      (std::array{load.own[kCpu], load.lent[kCpu], load.idle[kCpu], load.unavailable[kCpu]}),
+      ElementsAre(3, 2, 0, 3));
+  EXPECT_THAT((std::array{load.own[kNode], load.lent[kNode]}), ElementsAre(1, 1));
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
-#include "admission/route.hpp"
 #include "lang/job_options.hpp"
-#include "lang/node_file.hpp"
 #include "lang/spec_nodes.hpp"
-#include "lang/torque.hpp"
+#include "pbs/node_file.hpp"
+#include "pbs/torque.hpp"
 #include "placement/ordering.hpp"
+#include "routing/route.hpp"
+#include "site/only_for.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {
@@ -29,7 +30,7 @@ void check(std::string_view yaml, const std::vector<Row>& rows) {
     job.time_limit = std::chrono::hours(row.hours);
     job.partitions = row.partitions;
     job.resources.min_nodes = job.resources.max_nodes = row.nodes;
-    const Verdict verdict = route(*site, job);
+    const Verdict verdict = route(Fit(*site, job));
     if (const auto* routed = std::get_if<Routed>(&verdict)) {
       EXPECT_EQ(partition_list(*routed), row.want) << row.name;
     } else {
@@ -121,7 +122,7 @@ classes: {long: {max_time: 100h, runs_on: affiliated}})",
 TEST(Routing, PrefersOwnNodesThenParents) {
   const auto site = site_of(faculty_nodes(), kFaculty);
   const Identity user{7, "u", "", {"physics", "science"}};
-  const NodeOrder order = job_order(*site, {.memberships = site->memberships(&user, "")});
+  const NodeOrder order = job_order(*site, {.memberships = site->memberships({.user = &user})});
   Names ranks;
   for (const NodeSet& rank : order.ranks(site->nodes().all()))
     ranks.push_back(site->nodes().hostlist(rank));
@@ -130,14 +131,19 @@ TEST(Routing, PrefersOwnNodesThenParents) {
 
 TEST(NodeNeed, IsWhatTheFullestNodeMustHold) {
   const auto need = [](const ResourceRequest& resources, const MemoryDefaults& defaults = {}) {
-    return describe(need_per_node(resources, defaults));
+    Partition partition;
+    partition.memory = defaults;
+    const ClusterSettings settings;
+    const Demand demand(resources, 0, partition, settings);
+    return describe_need(demand, need_per_node(demand));
   };
   EXPECT_EQ(need({.max_nodes = 2, .tasks = 5, .cpus_per_task = 2, .memory_per_cpu = 100}),
             "memory=600M cpus=6 gpus=0");
   EXPECT_EQ(need({.tasks = 64, .memory_per_cpu = 100}), "memory=100M cpus=1 gpus=0");
-  EXPECT_EQ(need({.tasks_per_node = 2, .gpus_per_task = 2, .memory_per_gpu = 10}),
+  EXPECT_EQ(need({.tasks_per_node = 2, .per_task = {{kGpu, 2}}, .memory_per_gpu = 10}),
             "memory=40M cpus=2 gpus=4");
-  EXPECT_EQ(need({.max_nodes = 2, .gpus = 3}, {.per_cpu = 1, .per_gpu = 50, .cpus_per_gpu = 4}),
+  EXPECT_EQ(need({.max_nodes = 2, .per_job = {{kGpu, 3}}},
+                 {.per_cpu = 1, .per_gpu = 50, .cpus_per_gpu = 4}),
             "memory=100M cpus=8 gpus=2");
   EXPECT_EQ(need({.cpus_per_task = 3}, {.per_cpu = 7}), "memory=21M cpus=3 gpus=0");
   EXPECT_EQ(need({.all_memory = true}, {.per_node = 7}), "memory=all cpus=1 gpus=0");

@@ -1,9 +1,9 @@
 // Rules, through `admit`. Most rows are written as the policy's own `expect` entries.
 
 #include "admission/admit.hpp"
-#include "admission/expect.hpp"
-#include "admission/job_changes.hpp"
 #include "admission/tally.hpp"
+#include "review/expect.hpp"
+#include "rules/job_changes.hpp"
 #include "tests/unit/sites.hpp"
 
 namespace steward {
@@ -79,7 +79,7 @@ expect:
   - {name: one, nodes: 2, tasks: 4, tasks_per_node: 2, gets: {nodes: 1, tasks_per_node: 4}}
   - {name: two, tasks: 1, gets: {nodes: 1, tasks: 1}}
   - {name: two, tasks: 4, gets: {nodes: 2}, says: "2: 4"}
-  - {name: lists, constraint: "ib|eth", licenses: "b:1", gets: {constraint: "ib|eth&ib", licenses: "b:1,a", partition: [main, short]}}
+  - {name: lists, constraint: "ib|eth", licenses: "b:1", gets: {constraint: "ib|eth&ib", licenses: "a,b:2", partition: [main, short]}}
   - {name: lists, constraint: "ib&eth", gets: {constraint: "ib&eth"}}
   - {name: clear, time: 1h, exclusive: true, refused_by: late}
   - {

@@ -51,11 +51,12 @@ class Model {
       history_ += text("{} nodes or {} CPUs of {:013b}, lent up to {}\n", one.nodes, one.cpus,
                        one.pool, one.lend_up_to);
       all_pools_ &= one.pool;
-      all.push_back({{static_cast<std::uint64_t>(one.nodes), static_cast<std::uint64_t>(one.cpus)},
+      all.push_back({{{kNode, static_cast<std::uint64_t>(one.nodes)},
+                      {kCpu, static_cast<std::uint64_t>(one.cpus)}},
                      set_of(one.pool),
                      {Minutes(one.lend_up_to)}});
     }
-    guarantees_ = Guarantees(all, std::vector<Tres>(kNodes, {.cpus = kCores}), {});
+    guarantees_ = Guarantees(all, std::vector<Tres>(kNodes, {{kCpu, kCores}}), {});
     ledger_.bind(guarantees_);
   }
 
@@ -170,8 +171,9 @@ class Model {
 
   JobShape shape_of(const ModelJob& job) {
     const auto nodes = static_cast<std::uint64_t>(job.nodes);
-    const Tres each{.cpus = static_cast<std::uint64_t>(job.cpus)};
-    JobShape shape{{{}, Minutes(job.limit)}, (each + Tres{1}) * nodes, each, job.cpus == kCores};
+    const Tres each{{kCpu, static_cast<std::uint64_t>(job.cpus)}};
+    JobShape shape{
+        {{}, Minutes(job.limit)}, (each + Tres{{kNode, 1}}) * nodes, each, job.cpus == kCores};
     if (job.holder != kNobody) shape.claim.guarantees = {static_cast<GuaranteeIndex>(job.holder)};
     shape.suitable = &suitable_.try_emplace(job.suitable, set_of(job.suitable)).first->second;
     return shape;
@@ -188,7 +190,7 @@ class Model {
       NodeSet nodes;
       for (const NodeIndex node : order) {
         const int kept =
-            offer.parts.contains(node) ? static_cast<int>(offer.parts.at(node).free.cpus) : 0;
+            offer.parts.contains(node) ? static_cast<int>(offer.parts.at(node).free[kCpu]) : 0;
         const int busy =
             used(running_, node, [&](auto& other) { return other.start + other.limit > time; });
         if (kept + busy + job.cpus <= kCores) nodes.insert(node);

@@ -1,10 +1,10 @@
 // A policy on a site that has partitions, preemption and accounts of its own.
 
 #include "admission/admit.hpp"
-#include "admission/gates.hpp"
-#include "admission/review.hpp"
-#include "admission/route.hpp"
-#include "admission/side_effects.hpp"
+#include "limits/gates.hpp"
+#include "review/review.hpp"
+#include "review/side_effects.hpp"
+#include "routing/route.hpp"
 #include "site/conf_lines.hpp"
 #include "tests/unit/sites.hpp"
 
@@ -148,7 +148,7 @@ TEST_F(Condo, EachGateClosesThePool) {
     std::string gate;
     std::function<void(Partition&)> set;
   };
-  records.all.push_back({"small", {.max_cpus = 1}});
+  records.all.push_back({"small", {.too_much = {{kCpu, 1 + 1}}}});
   settings.has_account_tree = true;
   const Partition plain = own[0];
   for (const Row& row :
@@ -197,23 +197,23 @@ class UnevenPool : public Condo {
 };
 
 TEST_F(UnevenPool, WholeNodesAreChargedWhereTheJobFits) {
-  limits() = {.max_cpus = 4};
+  limits() = {.too_much = {{kCpu, 4 + 1}}};
   EXPECT_EQ(asking({.exclusive = true}), "physics,general");
   EXPECT_EQ(asking({.memory_per_node = 5000}), "physics,general");
   EXPECT_EQ(asking({.memory_per_node = 5000, .exclusive = true}), "physics");
   EXPECT_EQ(asking({.exclusive = true}, "s1"), "general");
   EXPECT_EQ(asking({.exclusive = true}, "s2"), "refused: size");
-  limits() = {.max_cpus = 11};
+  limits() = {.too_much = {{kCpu, 11 + 1}}};
   EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "physics");
-  limits() = {.max_cpus = 12};
+  limits() = {.too_much = {{kCpu, 12 + 1}}};
   EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "physics,general");
-  limits() = {.max_memory = 3999};
+  limits() = {.too_much = {{kMem, 3999 + 1}}};
   EXPECT_EQ(asking({.memory_per_cpu = 1000}), "physics,general");
   EXPECT_EQ(asking({.memory_per_cpu = 1000, .exclusive = true}), "physics");
-  limits() = {.max_gpus = 1};
-  EXPECT_EQ(asking({.gpus = 1}), "general");
-  own[0].is_exclusive = true;
-  EXPECT_EQ(asking({.gpus = 1}), "refused: limits");
+  limits() = {.too_much = {{kGpu, 1 + 1}}};
+  EXPECT_EQ(asking({.per_job = {{kGpu, 1}}}), "general");
+  own[0].cpu_unit = CpuUnit::kNode;
+  EXPECT_EQ(asking({.per_job = {{kGpu, 1}}}), "refused: size");
 }
 
 TEST_F(UnevenPool, AJobMustStillFitOnceMinNodesHasRaisedIt) {
@@ -226,7 +226,7 @@ TEST_F(UnevenPool, AJobMustStillFitOnceMinNodesHasRaisedIt) {
   settings.partition_limits = ClusterSettings::Enforce::kAny;
   EXPECT_EQ(asking({}), "refused: min_nodes");
   settings.sizes_job_first = false;
-  limits() = {.max_nodes = 1};
+  limits() = {.too_much = {{kNode, 1 + 1}}};
   EXPECT_EQ(asking({}), "refused: limits");
 }
 
@@ -240,7 +240,7 @@ TEST_F(UnevenPool, SlurmsAnswerIsForTheRaisedJob) {
   };
   EXPECT_EQ(answer({}), "");
   EXPECT_THAT(answer({.memory_per_node = 5000}), HasSubstr("the job needs 2 nodes"));
-  EXPECT_THAT(answer({.gpus = 1}), HasSubstr("2 nodes, which cannot share gpu:1"));
+  EXPECT_THAT(answer({.per_job = {{kGpu, 1}}}), HasSubstr("2 nodes, which cannot share gpu:1"));
 }
 
 TEST_F(UnevenPool, AQosMayKeepAPartitionWithMinNodesInTheList) {

@@ -52,7 +52,7 @@ Usage usage_of(const Site& site, const std::vector<PastJob>& jobs, const History
 }
 
 /// Every figure that is not zero, such as "physics own 4".
-std::string figures(const Usage& usage, Resource resource) {
+std::string figures(const Usage& usage, Metered resource) {
   Names found;
   for (const OwnerUsage& owner : usage.owners) {
     const Use& use = owner.use[resource];

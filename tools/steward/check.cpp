@@ -4,11 +4,11 @@
 
 #include <cstdio>
 
-#include "admission/review.hpp"
-#include "admission/side_effects.hpp"
 #include "checks.hpp"
 #include "commands.hpp"
 #include "lang/filter.hpp"
+#include "review/review.hpp"
+#include "review/side_effects.hpp"
 #include "slurm/client/accounts.hpp"
 #include "slurm/configured.hpp"
 
@@ -84,7 +84,7 @@ Findings check_configuration(const Site& site, bool is_files_only) {
     findings.errors.emplace_back(
         "it includes a steward.conf that does not exist; run 'steward config -o'");
   findings.add(check_partitions(site, !is_to_come));
-  if ((!site.owners_by[kByAccount].empty() || !site.policy->holders.by_account.empty()) &&
+  if ((site.members.names_any(kByAccount) || site.policy->holders.members.names_any(kByAccount)) &&
       !settings.enforces_accounts) {
     findings.errors.emplace_back(
         "the policy names accounts, but without AccountingStorageEnforce=associations anyone can "
@@ -163,8 +163,8 @@ Outcome check_all(const Common& common, const CheckOptions& options, Context con
   add_from(findings, "slurm.conf", check_configuration(*configured, is_files_only));
   if (common.policy.empty()) add_from(findings, "slurm.conf", check_stale(*configured, retired));
   // No association is needed, only the QOSs.
-  const auto records =
-      context.live ? load_records(*context.live, "root") : std::make_unique<Records>();
+  const auto records = context.live ? load_records(*context.live, "root") : configured_records();
+  findings.add(review_names(*context.site, *records));
   if (context.live) {
     add_from(findings, "controller", check_controller(context, *records, outcome));
     check_retirement(common, context, *in_files, retired, findings, outcome.notes);
@@ -192,7 +192,7 @@ Result<int> list_terms(const Common& common) {
   };
   for (const JobInfo& job : *jobs) {
     if (!job.is_pending && !job.is_running) continue;
-    for (const std::string& filter : {job.job.features, job.prefer})
+    for (const std::string& filter : {job.job.features, job.job.prefer})
       add(job.is_pending ? "pending" : "running", std::to_string(job.id), filter);
   }
   for (const ReservationInfo& reservation : context->live->reservations)

@@ -3,7 +3,7 @@
 
 #include "checks.hpp"
 
-#include "admission/borrowers.hpp"
+#include "review/borrowers.hpp"
 #include "slurm/client/accounts.hpp"
 
 namespace steward {
@@ -36,10 +36,10 @@ void check_rivals(const Site& site, Findings& findings) {
   };
   for (const std::string& name : sorted(users)) {
     const Identity user = look_up_user(name).value_or(Identity{std::nullopt, name});
-    tell("user " + name, policy.holders.all_of(&user, ""));
+    tell("user " + name, policy.holders.all_of({&user}));
   }
   for (const std::string& account : sorted(accounts))
-    tell("account " + account, policy.holders.all_of(nullptr, account));
+    tell("account " + account, policy.holders.all_of({nullptr, account}));
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ struct Command {
   std::vector<Flag> flags;
   /// Prints its answer, and gives the exit status or an error to print.
   std::function<Result<int>(const Common&)> run;
+  Names* rest = nullptr;  ///< If set, it takes every word that is not for one of the flags.
+  std::string footer = {};
 };
 
 Command nodes_command();

@@ -13,6 +13,7 @@ _steward() {
       return
       ;;
     -u:* | --user:*) words=$(compgen -u) ;;
+    *:explain:-*) words=$({ "${COMP_WORDS[0]}" explain --help && sbatch --help; } 2>/dev/null | grep -oE -- '--[a-z][a-z0-9-]*') ;;
     *:*:-*) words=$("${COMP_WORDS[0]}" ${command:+"$command"} --help | grep -oE -- '--[a-z][a-z0-9-]*') ;;
     *::*) words=$commands ;;
     *:reserve:*) words='Reservation Users Accounts StartTime Duration NodeCnt Nodes NodeSpec Features MinWeight MaxWeight Flags' ;;

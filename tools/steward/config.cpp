@@ -75,15 +75,6 @@ Result<void> see_jobs_through(const Common& common, Context context, const Gener
   });
 }
 
-Result<void> replace_file(const std::string& path, const std::string& content) {
-  const std::string temporary = path + ".new";
-  std::ofstream file(temporary);
-  if (!(file << content).flush() || std::rename(temporary.c_str(), path.c_str()) != 0) {
-    return fail("cannot write {}: {}", printable(path), std::generic_category().message(errno));
-  }
-  return {};
-}
-
 Result<int> run_config(const Common& common, const ConfigOptions& options) {
   Names lines{"required " + (plugin_folder() / "spank_steward.so").string()};
   if (!options.plugstack) {
@@ -107,7 +98,7 @@ Result<int> run_config(const Common& common, const ConfigOptions& options) {
     }
   }
   if (!options.output.empty())
-    return replace_file(options.output, join(lines, "\n") + '\n').map([] { return EXIT_SUCCESS; });
+    return write_file(options.output, join(lines, "\n") + '\n').map([] { return EXIT_SUCCESS; });
   common.style.json ? print_json({{"lines", lines}}) : print_line(join(lines, "\n"));
   return EXIT_SUCCESS;
 }

@@ -2,11 +2,11 @@
 
 // What every command starts from: a policy, a cluster, and what the controller says of both.
 
+#include "directory/lookup.hpp"
 #include "output.hpp"
 #include "site/site.hpp"
 #include "slurm/client/client.hpp"
 #include "slurm/client/controller_status.hpp"
-#include "slurm/users/lookup.hpp"
 
 namespace steward {
 

@@ -3,30 +3,40 @@
 
 #include <unistd.h>
 
-#include "admission/route.hpp"
 #include "askers.hpp"
 #include "explain_job.hpp"
 #include "explain_ticket.hpp"
 #include "lang/spec_nodes.hpp"
 #include "report/explanation.hpp"
+#include "routing/route.hpp"
 
 namespace steward {
 namespace {
 
 struct ExplainOptions {
-  std::optional<std::string> job;
   std::string user;
   std::optional<std::string> groups;
   JobDescription description;
 };
 
+/// A job, or one component of a het job.
 struct Subject {
   Identity user;
   Job job;
   std::optional<QueuedJob> queued;
+  JobOptions options = {};
 };
 
-Result<Subject> queued_subject(const Context& context, const std::string& name) {
+/// Nothing if the words describe a job.
+std::optional<std::string> job_id_in(const Names& words) {
+  std::error_code error;
+  if (words.size() != 1 || words.front().starts_with('-')) return std::nullopt;
+  const bool is_id = words.front().find_first_not_of("0123456789_+") == std::string::npos;
+  return is_id || !std::filesystem::exists(words.front(), error) ? std::optional(words.front())
+                                                                 : std::nullopt;
+}
+
+Result<std::vector<Subject>> queued_subject(const Context& context, const std::string& name) {
   if (!has_controller(context)) return fail("this needs the controller, which does not answer");
   const Result<QueuedJob> queued = load_queued_job(name);
   if (!queued) return failure_of(queued);
@@ -35,21 +45,27 @@ Result<Subject> queued_subject(const Context& context, const std::string& name) 
   const JobInfo& info = jobs->front();
   const auto user = look_up_uid(info.uid);
   if (!user) return fail("the user directory does not answer for uid {}", info.uid);
-  return Subject{*user, info.job, *queued};
+  return std::vector{Subject{*user, info.job, *queued}};
 }
 
-Result<Subject> described_subject(const Context& context, const ExplainOptions& options) {
+Result<std::vector<Subject>> described_subject(const Context& context,
+                                               const ExplainOptions& options) {
   const Result<Identity> user =
       options.groups ? Identity{std::nullopt, options.user, "", sorted(split_list(*options.groups))}
                      : user_named(options.user);
   if (!user) return failure_of(user);
-  Result<Job> job = described_job(options.description, context.site->nodes());
-  if (!job) return failure_of(job);
-  if (!job->uid) job->uid = user->uid;
+  Result<Submission> submission = described_job(options.description, context.site->nodes());
+  if (!submission) return failure_of(submission);
+  for (const std::string& warning : submission->warnings) print_error("warning: " + warning);
   std::array<char, 256> host{};  // For AllocNodes.
-  if (gethostname(host.data(), host.size() - 1) == 0)
-    job->submit_host = split(host.data(), '.').front();
-  return Subject{*user, std::move(*job)};
+  gethostname(host.data(), host.size() - 1);
+  std::vector<Subject> subjects;
+  for (auto& [job, spank, request] : submission->components) {
+    if (!job.uid) job.uid = user->uid;
+    job.submit_host = split(host.data(), '.').front();
+    subjects.push_back({*user, std::move(job), std::nullopt, std::move(spank)});
+  }
+  return subjects;
 }
 
 /// Every field, so that a program finds the same ones in each answer.
@@ -109,7 +125,7 @@ void describe_route(const Site& site, const Explanation& explanation, Json& answ
   const Routed& routed = admission.route;
   answer["class"] = routed.job_class != nullptr ? Json(routed.job_class->name) : Json();
   answer["time"] = job.time_limit ? Json(format_time(*job.time_limit)) : Json();
-  answer["qos"] = admission.edits.has(Edit::kQos) ? Json(job.qos) : Json();
+  answer["qos"] = admission.edits.has(JobField::kQos) ? Json(job.qos) : Json();
   for (const Partition* partition : routed.partitions)
     answer["partitions"].push_back(partition->name);
   const OwnerOrder order = owners_reached(site, routed);
@@ -174,14 +190,12 @@ void print_answer(const Style& style, const Json& answer) {
   print_table(style, {"rule", "lost", "left", "lost_nodes"}, losses);
 }
 
-Result<Explanation> explain(const Context& context, const ExplainOptions& options,
-                            const Subject& subject) {
+Result<Explanation> explain(const Context& context, const Subject& subject) {
   const bool is_private = !subject.queued && subject.user.uid && is_private_user(subject.user);
   if (is_private) print_error("PrivateData hides that user's accounts, so they are not tested");
   const auto records =
       is_private ? std::make_unique<Records>() : records_for(context, subject.user.name);
-  const Request request{
-      .job = subject.job, .options = options.description.spank, .records = records.get()};
+  const Request request{.job = subject.job, .options = subject.options, .records = records.get()};
   if (subject.queued) return explain_queued(*context.site, request, subject.queued->partitions);
   for (const std::string& name : split_list(subject.job.reservation_name)) {
     if (!has_controller(context)) return fail("--reservation needs the controller");
@@ -197,53 +211,92 @@ Result<Explanation> explain(const Context& context, const ExplainOptions& option
   return explanation;
 }
 
+struct Answer {
+  Json ticket = Json::object();  ///< Of a queued job.
+  Json fields;
+};
+
+/// `earlier` are the components before this one, which it joins.
+Result<Answer> answer_for(const Context& context, const Occupancy* now, Subject& subject,
+                          const std::string& id, std::vector<Job>& earlier) {
+  const Site& site = *context.site;
+  subject.job.user = &subject.user;
+  if (subject.job.het_component) join_components(subject.job, earlier);
+  const Result<Explanation> explanation = explain(context, subject);
+  if (!explanation) return failure_of(explanation);
+  earlier.push_back(as_component(explanation->admission));
+  Answer answer{.fields = blank_answer(subject, *explanation)};
+  describe_steps(site, *explanation, answer.fields);
+  NodeSet held;
+  if (!explanation->refusal && !explanation->admission.route.partitions.empty()) {
+    describe_route(site, *explanation, answer.fields);
+    if (!site.guarantees.empty())
+      held = describe_guarantees(site, now, *explanation, answer.fields);
+  }
+  if (!subject.queued) return answer;
+  return ticket_json(context, id, *subject.queued, subject.job,
+                     suitable_nodes(site, *explanation, subject.queued->partitions), held, now)
+      .map([&](Json ticket) {
+        return Answer{std::move(ticket), answer.fields};
+      });
+}
+
+void print_answers(const Style& style, const std::vector<Answer>& answers) {
+  if (style.json) {
+    // A het job fares as its first component does, or as the one that is refused.
+    const Answer& main =
+        answers.back().fields["accepted"] == true ? answers.front() : answers.back();
+    Json all = main.ticket;
+    all.update(main.fields);
+    all["components"] = Json::array();
+    for (std::size_t i = 0; answers.size() > 1 && i < answers.size(); ++i)
+      all["components"].push_back(answers[i].fields);
+    return print_json(all);
+  }
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    if (i > 0) print_line("");
+    if (answers.size() > 1) print_labelled("component", std::to_string(i));
+    if (!answers[i].ticket.empty()) print_ticket(answers[i].ticket);
+    if (!answers[i].ticket.empty() && answers[i].fields["accepted"] == false)
+      print_line("The job stays as it is, but the policy would refuse a new one like it.");
+    print_answer(style, answers[i].fields);
+  }
+}
+
 Result<int> run_explain(const Common& common, const ExplainOptions& options) {
+  const JobDescription& description = options.description;
+  const std::optional<std::string> id = job_id_in(description.words);
+  if (id && (!options.user.empty() || options.groups || description.is_interactive ||
+             !description.fields.empty()))
+    return fail("there is no script {}, and a job's id goes with no options", printable(*id));
   // With another slurm.conf, only a command that needs the controller asks it.
-  const bool needs_controller = options.job || !options.description.job.reservation_name.empty();
+  const bool needs_controller =
+      id || std::ranges::any_of(description.words, [](const std::string& word) {
+        return word.starts_with("--reser");
+      });
   const bool insists = needs_controller && (common.offline || !common.conf.empty());
   const auto context = load_sound_context(common, insists ? Source::kController : Source::kEither);
   if (!context) return failure_of(context);
-  const Site& site = *context->site;
-  Result<Subject> subject =
-      options.job ? queued_subject(*context, *options.job) : described_subject(*context, options);
-  if (!subject) return failure_of(subject);
-  subject->job.user = &subject->user;
-  const Result<Explanation> explanation = explain(*context, options, *subject);
-  if (!explanation) return failure_of(explanation);
-
+  auto subjects = id ? queued_subject(*context, *id) : described_subject(*context, options);
+  if (!subjects) return failure_of(subjects);
   std::optional<Occupancy> occupancy;
-  if (context->live && !context->hidden.jobs && (options.job || !site.guarantees.empty())) {
+  if (context->live && !context->hidden.jobs && (id || !context->site->guarantees.empty())) {
     Result<Occupancy> loaded = load_occupancy(*context);
     if (!loaded) return failure_of(loaded);
     occupancy.emplace(std::move(*loaded));
   }
-  const Occupancy* now = occupancy ? &*occupancy : nullptr;
-  Json answer = blank_answer(*subject, *explanation);
-  describe_steps(site, *explanation, answer);
-  NodeSet held;
-  if (!explanation->refusal && !explanation->admission.route.partitions.empty()) {
-    describe_route(site, *explanation, answer);
-    if (!site.guarantees.empty()) held = describe_guarantees(site, now, *explanation, answer);
+  std::vector<Job> earlier;
+  std::vector<Answer> answers;
+  for (Subject& subject : *subjects) {
+    Result<Answer> answer = answer_for(*context, occupancy ? &*occupancy : nullptr, subject,
+                                       std::string(trim(id.value_or(""))), earlier);
+    if (!answer) return failure_of(answer);
+    answers.push_back(std::move(*answer));
+    if (answers.back().fields["accepted"] == false) break;
   }
-  Result<Json> ticket = Json::object();
-  if (const auto& queued = subject->queued) {
-    ticket =
-        ticket_json(*context, std::string(trim(options.job.value_or(""))), *queued, subject->job,
-                    suitable_nodes(site, *explanation, queued->partitions), held, now);
-  }
-  if (!ticket) return failure_of(ticket);
-  if (common.style.json) {
-    ticket->update(answer);
-    print_json(*ticket);
-    return EXIT_SUCCESS;
-  }
-  if (site.policy->audit)
+  if (context->site->policy->audit && !common.style.json)
     print_error("the policy is an audit; this is what it would do if enforced");
-  if (subject->queued) print_ticket(*ticket);
-  if (subject->queued && explanation->refusal) {
-    print_line("The job stays as it is, but the policy would refuse a new one like it.");
-  }
-  print_answer(common.style, answer);
+  print_answers(common.style, answers);
   return EXIT_SUCCESS;
 }
 
@@ -251,13 +304,22 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
 
 Command explain_command() {
   static ExplainOptions options;
-  std::vector<Flag> flags{
-      {"job", &options.job, "A job's id; or describe one with the options"},
-      {"-u,--user", &options.user, "The user; by default, you", "", "job"},
-      {"--groups,--group", &options.groups, "Suppose that the user is in these groups", "", "job"}};
-  for (Flag& flag : job_flags(options.description)) flags.push_back(std::move(flag));
-  return {"explain", "Show why a job waits, or where one may run and why not elsewhere", flags,
-          [](const Common& common) { return run_explain(common, options); }};
+  JobDescription& job = options.description;
+  std::string footer =
+      "Give a job's id, or describe a job as you would to sbatch: with any of its options, a "
+      "script, or both.\n"
+      "Steward adds these to sbatch's:";
+  for (const OptionSpelling& option : kJobOptions)
+    footer += text("\n  --{}={}  {}", option.name, option.argument, option.help);
+  return {"explain",
+          "Show why a job waits, or where one may run and why not elsewhere",
+          {{"-u,--user", &options.user, "The user; by default, you"},
+           {"--groups,--group", &options.groups, "Suppose that the user is in these groups"},
+           {"--interactive", &job.is_interactive, "The job comes from srun or salloc"},
+           {"--set", &job.fields, "FIELD=VALUE, for any field that rules read"}},
+          [](const Common& common) { return run_explain(common, options); },
+          &job.words,
+          footer};
 }
 
 }  // namespace steward

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "occupancy.hpp"
+#include "guarantee_status.hpp"
 #include "slurm/client/queued_job.hpp"
 
 // The first part of `steward explain JOBID`: where the job stands, and what it waits for.

@@ -1,25 +1,48 @@
 // The guarantee table of `steward status`: a row for each resource of each guarantee.
 
-#include "occupancy.hpp"
+#include "guarantee_status.hpp"
+
+#include "slurm/client/accounts.hpp"
+#include "slurm/client/blocks.hpp"
 
 namespace steward {
 
+Result<Occupancy> load_occupancy(const Context& context) {
+  const Site& site = *context.site;
+  auto jobs = load_jobs(site.nodes());
+  if (!jobs) return failure_of(jobs);
+  Health health = context.live->health;
+  if (!site.guarantees.empty()) {
+    Result<std::vector<NodeSet>> blocks = load_blocks(site.nodes());
+    if (!blocks) return failure_of(blocks);
+    health.blocks = std::move(*blocks);
+  }
+  const Holders& holders = site.policy->holders;
+  const ClusterSettings& settings = site.cluster->settings();
+  const bool needs_parents = settings.has_account_tree && holders.members.names_any(kByAccount);
+  const bool needs_qos =
+      !holders.borrowers.empty() && settings.preemption == ClusterSettings::Preemption::kByQos;
+  const auto records = needs_parents || needs_qos
+                           ? load_records(*context.live, needs_parents ? "" : "root")
+                           : std::make_unique<Records>();
+  return occupancy_of(site, std::move(*jobs), std::move(health), *records, std::time(nullptr));
+}
+
 Json guarantee_rows(const Site& site, const Occupancy& now) {
-  using Resource = std::pair<const char*, Tres::Kind>;
-  constexpr std::array kResources{Resource{"nodes", &Tres::nodes}, Resource{"cpus", &Tres::cpus},
-                                  Resource{"gpus", &Tres::gpus},
-                                  Resource{"mem_mib", &Tres::memory}};
+  using Row = std::pair<const char*, Resource>;
+  constexpr std::array kResources{Row{"nodes", kNode}, Row{"cpus", kCpu}, Row{"gpus", kGpu},
+                                  Row{"mem_mib", kMem}};
   Json rows = Json::array();
   for (const GuaranteeStatus& status : now.guarantees) {
     for (const auto& [unit, kind] : kResources) {
-      if (status.amount.*kind == 0) continue;
+      if (status.amount[kind] == 0) continue;
       rows.push_back(
           {{"guarantee", status.name},
-           {"count", status.amount.*kind},
-           {"in_use", status.in_use.*kind},
-           {"held", status.held.*kind},
-           {"lent", status.lent.*kind},
-           {"short", status.lacking.*kind},
+           {"count", status.amount[kind]},
+           {"in_use", status.in_use[kind]},
+           {"held", status.held[kind]},
+           {"lent", status.lent[kind]},
+           {"short", status.lacking[kind]},
            {"waiting", status.waiting_jobs},
            {"max_wait", status.max_wait ? Json(format_seconds(*status.max_wait)) : Json()},
            {"held_nodes", site.nodes().hostlist(status.held_nodes)},

@@ -34,6 +34,27 @@ void add_flags(CLI::App& app, const std::vector<Flag>& flags) {
   }
 }
 
+/// Moves the words after the command's name that are for none of its flags.
+void take_rest(const CLI::App& command, Names& words, Names& rest) {
+  const auto name = std::ranges::find(words, command.get_name());
+  Names kept(words.begin(), std::min(name + 1, words.end()));
+  for (std::size_t i = kept.size(); i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const std::string flag =
+        word.starts_with("--") ? word.substr(0, word.find('=')) : word.substr(0, 2);
+    const CLI::Option* option = word.starts_with('-') ? command.get_option_no_throw(flag) : nullptr;
+    const std::string value = word != flag           ? word.substr(flag.size())
+                              : i + 1 < words.size() ? words[i + 1]
+                                                     : "";
+    // With a number, -n is sbatch's.
+    const bool is_own = option != nullptr && !(flag == "-n" && parse_whole(value));
+    (is_own ? kept : rest).push_back(word);
+    if (is_own && option->get_expected_min() > 0 && word == flag && i + 1 < words.size())
+      kept.push_back(words[++i]);
+  }
+  words = std::move(kept);
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Decides which nodes a Slurm reservation or job may have.", "steward");
   app.set_version_flag("-V,--version",
@@ -46,14 +67,22 @@ int run(int argc, char** argv) {
                                       access_command(), import_command(),  replay_command(),
                                       report_command(), simulate_command()};
   const Command* chosen = nullptr;
+  Names words(argv + 1, argv + argc);
+  const auto is_command = [&](const std::string& word) {
+    return std::ranges::find(commands, word, &Command::name) != commands.end();
+  };
+  const auto first = std::ranges::find_if(words, is_command);
+  const std::string name = first == words.end() ? "" : *first;
   for (const Command& command : commands) {
     CLI::App* sub =
         app.add_subcommand(command.name, command.help)->callback([&] { chosen = &command; });
     add_common(*sub, common);
     add_flags(*sub, command.flags);
+    sub->footer(command.footer);
+    if (command.name == name && command.rest != nullptr) take_rest(*sub, words, *command.rest);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(Names(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   }

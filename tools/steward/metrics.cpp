@@ -82,8 +82,8 @@ void add_owners(Metrics& metrics, const Site& site, const std::vector<OwnerLoad>
                                         {"idle", load.idle},
                                         {"unavailable", load.unavailable}}) {
       const Labels labels{{"owner", owner}, {"state", state}};
-      metrics.add("owner_cpus", "An owner's CPUs, by who has them.", amount.cpus, labels);
-      metrics.add("owner_gpus", "An owner's GPUs, by who has them.", amount.gpus, labels);
+      metrics.add("owner_cpus", "An owner's CPUs, by who has them.", amount[kCpu], labels);
+      metrics.add("owner_gpus", "An owner's GPUs, by who has them.", amount[kGpu], labels);
     }
     metrics.add("owner_waiting_jobs", "Jobs of an owner's members that wait for nodes.",
                 load.waiting_jobs, {{"owner", owner}});
@@ -91,15 +91,13 @@ void add_owners(Metrics& metrics, const Site& site, const std::vector<OwnerLoad>
 }
 
 void add_guarantee(Metrics& metrics, const GuaranteeStatus& status) {
-  for (const auto& [resource, kind] : {std::pair{"nodes", &Tres::nodes},
-                                       {"cpus", &Tres::cpus},
-                                       {"gpus", &Tres::gpus},
-                                       {"memory", &Tres::memory}}) {
-    if (status.amount.*kind == 0) continue;
-    const double unit = kind == &Tres::memory ? kBytesPerMebibyte : 1;
+  for (const auto& [resource, kind] :
+       {std::pair{"nodes", kNode}, {"cpus", kCpu}, {"gpus", kGpu}, {"memory", kMem}}) {
+    if (status.amount[kind] == 0) continue;
+    const double unit = kind == kMem ? kBytesPerMebibyte : 1;
     const auto add = [&, kind = kind, resource = resource](const char* name, const char* help,
                                                            const Tres& amount) {
-      metrics.add(name, help, unit * static_cast<double>(amount.*kind),
+      metrics.add(name, help, unit * static_cast<double>(amount[kind]),
                   {{"guarantee", status.name}, {"resource", resource}});
     };
     add("guarantee_amount", "What is guaranteed. Memory is in bytes.", status.amount);
@@ -149,7 +147,7 @@ std::vector<OwnerLoad> owner_loads(const Context& context, const Occupancy& now)
   LoadMeter meter(*context.site, *records, [&](Uid uid) { return &now.users.at(uid); });
   for (const JobInfo& job : now.jobs) {
     if (job.is_running) {
-      meter.add_running(job.uid, job.job.account, job.nodes, job.standing.amounts, job.job.qos);
+      meter.add_running(job.uid, job.job.account, job.nodes, job.amounts, job.job.qos);
     } else if (job.waits_for_nodes) {
       meter.add_waiting(job.uid, job.job.account, job.job.qos);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "occupancy.hpp"
+#include "guarantee_status.hpp"
 #include "report/load.hpp"
 
 namespace steward {

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <iostream>
 
+#include "base/files.hpp"
+
 namespace steward {
 namespace {
 
@@ -58,12 +60,13 @@ void print_table(const Style& style, const Names& columns, const Json& rows) {
 Result<void> write_file(const std::string& path, const std::string& content) {
   // A link, a pipe or /dev/stdout is written through, not replaced.
   const std::filesystem::file_status old = std::filesystem::symlink_status(path);
-  const std::string target = exists(old) && !is_regular_file(old) ? path : path + ".new";
-  std::ofstream file(target);
-  if (!(file << content).flush() ||
-      (target != path && std::rename(target.c_str(), path.c_str()) != 0)) {
-    return fail("cannot write {}: {}", printable(path), std::generic_category().message(errno));
+  std::error_code error;
+  if (!exists(old) || is_regular_file(old)) {
+    error = replace_file(path, content);
+  } else if (!(std::ofstream(path) << content).flush()) {
+    error = {errno, std::generic_category()};
   }
+  if (error) return fail("cannot write {}: {}", printable(path), error.message());
   return {};
 }
 

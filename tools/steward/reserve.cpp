@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "placement/partition_search.hpp"
+#include "reserve_request.hpp"
 #include "reserve_scontrol.hpp"
 #include "slurm/client/reservations.hpp"
 
@@ -31,8 +32,8 @@ Result<LiveUse> load_use(const Context& context, const ReserveRequest& request, 
   if (!jobs) return failure_of(jobs);
   for (const JobInfo& job : *jobs) {
     if (job.is_running)
-      live.use.jobs.push_back({job.id, job.nodes.indexes(), job.end, job.reservation});
-    if (job.is_pending && has(split_list(job.reservation), request.name))
+      live.use.jobs.push_back({job.id, job.nodes.indexes(), job.end, job.job.reservation_name});
+    if (job.is_pending && has(split_list(job.job.reservation_name), request.name))
       live.has_pending_jobs = true;
   }
   return live;

@@ -2,7 +2,7 @@
 
 // Carries out a plan of `steward reserve` with scontrol, whose keys the command passes on.
 
-#include "reserve_plan.hpp"
+#include "placement/reserve_plan.hpp"
 
 namespace steward {
 

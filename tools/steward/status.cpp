@@ -15,21 +15,21 @@ Json owner_rows(const Site& site, const std::vector<OwnerLoad>& loads) {
   Json rows = Json::array();
   for (const Owner& owner : site.owners) {
     const OwnerLoad& load = loads[rows.size()];
-    const auto amounts = [&](Tres::Kind kind) {
-      return Json{{"own", load.own.*kind},
-                  {"lent", load.lent.*kind},
-                  {"idle", load.idle.*kind},
-                  {"unavailable", load.unavailable.*kind}};
+    const auto amounts = [&](Resource kind) {
+      return Json{{"own", load.own[kind]},
+                  {"lent", load.lent[kind]},
+                  {"idle", load.idle[kind]},
+                  {"unavailable", load.unavailable[kind]}};
     };
     rows.push_back({{"owner", owner.entry->name},
                     {"count", owner.nodes.size()},
-                    {"in_use", load.own.nodes},
-                    {"guests", load.lent.nodes},
-                    {"idle", load.idle.nodes},
+                    {"in_use", load.own[kNode]},
+                    {"guests", load.lent[kNode]},
+                    {"idle", load.idle[kNode]},
                     {"waiting", load.waiting_jobs},
                     {"nodes", site.nodes().hostlist(owner.nodes)},
-                    {"cpus", amounts(&Tres::cpus)},
-                    {"gpus", amounts(&Tres::gpus)}});
+                    {"cpus", amounts(kCpu)},
+                    {"gpus", amounts(kGpu)}});
   }
   return rows;
 }

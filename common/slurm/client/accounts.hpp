@@ -10,5 +10,7 @@ namespace steward {
 /// Asks for the associations of `user`, or of everyone if that is empty. Where PrivateData hides
 /// them, or there are none, the records have no accounts. `live` must outlive them.
 std::unique_ptr<Records> load_records(const LiveCluster& live, const std::string& user = "");
+/// Only what slurm.conf says.
+std::unique_ptr<Records> configured_records();
 
 }  // namespace steward

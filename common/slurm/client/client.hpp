@@ -7,7 +7,7 @@
 #include "model/job.hpp"
 #include "model/reservation.hpp"
 #include "policy/plugins.hpp"
-#include "slurm/client/job_standing.hpp"
+#include "report/job_info.hpp"
 
 // What the CLI learns from slurm.conf and from the controller, through Slurm's own library.
 
@@ -58,20 +58,6 @@ struct LiveCluster {
 };
 Result<LiveCluster> load_cluster();
 
-struct JobInfo {
-  JobId id = 0;
-  Uid uid = 0;
-  bool is_pending = false;
-  bool is_running = false;  ///< Or suspended.
-  bool waits_for_nodes = false;
-  Minutes length{};
-  UnixTime end = 0;
-  NodeSet nodes;
-  std::string prefer;
-  std::string reservation;
-  JobStanding standing;
-  Job job;  ///< Without its user and reservation.
-};
 /// One job, or all that the caller may see.
 Result<std::vector<JobInfo>> load_jobs(const NodeTable& nodes,
                                        std::optional<JobId> id = std::nullopt);

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "directory/lookup.hpp"
 #include "slurm/client/database.hpp"
-#include "slurm/users/lookup.hpp"
 
 namespace steward {
 namespace {

@@ -71,7 +71,7 @@ Result<QueuedJob> load_queued_job(const std::string& name) {
   const auto id = parse_whole(whole.substr(0, mark));
   const auto part = mark == std::string::npos ? id : parse_whole(whole.substr(mark + 1));
   if (!id || !part || *id >= NO_VAL)
-    return fail("'{}' is not a job's id, such as 7, 7_2 or 7+1", printable(name));
+    return fail("'{}' is not a job's id, such as 7, 7_2 or 7+1, nor a script", printable(name));
   job_info_msg_t* message = nullptr;
   if (load_job(&message, static_cast<JobId>(*id)) != SLURM_SUCCESS &&
       errno != ESLURM_INVALID_JOB_ID) {

@@ -22,6 +22,4 @@ Result<std::vector<ReservationState>> load_reservation_states(const NodeTable& t
   return states;
 }
 
-bool slurm_fills_counted_reservations() { return STEWARD_SLURM_SINCE(23, 11); }
-
 }  // namespace steward

@@ -1,6 +1,6 @@
 #include "slurm/client/client.hpp"
-#include "slurm/client/read_job_standing.hpp"
 #include "slurm/client/sleeping_nodes.hpp"
+#include "slurm/jobs.hpp"
 #include "slurm/partitions.hpp"
 #include "slurm/records.hpp"
 
@@ -32,7 +32,6 @@ Result<std::shared_ptr<NodeTable>> load_nodes(LiveCluster& live) {
     if (node.name == nullptr) continue;
     table->add(i, node.name, facts_of(node, node.features));
     add_node_state(live.health, i, node.node_state);
-    add_specialized(live.health, i, node);
   }
   live.health.usable |= add_sleeping_nodes(*table);
   live.down = table->all() - live.health.usable;
@@ -66,34 +65,47 @@ Result<void> load_reservations(const NodeTable& table, LiveCluster& live) {
   return {};
 }
 
-ResourceRequest resources_of(const slurm_job_info_t& info) {
-  ResourceRequest resources;
+/// Its counts of nodes and CPUs are Slurm's estimates while it waits.
+Job request_of(const slurm_job_info_t& info, const NodeTable& table) {
+  Job job;
+  job.uid = info.user_id;
+  read_texts(info, kAllFields, job);
+  ResourceRequest& resources = job.resources;
+  read_sizes(info, resources);
+  read_flags(info.bitflags, resources);
+  forget_gpu_defaults(info, resources);
   resources.min_nodes = given(info.num_nodes);
-  resources.max_nodes = given(info.max_nodes);
-  resources.tasks = (info.bitflags & JOB_NTASKS_SET) != 0 ? given(info.num_tasks) : 0;
-  resources.tasks_per_node = given(info.ntasks_per_node);
-  resources.cpus_per_task = (info.bitflags & JOB_CPUS_SET) != 0 ? given(info.cpus_per_task) : 0;
-  resources.cpus_per_node = given(info.pn_min_cpus);
-  resources.exclusive = info.shared == JOB_SHARED_NONE;
+  if ((info.bitflags & JOB_NTASKS_SET) == 0) resources.tasks = 0;
+  if ((info.bitflags & JOB_CPUS_SET) == 0) resources.cpus_per_task = 0;
   if ((info.bitflags & JOB_MEM_SET) != 0) read_memory(info.pn_min_memory, resources);
-  read_gpus(info, resources);
-  return resources;
-}
-
-void read_for_rules(const slurm_job_info_t& info, Job& job) {
-  job.nodelist = view(info.req_nodes);
-  job.exclude = view(info.exc_nodes);
-  job.comment = view(info.comment);
-  job.admin_comment = view(info.admin_comment);
-  job.wckey = view(info.wckey);
-  job.licenses = view(info.licenses);
-  job.work_dir = view(info.work_dir);
-  job.output = view(info.std_out);
-  job.error = view(info.std_err);
-  if (info.mail_type != 0) job.mail_user = view(info.mail_user);
-  job.wants_mail = info.mail_type != 0;
+  resources.exclusive = info.shared == JOB_SHARED_NONE;
+  if ((info.bitflags & JOB_PART_ASSIGNED) == 0) job.partitions = split_list(view(info.partition));
+  job.may_replace_qos = true;
+  job.reservation_name = view(info.resv_name);
+  if (job.wckey.starts_with('*')) job.wckey.clear();
+  if (!job.wants_mail) job.mail_user.clear();
+  job.gres_flags = gres_flags_of(info.bitflags);
   job.requeues_by_default = info.requeue != 0;
   job.is_interactive = info.batch_flag == 0;
+  if (info.array_job_id != 0) job.array_size = 1;
+  if (info.het_job_id != 0) job.het_component = info.het_job_offset;
+  job.required = nodes_named(table, info.req_nodes);
+  job.excluded = nodes_named(table, info.exc_nodes);
+  return job;
+}
+
+std::vector<Tres> amounts_of(const slurm_job_info_t& info) {
+  std::vector<Tres> amounts;
+  const job_resources_t* resources = info.job_resrcs;
+  for (std::uint32_t i = 0;
+       resources != nullptr && resources->cpus != nullptr && i < resources->nhosts; ++i) {
+    const bool has_memory = is_memory_counted(slurm_conf) && resources->memory_allocated != nullptr;
+    amounts.push_back(
+        {{kCpu, resources->cpus[i]},
+         {kGpu, i < info.gres_detail_cnt ? count_gpus(view(info.gres_detail_str[i])) : 0},
+         {kMem, has_memory ? resources->memory_allocated[i] : 0}});
+  }
+  return amounts;
 }
 
 JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
@@ -110,26 +122,18 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
                         waits_for_nodes(info.state_reason);
   job.length = length_of(info.time_limit, info.time_min);
   job.end = info.end_time;
-  job.standing = standing_of(info);
   job.nodes = nodes_named(table, info.nodes);
-  job.prefer = view(info.prefer);
-  job.reservation = view(info.resv_name);
-  job.job.account = lower(view(info.account));
-  job.job.time_limit = given_time(info.time_limit);
-  if (info.time_min != 0) job.job.time_min = given_time(info.time_min);
-  if ((info.bitflags & JOB_PART_ASSIGNED) == 0)
-    job.job.partitions = split_list(view(info.partition));
-  job.job.qos = view(info.qos);
-  job.job.may_replace_qos = true;
-  job.job.resources = resources_of(info);
-  job.job.uid = info.user_id;
-  job.job.name = view(info.name);
-  job.job.prefer = view(info.prefer);
-  job.job.reservation_name = view(info.resv_name);
-  job.job.features = view(info.features);
-  read_for_rules(info, job.job);
-  job.job.required = nodes_named(table, info.req_nodes);
-  job.job.excluded = nodes_named(table, info.exc_nodes);
+  job.partitions = view(info.partition);
+  job.priority = info.priority;
+  job.eligible_since = std::max(info.eligible_time, info.submit_time);
+  if (info.array_bitmap != nullptr)
+    job.array_tasks =
+        static_cast<std::size_t>(bit_set_count(static_cast<bitstr_t*>(info.array_bitmap)));
+  job.amounts = amounts_of(info);
+  job.is_exclusive = info.shared == JOB_SHARED_NONE || info.shared == JOB_SHARED_USER ||
+                     info.shared == JOB_SHARED_MCS;
+  job.job = request_of(info, table);
+  if (info.array_bitmap != nullptr) job.job.array_size = job.array_tasks;
   return job;
 }
 

@@ -1,9 +1,10 @@
 #include "slurm/controller/job_edits.hpp"
 
 #include <cerrno>
-#include <random>
 
+#include "base/slurm_syntax.hpp"
 #include "slurm/controller/live_records.hpp"
+#include "slurm/jobs.hpp"
 
 namespace steward {
 namespace {
@@ -32,38 +33,47 @@ class Writer {
     if (!value.empty() || record_ != nullptr) assign(field, value);
   }
 
-  void write_time() {
-    request_.time_limit =
-        job_.time_limit ? static_cast<std::uint32_t>(job_.time_limit->count()) : NO_VAL;
-    if (job_.time_min && job_.time_min != asked_.time_min)
-      request_.time_min = static_cast<std::uint32_t>(job_.time_min->count());
+  void write_texts(FieldSet edits) {
+    if (edits.has(JobField::kConstraint)) edits.add(JobField::kPrefer);
+    // These two may stand for a default, which the job as it was read does not show.
+    const FieldSet always{JobField::kAccount, JobField::kQos};
+#define STEWARD_TEXT(id, name, traits, member, slurm)                                        \
+  if (edits.has(JobField::id) && (always.has(JobField::id) || job_.member != asked_.member)) \
+    write(request_.slurm, job_.member);
+    STEWARD_JOB_FIELDS(STEWARD_TEXT, STEWARD_SKIP, STEWARD_SKIP, STEWARD_SKIP)
+#undef STEWARD_TEXT
+    if (edits.has(JobField::kQos) && job_.qos.empty() && record_ != nullptr)
+      write(request_.qos, default_qos(*record_));
   }
 
   void write_others() {
-    const auto text = [&](std::string Job::*member, char*& field) {
-      if (job_.*member != asked_.*member) write(field, job_.*member);
-    };
-    text(&Job::exclude, request_.exc_nodes);
-    text(&Job::reservation_name, request_.reservation);
-    text(&Job::name, request_.name);
-    text(&Job::comment, request_.comment);
-    text(&Job::admin_comment, request_.admin_comment);
-    text(&Job::wckey, request_.wckey);
-    text(&Job::licenses, request_.licenses);
-    text(&Job::work_dir, request_.work_dir);
-    text(&Job::output, request_.std_out);
-    text(&Job::error, request_.std_err);
-    text(&Job::mail_user, request_.mail_user);
+    if (job_.time_limit != asked_.time_limit)
+      request_.time_limit =
+          job_.time_limit ? static_cast<std::uint32_t>(job_.time_limit->count()) : NO_VAL;
+    if (job_.time_min != asked_.time_min)
+      request_.time_min =
+          job_.time_min ? static_cast<std::uint32_t>(job_.time_min->count()) : NO_VAL;
     // A job of scrontab's runs again by being requeued.
     if (job_.requeue != asked_.requeue && (request_.bitflags & CRON_JOB) == 0)
       request_.requeue = job_.requeue ? static_cast<std::uint16_t>(*job_.requeue) : NO_VAL16;
+    if (job_.gres_flags == asked_.gres_flags) return;
+    for (const auto& [name, bit] : kGresFlags)
+      write_flag(bit, has(split_list(job_.gres_flags), name));
   }
 
   void write_resources() {
+    if (now_ == was_) return;
+#define STEWARD_SHAPE(member, slurm) write_count(now_.member, was_.member, request_.slurm);
+#define STEWARD_COUNT(id, name, traits, member, slurm) STEWARD_SHAPE(member, slurm)
+    STEWARD_JOB_FIELDS(STEWARD_SKIP, STEWARD_COUNT, STEWARD_SKIP, STEWARD_SHAPE)
+#undef STEWARD_COUNT
+#undef STEWARD_SHAPE
+    write_nodes();
     write_tasks();
     write_gpus();
     if (now_.exclusive != was_.exclusive)
       request_.shared = now_.exclusive ? JOB_SHARED_NONE : NO_VAL16;
+    if (was_.keeps_cores && !now_.keeps_cores) request_.core_spec = NO_VAL16;
     if (now_.memory_per_node == was_.memory_per_node &&
         now_.memory_per_cpu == was_.memory_per_cpu && now_.all_memory == was_.all_memory)
       return;
@@ -80,38 +90,46 @@ class Writer {
   }
 
   template <typename T>
-  bool write_count(std::uint64_t ResourceRequest::*member, T& field,
-                   std::string_view variable = {}) {
-    const std::uint64_t count = now_.*member;
-    if (count == was_.*member) return false;
+  static void write_count(std::uint64_t count, std::uint64_t was, T& field) {
     constexpr T kNoValue = static_cast<T>(~T{0} - 1);
-    field = count == 0 ? kNoValue : static_cast<T>(std::min<std::uint64_t>(count, kNoValue - 1));
-    if (!variable.empty()) export_to_script(variable, count == 0 ? "" : std::to_string(count));
-    return true;
+    if (count != was)
+      field = count == 0 ? kNoValue : static_cast<T>(std::min<std::uint64_t>(count, kNoValue - 1));
   }
 
   void write_flag(std::uint64_t flag, bool is_set) {
     request_.bitflags = is_set ? request_.bitflags | flag : request_.bitflags & ~flag;
   }
 
+  void write_nodes() {
+    if (record_ == nullptr) write_flag(USE_MIN_NODES, now_.prefers_fewest);
+#if STEWARD_SLURM_SINCE(23, 11)
+    if (request_.job_size_str == nullptr ||
+        (now_.min_nodes == was_.min_nodes && now_.max_nodes == was_.max_nodes))
+      return;
+    // Of the sizes of `--nodes=2,4,8`, those remain that lie in the new range.
+    Names sizes = slurm_expand_hosts(text("n[{}]", request_.job_size_str)).value_or(Names());
+    for (std::string& size : sizes) size.erase(0, 1);
+    std::erase_if(sizes, [&](const std::string& size) {
+      return parse_whole(size) < now_.min_nodes || parse_whole(size) > now_.max_nodes;
+    });
+    xfree(request_.job_size_str);
+    if (!sizes.empty()) assign(request_.job_size_str, join(sizes));
+#endif
+  }
+
   void write_tasks() {
     using R = ResourceRequest;
-    write_count(&R::min_nodes, request_.min_nodes);
-    write_count(&R::max_nodes, request_.max_nodes);
-#if STEWARD_SLURM_SINCE(23, 11)
-    if (now_.min_nodes != was_.min_nodes || now_.max_nodes != was_.max_nodes)
-      xfree(request_.job_size_str);
-#endif
-    write_count(&R::cpus, request_.min_cpus);
-    write_count(&R::cpus_per_node, request_.pn_min_cpus);
-    write_count(&R::tasks_per_node, request_.ntasks_per_node, "SLURM_NTASKS_PER_NODE");
-    write_count(&R::tasks_per_gpu, request_.ntasks_per_tres, "SLURM_NTASKS_PER_GPU");
-    write_count(&R::threads_per_core, request_.threads_per_core, "SLURM_THREADS_PER_CORE");
-    if (write_count(&R::tasks, request_.num_tasks, "SLURM_NTASKS")) {
-      write_count(&R::tasks, request_.num_tasks, "SLURM_NPROCS");
-      write_flag(JOB_NTASKS_SET, now_.tasks != 0);
+    for (const auto& [member, variable] : {std::pair(&R::tasks, "SLURM_NTASKS"),
+                                           {&R::tasks, "SLURM_NPROCS"},
+                                           {&R::tasks_per_node, "SLURM_NTASKS_PER_NODE"},
+                                           {&R::tasks_per_gpu, "SLURM_NTASKS_PER_GPU"},
+                                           {&R::threads_per_core, "SLURM_THREADS_PER_CORE"},
+                                           {&R::cpus_per_task, "SLURM_CPUS_PER_TASK"}}) {
+      if (now_.*member != was_.*member)
+        export_to_script(variable, now_.*member == 0 ? "" : std::to_string(now_.*member));
     }
-    if (!write_count(&R::cpus_per_task, request_.cpus_per_task, "SLURM_CPUS_PER_TASK")) return;
+    if (now_.tasks != was_.tasks) write_flag(JOB_NTASKS_SET, now_.tasks != 0);
+    if (now_.cpus_per_task == was_.cpus_per_task) return;
     write_flag(JOB_CPUS_SET, now_.cpus_per_task != 0);
     // From 23.11 the clients send the same number as `cpu=N` or `cpu:N`, and the two must agree.
     Names items = split_list(tres_of(&Message::tres_per_task, &job_record_t::tres_per_task));
@@ -130,41 +148,39 @@ class Writer {
   }
 
   /// Replaces the GPUs of one TRES string, and keeps its other items.
-  bool write_gpus(std::uint64_t ResourceRequest::*member, char* Message::*sent,
-                  char* job_record_t::*kept, std::string_view variable, bool is_typed = true) {
-    const std::uint64_t count = now_.*member;
-    if (count == was_.*member && (count == 0 || !is_typed || job_.gpu_types == asked_.gpu_types))
-      return false;
+  bool write_gpus(const Tres& now, const Tres& was, char* Message::*sent, char* job_record_t::*kept,
+                  std::string_view variable) {
+    const Names gpus = gpu_items(now);
+    if (gpus == gpu_items(was)) return false;
     Names items = split_list(tres_of(sent, kept));
     std::erase_if(items, [](const std::string& item) {
       const std::vector<Gres> gres = parse_gres(item);
       return !gres.empty() && gres.front().name == "gpu";
     });
-    const std::string gpus = text(
-        "{}{}", is_typed && !job_.gpu_types.empty() ? job_.gpu_types.front() + ":" : "", count);
-    if (count != 0) items.push_back(text("{}:{}", kGpuTres, gpus));
+    for (const std::string& item : gpus) items.push_back(text("{}:{}", kGpuTres, item));
     write(request_.*sent, join(items));
-    export_to_script(variable, count == 0 ? "" : gpus);
+    export_to_script(variable, join(gpus));
     return true;
   }
 
   void write_gpus() {
-    using R = ResourceRequest;
-    write_gpus(&R::gpus, &Message::tres_per_job, &job_record_t::tres_per_job, "SLURM_GPUS");
-    write_gpus(&R::gpus_per_node, &Message::tres_per_node, &job_record_t::tres_per_node,
+    using Record = job_record_t;
+    write_gpus(now_.per_job, was_.per_job, &Message::tres_per_job, &Record::tres_per_job,
+               "SLURM_GPUS");
+    write_gpus(now_.per_node, was_.per_node, &Message::tres_per_node, &Record::tres_per_node,
                "SLURM_GPUS_PER_NODE");
-    write_gpus(&R::gpus_per_socket, &Message::tres_per_socket, &job_record_t::tres_per_socket,
-               "SLURM_GPUS_PER_SOCKET");
-    write_gpus(&R::memory_per_gpu, &Message::mem_per_tres, &job_record_t::mem_per_tres,
-               "SLURM_MEM_PER_GPU", false);
-    write_gpus(&R::cpus_per_gpu, &Message::cpus_per_tres, &job_record_t::cpus_per_tres,
-               "SLURM_CPUS_PER_GPU", false);
-    if (!write_gpus(&R::gpus_per_task, &Message::tres_per_task, &job_record_t::tres_per_task,
+    write_gpus(now_.per_socket, was_.per_socket, &Message::tres_per_socket,
+               &Record::tres_per_socket, "SLURM_GPUS_PER_SOCKET");
+    write_gpus({{kGpu, now_.memory_per_gpu}}, {{kGpu, was_.memory_per_gpu}}, &Message::mem_per_tres,
+               &Record::mem_per_tres, "SLURM_MEM_PER_GPU");
+    write_gpus({{kGpu, now_.cpus_per_gpu}}, {{kGpu, was_.cpus_per_gpu}}, &Message::cpus_per_tres,
+               &Record::cpus_per_tres, "SLURM_CPUS_PER_GPU");
+    if (!write_gpus(now_.per_task, was_.per_task, &Message::tres_per_task, &Record::tres_per_task,
                     "SLURM_GPUS_PER_TASK"))
       return;
     export_to_script("SLURM_TRES_PER_TASK", "");
     // The clients add a binding for --gpus-per-task.
-    if (now_.gpus_per_task != 0 ||
+    if (now_.per_task[kGpu] != 0 ||
         view(request_.tres_bind).find("per_task") == std::string_view::npos)
       return;
     xfree(request_.tres_bind);
@@ -179,32 +195,6 @@ class Writer {
   Message& request_;
   const job_record_t* record_;
 };
-
-constexpr std::array kEditedTexts{
-    &Message::partition,       &Message::qos,           &Message::account,
-    &Message::features,        &Message::prefer,        &Message::req_nodes,
-    &Message::exc_nodes,       &Message::reservation,   &Message::name,
-    &Message::comment,         &Message::wckey,         &Message::licenses,
-    &Message::work_dir,        &Message::std_out,       &Message::std_err,
-    &Message::mail_user,       &Message::tres_per_job,  &Message::tres_per_node,
-    &Message::tres_per_socket, &Message::tres_per_task, &Message::mem_per_tres,
-    &Message::cpus_per_tres};
-constexpr std::array kEditedNumbers{&Message::time_limit, &Message::time_min,  &Message::min_nodes,
-                                    &Message::max_nodes,  &Message::num_tasks, &Message::min_cpus};
-constexpr std::array kEditedShorts{&Message::pn_min_cpus,     &Message::ntasks_per_node,
-                                   &Message::ntasks_per_tres, &Message::threads_per_core,
-                                   &Message::cpus_per_task,   &Message::shared,
-                                   &Message::requeue};
-constexpr std::string_view kSavedVariable = "STEWARD_SAVED";
-
-/// A later request can have the same address. So a saved one is known by a random mark in its SPANK
-/// environment, which Slurm ignores in an update.
-struct SavedRequest {
-  std::string mark;
-  Message numbers{};
-  std::array<std::optional<std::string>, kEditedTexts.size()> texts;
-};
-thread_local SavedRequest saved;
 
 }  // namespace
 
@@ -225,50 +215,16 @@ void set_variable(char**& environment, std::uint32_t& size, std::string_view nam
 void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request,
                  const job_record_t* record) {
   const Job& job = admission.job;
-  const Edits& edits = admission.edits;
+  if (admission.edits.empty()) return;
   Writer writer(asked, job, request, record);
-  if (edits.has(Edit::kPartition)) {
+  if (admission.edits.has(JobField::kPartition)) {
     const bool is_default =
         record == nullptr && admission.route.is_left_alone && job.partitions.empty();
     writer.write(request.partition, is_default ? "" : partitions_of(admission));
   }
-  if (edits.has(Edit::kTime)) writer.write_time();
-  if (edits.has(Edit::kQos))
-    writer.write(request.qos,
-                 job.qos.empty() && record != nullptr ? default_qos(*record) : job.qos);
-  if (edits.has(Edit::kFeatures)) writer.write(request.features, job.features);
-  if (edits.has(Edit::kPrefer) && job.prefer != asked.prefer)
-    writer.write(request.prefer, job.prefer);
-  if (edits.has(Edit::kNodelist)) writer.write(request.req_nodes, job.nodelist);
-  if (edits.has(Edit::kResources)) writer.write_resources();
-  if (edits.has(Edit::kOthers)) writer.write_others();
-  if (admission.changed.has(JobField::kAccount)) writer.write(request.account, job.account);
-}
-
-void save_request(job_desc_msg_t& request) {
-  std::random_device random;
-  const std::string mark = text("{:x}{:x}", random(), random());
-  set_variable(request.spank_job_env, request.spank_job_env_size, kSavedVariable, mark);
-  saved.mark = text("{}={}", kSavedVariable, mark);
-  saved.numbers = request;
-  for (std::size_t i = 0; i < kEditedTexts.size(); ++i) {
-    const char* value = request.*kEditedTexts[i];
-    saved.texts[i] = value == nullptr ? std::nullopt : std::optional<std::string>(value);
-  }
-}
-
-void restore_request(job_desc_msg_t& request) {
-  if (request.spank_job_env_size == 0 || saved.mark.empty() ||
-      view(request.spank_job_env[request.spank_job_env_size - 1]) != saved.mark)
-    return;
-  for (std::size_t i = 0; i < kEditedTexts.size(); ++i) {
-    xfree(request.*kEditedTexts[i]);
-    if (saved.texts[i]) assign(request.*kEditedTexts[i], *saved.texts[i]);
-  }
-  for (const auto member : kEditedNumbers) request.*member = saved.numbers.*member;
-  for (const auto member : kEditedShorts) request.*member = saved.numbers.*member;
-  request.pn_min_memory = saved.numbers.pn_min_memory;
-  request.bitflags = saved.numbers.bitflags;
+  writer.write_texts(admission.edits);
+  writer.write_resources();
+  writer.write_others();
 }
 
 int error_code(const Refused& refused) {

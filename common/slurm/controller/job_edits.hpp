@@ -15,12 +15,6 @@ void set_variable(char**& environment, std::uint32_t& size, std::string_view nam
 void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& request,
                  const job_record_t* record = nullptr);
 
-// To update an array, Slurm passes one request to us for task after task, with our edits in it.
-/// Call it before `write_edits` on an update.
-void save_request(job_desc_msg_t& request);
-/// Takes back the edits, if this is the request that this thread last saved.
-void restore_request(job_desc_msg_t& request);
-
 int error_code(const Refused& refused);
 
 }  // namespace steward

@@ -5,7 +5,7 @@
 
 #include "slurm/controller/job_lists.hpp"
 #include "slurm/controller/live_records.hpp"
-#include "slurm/controller/requests.hpp"
+#include "slurm/controller/stored_jobs.hpp"
 
 // clang-format off
 extern "C" {

@@ -2,6 +2,10 @@
 
 #include "slurm/accounting.hpp"
 
+extern "C" {
+#include <src/slurmctld/licenses.h>
+}
+
 namespace steward {
 namespace {
 
@@ -20,7 +24,8 @@ class AssociationLock {
 };
 
 AccountingTables live_tables() {
-  return {assoc_mgr_qos_list, gpu_position(assoc_mgr_tres_name_array, g_tres_count),
+  return {assoc_mgr_qos_list,
+          {assoc_mgr_tres_name_array, assoc_mgr_tres_name_array == nullptr ? 0 : g_tres_count},
           assoc_mgr_root_assoc == nullptr
               ? 0
               : static_cast<std::uint32_t>(given(assoc_mgr_root_assoc->def_qos_id))};
@@ -48,6 +53,22 @@ std::optional<Association> LiveRecords::association(const Job& job,
   return found == nullptr ? std::nullopt : std::optional(association_of(*found, live_tables()));
 }
 
+std::string LiveRecords::default_account(const Job& job) const {
+  if (!job.uid || !has_accounts()) return {};
+  slurmdb_user_rec_t query{};
+  query.uid = *job.uid;
+  slurmdb_user_rec_t* found = nullptr;
+  const AssociationLock lock;
+  assoc_mgr_fill_in_user(acct_db_conn, &query, 0, &found, true);
+  return found == nullptr ? "" : lower(view(found->default_acct));
+}
+
+std::optional<bool> LiveRecords::has_license(const std::string& name) const {
+  const std::optional<bool> is_configured = is_configured_license(name);
+  if (is_configured || !is_serving() || !has(name, '@')) return is_configured;
+  return get_total_license_cnt(const_cast<char*>(name.c_str())) != 0;
+}
+
 std::optional<Qos> LiveRecords::qos(const std::string& name) const {
   const AssociationLock lock;
   return find_qos(name, live_tables());
@@ -72,6 +93,12 @@ std::string qos_of(const job_record_t& job) {
 #endif
   const AssociationLock lock;
   return job.qos_ptr == nullptr ? "" : lower(view(job.qos_ptr->name));
+}
+
+Names parent_accounts(const job_record_t& job) {
+  if (!STEWARD_SLURM_SINCE(23, 11) || job.assoc_ptr == nullptr) return {};
+  const AssociationLock lock;
+  return job.assoc_ptr == nullptr ? Names() : parents_of(*job.assoc_ptr);
 }
 
 std::string default_qos(const job_record_t& job) {

@@ -15,6 +15,8 @@ class LiveRecords : public Records {
   [[nodiscard]] bool has_accounts() const override;
   [[nodiscard]] std::optional<Association> association(const Job& job,
                                                        const std::string& partition) const override;
+  [[nodiscard]] std::string default_account(const Job& job) const override;
+  [[nodiscard]] std::optional<bool> has_license(const std::string& name) const override;
   [[nodiscard]] std::optional<Qos> qos(const std::string& name) const override;
   [[nodiscard]] std::vector<Qos> all_qos() const override;
   [[nodiscard]] std::optional<Reservation> reservation(const std::string& name) const override;
@@ -27,6 +29,8 @@ class LiveRecords : public Records {
 
 /// The job's QOS, or its list of them. Job read lock.
 std::string qos_of(const job_record_t& job);
+/// Nearest first. Job read lock.
+Names parent_accounts(const job_record_t& job);
 /// The QOS that the job would get if it named none. Job read lock.
 std::string default_qos(const job_record_t& job);
 

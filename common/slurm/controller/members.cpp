@@ -5,8 +5,8 @@
 
 #include "slurm/controller/members.hpp"
 
+#include "directory/allow_lists.hpp"
 #include "slurm/policy_file.hpp"
-#include "slurm/users/allow_lists.hpp"
 
 namespace steward {
 namespace {

@@ -1,8 +1,8 @@
 #include <span>
 
-#include "lang/node_file.hpp"
-#include "lang/pbs_chunks.hpp"
-#include "lang/pbs_script.hpp"
+#include "pbs/node_file.hpp"
+#include "pbs/pbs_chunks.hpp"
+#include "pbs/pbs_script.hpp"
 
 #include "slurm/controller/pbs_jobs.hpp"
 

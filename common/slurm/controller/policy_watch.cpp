@@ -6,9 +6,10 @@
 
 #include <future>
 
-#include "admission/review.hpp"
 #include "policy/loader.hpp"
+#include "review/review.hpp"
 #include "slurm/configured.hpp"
+#include "slurm/controller/live_records.hpp"
 #include "slurm/controller/members.hpp"
 #include "slurm/policy_file.hpp"
 #include "slurm/status_report.hpp"
@@ -32,6 +33,7 @@ struct Draft {
   PolicyFile file;
   PolicyInForce in_force;
   std::weak_ptr<const Cluster> refused_on;
+  std::shared_ptr<const Site> site;  ///< Set if it lacks nothing there, but perhaps a name.
 };
 
 /// The watch's thread writes the status, and any request's thread reads it.
@@ -94,10 +96,12 @@ class PolicyWatch {
         has(split_list(view(slurm_conf.job_submit_plugins)), "steward") ||
         has(split_list(view(slurm_conf.job_submit_plugins)), "job_submit/steward");
     Result<Draft> draft = read();
-    const auto problem = draft ? judge(*draft, cluster, routes_jobs) : draft.error().message;
+    auto problem = draft ? judge(*draft, cluster, routes_jobs) : draft.error().message;
+    if (!problem) problem = unknown_name(*draft);
     if (!problem) {
       runtime_.put_in_force(std::make_shared<const PolicyInForce>(draft->in_force));
       record(*draft);
+      unconfirmed_ = std::move(*draft);
     } else {
       if (draft) waiting_ = std::move(*draft);
       if (!fall_back(*problem)) return false;
@@ -159,7 +163,7 @@ class PolicyWatch {
   }
 
   Result<Draft> parse(PolicyFile file, const fs::path& path) {
-    Draft draft{std::move(file), {}, {}};
+    Draft draft{std::move(file), {}, {}, {}};
     if (!draft.file.source) return draft;
     Result<Policy> policy = parse_policy(*draft.file.source, path.string());
     if (!policy) return failure_of(policy);
@@ -194,8 +198,28 @@ class PolicyWatch {
                                           const std::shared_ptr<const Cluster>& cluster,
                                           bool routes_jobs) {
     draft.refused_on = cluster;
-    return objection(*bind_site(draft.in_force.policy, cluster, draft.in_force.roster),
-                     draft.in_force.roster, routes_jobs);
+    const auto site = bind_site(draft.in_force.policy, cluster, draft.in_force.roster);
+    std::optional<std::string> problem = objection(*site, draft.in_force.roster, routes_jobs);
+    draft.site = problem ? nullptr : site;
+    return problem;
+  }
+
+  /// It needs the configuration's read lock, once the controller serves.
+  static std::optional<std::string> unknown_name(const Draft& draft) {
+    const Names errors = review_names(*draft.site, LiveRecords(0)).errors;
+    return errors.empty() ? std::nullopt : std::optional(errors.front());
+  }
+
+  /// Slurm starts its plugins before it has the QOSs and licences of slurmdbd.
+  void confirm(Draft draft) {
+    std::optional<std::string> problem;
+    while_serving(kReadCluster, [&] { problem = unknown_name(draft); });
+    const auto saved = problem ? read_last_good() : std::nullopt;
+    if (!saved || !put_in_force(saved->in_force)) return;
+    unsaved_.reset();
+    announce(*saved, last_good_);
+    waiting_ = std::move(draft);
+    complain(*problem);
   }
 
   /// The file is in force.
@@ -247,6 +271,7 @@ class PolicyWatch {
       return;
     }
     if (!std::exchange(was_serving_, true)) take_over();
+    if (auto draft = std::exchange(unconfirmed_, std::nullopt)) confirm(std::move(*draft));
     follow_file();
     if (waiting_) try_waiting();
     if (unsaved_ && Clock::now() >= next_save_) save(*unsaved_);
@@ -261,6 +286,7 @@ class PolicyWatch {
     if (std::exchange(copy_, copy) == copy || stamp_of(path_) == read_) return;
     unsaved_.reset();
     waiting_.reset();
+    unconfirmed_.reset();
     const auto saved = read_last_good();
     if (saved && saved->in_force.policy->digest != runtime_.in_force()->policy->digest &&
         put_in_force(saved->in_force))
@@ -283,14 +309,19 @@ class PolicyWatch {
     }
   }
 
-  /// A policy that the cluster does not fit is tried again whenever the cluster changes.
+  /// A policy that the cluster does not fit is tried again whenever the cluster changes. One that
+  /// lacks a name is tried now and then, since a new QOS does not change the cluster.
   void try_waiting() {
     std::shared_ptr<const Cluster> cluster;
-    if (!while_serving(kReadCluster, [&] { cluster = runtime_.site()->cluster; }) ||
-        cluster == waiting_->refused_on.lock())
+    if (!while_serving(kReadCluster, [&] { cluster = runtime_.site()->cluster; })) return;
+    const bool is_judged = cluster == waiting_->refused_on.lock();
+    if (is_judged && (!waiting_->site || Clock::now() < next_names_)) return;
+    next_names_ = Clock::now() + kRetryEvery;
+    auto problem =
+        is_judged ? std::nullopt : judge(*waiting_, cluster, runtime_.plugins().job_submit);
+    if (!problem && !while_serving(kReadCluster, [&] { problem = unknown_name(*waiting_); }))
       return;
-    if (const auto problem = judge(*waiting_, cluster, runtime_.plugins().job_submit))
-      return complain(*problem);
+    if (problem) return complain(*problem);
     waiting_->refused_on.reset();
     if (!put_in_force(waiting_->in_force)) return;
     record(*waiting_);
@@ -353,6 +384,8 @@ class PolicyWatch {
   bool may_quote_ = false;  ///< The last read gave a text.
   bool is_public_ = false;  ///< Everyone may read that file.
   std::optional<Draft> waiting_;
+  std::optional<Draft> unconfirmed_;  ///< In force since the start.
+  Clock::time_point next_names_;
   std::string complaint_;
 
   std::optional<PolicyFile> unsaved_;

@@ -1,5 +1,8 @@
 #include "slurm/controller/route_notes.hpp"
 
+#include "policy/loader.hpp"
+#include "rules/job_changes.hpp"
+#include "rules/job_lists.hpp"
 #include "slurm/controller/job_edits.hpp"
 
 namespace steward {
@@ -21,6 +24,21 @@ std::optional<std::string_view> variable_of(const job_record_t& job, std::string
 
 Names list_of(const job_record_t& job, std::string_view name) {
   return split_list(variable_of(job, name).value_or(""));
+}
+
+std::string own_variable(JobField field) {
+  std::string name = text("STEWARD_OWN_{}", name_of(field));
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name;
+}
+
+/// Slurm sorts a list of partitions, and may spell a list of licences its own way.
+std::string digest_of(JobField field, const std::string& value) {
+  if (field == JobField::kPartition) return policy_digest(join(sorted(split_list(value))));
+  if (field != JobField::kLicenses) return policy_digest(value);
+  Names items;
+  for (const auto& [name, count] : licenses_of(value)) items.push_back(text("{}:{}", name, count));
+  return policy_digest(join(items));
 }
 
 bool is_chained() { return !trim(view(slurm_conf.job_submit_plugins)).ends_with("steward"); }
@@ -65,6 +83,30 @@ void write_route_note(char**& environment, std::uint32_t& size,
   write(kUncutVariable, note ? join(note->uncut) : "");
   write(kNamedVariable, note ? join(note->route.named) : "");
   write(kRouteVariable, note ? note->stamp + ',' + join(note->route.given) : "");
+}
+
+std::vector<FieldValue> read_own_values(const job_record_t& record, const Job& job) {
+  std::vector<FieldValue> values;
+  for (const JobField field : kRedoneFields.fields()) {
+    const std::string start = digest_of(field, redone_text(job, field)) + ',';
+    const std::string_view note = variable_of(record, own_variable(field)).value_or("");
+    if (note.starts_with(start))
+      values.push_back({field, 0, std::string(note.substr(start.size()))});
+  }
+  return values;
+}
+
+void write_own_values(char**& environment, std::uint32_t& size, const Admission& admission) {
+  const auto is_note = [](const char* line) { return view(line).starts_with("STEWARD_OWN_"); };
+  if (std::ranges::any_of(std::span(environment, size), is_note)) {
+    for (const JobField field : kRedoneFields.fields())
+      set_variable(environment, size, own_variable(field), "");
+  }
+  for (const FieldValue& own : admission.own_values) {
+    set_variable(
+        environment, size, own_variable(own.field),
+        text("{},{}", digest_of(own.field, redone_text(admission.job, own.field)), own.text));
+  }
 }
 
 }  // namespace steward

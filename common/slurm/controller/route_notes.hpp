@@ -32,6 +32,11 @@ RouteNote read_route_note(const job_record_t& job);
 void write_route_note(char**& environment, std::uint32_t& size,
                       const std::optional<RouteNote>& note);
 
+// Where rules have changed a field that they work out anew in an update, a note has the user's own
+// value, after a digest of the rules' result. It is void once anything else changes the field.
+std::vector<FieldValue> read_own_values(const job_record_t& record, const Job& job);
+void write_own_values(char**& environment, std::uint32_t& size, const Admission& admission);
+
 /// JOB_PART_ASSIGNED is Slurm's own mark for "the user named no partition", and is saved with the
 /// job.
 inline bool is_marked(const job_record_t& job) { return (job.bit_flags & JOB_PART_ASSIGNED) != 0; }

@@ -3,9 +3,9 @@
 #include <atomic>
 
 #include "admission/tally.hpp"
+#include "directory/directory.hpp"
 #include "site/drift.hpp"
 #include "slurm/controller/state.hpp"
-#include "slurm/users/directory.hpp"
 
 namespace steward {
 

@@ -32,7 +32,8 @@ Fingerprint all_but_weight(const config_record_t& config) {
   numbers[kWeight] = 0;
   Fingerprint print;
   for (const double value : numbers) print.add(std::bit_cast<std::uint64_t>(value));
-  print.add(config.feature, config.gres, config.cores, config.threads);
+  print.add(config.feature, config.gres, config.cores, config.threads, config.core_spec_cnt,
+            config.cpu_spec_list, config.mem_spec_limit);
   return print;
 }
 
@@ -128,6 +129,9 @@ std::uint64_t partition_fingerprint() {
               partition.preempt_mode, partition.grace_time, partition.state_up);
     print.add(partition.flags & (PART_FLAG_HIDDEN | PART_FLAG_NO_ROOT | PART_FLAG_ROOT_ONLY |
                                  PART_FLAG_REQ_RESV | PART_FLAG_EXCLUSIVE_USER));
+#if STEWARD_SLURM_SINCE(23, 11)
+    print.add(partition.max_cpus_per_socket);
+#endif
     for_each_in<job_defaults_t>(partition.job_defaults_list,
                                 [&](const job_defaults_t& item) { print.add(item.value); });
     for (const uid_t uid : allowed_users(partition)) print.add(uid);
@@ -149,33 +153,6 @@ std::vector<Partition> live_partitions(const NodeTable& nodes) {
     partitions.push_back(std::move(partition));
   });
   return partitions;
-}
-
-// From the `orig_` fields: the scheduler rewrites the others for each partition that it tries.
-ResourceRequest resources_of(const job_record_t& job) {
-  const JobDetails& details = *job.details;
-  ResourceRequest resources;
-  resources.min_nodes = given(details.min_nodes);
-  resources.max_nodes = given(details.max_nodes);
-  resources.tasks = (job.bit_flags & JOB_NTASKS_SET) != 0 ? given(details.num_tasks) : 0;
-  resources.tasks_per_node = given(details.ntasks_per_node);
-  resources.cpus_per_task =
-      (job.bit_flags & JOB_CPUS_SET) != 0 ? given(details.orig_cpus_per_task) : 0;
-  resources.cpus_per_node = given(details.orig_pn_min_cpus);
-  resources.sockets_per_node =
-      details.mc_ptr == nullptr ? 0 : given(details.mc_ptr->sockets_per_node);
-  resources.exclusive = details.whole_node == WHOLE_NODE_REQUIRED;
-  resources.cpus = given(details.orig_min_cpus);
-  resources.tasks_per_gpu = given(details.ntasks_per_tres);
-  resources.tmp_disk = given(details.pn_min_tmp_disk);
-  if (details.mc_ptr != nullptr) {
-    resources.cores_per_socket = given(details.mc_ptr->cores_per_socket);
-    resources.threads_per_core = given(details.mc_ptr->threads_per_core);
-  }
-  resources.overcommit = details.overcommit != 0;
-  if ((job.bit_flags & JOB_MEM_SET) != 0) read_memory(details.orig_pn_min_memory, resources);
-  read_gpus(job, resources);
-  return resources;
 }
 
 }  // namespace steward

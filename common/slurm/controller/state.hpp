@@ -103,7 +103,4 @@ Obstacles live_obstacles(UnixTime start, UnixTime end);
 std::uint64_t partition_fingerprint();
 std::vector<Partition> live_partitions(const NodeTable& nodes);
 
-// Job read lock.
-ResourceRequest resources_of(const job_record_t& job);
-
 }  // namespace steward

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "slurm/node_capacity.hpp"
+#include "slurm/controller/live_records.hpp"
 #include "slurm/select/blocks.hpp"
 
 namespace steward {
@@ -25,17 +25,6 @@ bool may_hide_its_limit(const job_record_t& job) {
          (job.qos_ptr->flags & QOS_FLAG_NO_RESERVE) != 0;
 }
 
-Health health_for(const Guarantees& guarantees) {
-  Health health = live_health(std::time(nullptr));
-  if (!guarantees.has_shares()) return health;
-  guarantees.pooled_nodes().for_each([&](NodeIndex index) {
-    const node_record_t* node =
-        static_cast<int>(index) < node_record_count ? node_record_table_ptr[index] : nullptr;
-    if (node != nullptr) add_specialized(health, index, *node);
-  });
-  return health;
-}
-
 }  // namespace
 
 Guard& Guard::get() {
@@ -45,14 +34,18 @@ Guard& Guard::get() {
 
 Claim Guard::claim_of(job_record_t& job, Clock::time_point now) {
   const Holders& holders = policy_->holders;
-  const bool needs_user = !holders.by_user.empty() || !holders.by_group.empty();
   const Directory::Found user =
-      needs_user ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
+      holders.needs_user() ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
   const bool takes_maximum = job.time_limit == NO_VAL && job.part_ptr != nullptr;
   const Minutes length =
       length_of(takes_maximum ? job.part_ptr->max_time : job.time_limit, job.time_min);
-  return {holders.all_of(user.get(), view(job.account)),
-          may_hide_its_limit(job) ? kUnlimited : length,
+  Principal principal{user.get(), view(job.account)};
+  if (holders.members.names_any(kByAccount) && job.assoc_ptr != nullptr) {
+    const Names* known = lookup(parents_, principal.account);
+    principal.parent_accounts =
+        known != nullptr ? *known : parents_[std::string(principal.account)] = parent_accounts(job);
+  }
+  return {holders.all_of(principal), may_hide_its_limit(job) ? kUnlimited : length,
           borrower_kinds(holders, job, job.part_ptr)};
 }
 
@@ -91,6 +84,7 @@ void Guard::recount() {
   }
   if (policy->guarantees.empty()) return;
   if (shapes_) shapes_->trim();
+  parents_.clear();
   const Clock::time_point now = Clock::now();
   std::vector<JobId> running;
   for_each_in<job_record_t>(job_list, [&](job_record_t& job) {
@@ -139,7 +133,7 @@ bool Guard::refresh(const std::shared_ptr<const Site>& site, bool is_exact) {
       (age <= kHealthFreshFor || !node_clock_.may_have_changed(last_node_update))) {
     return false;
   }
-  Health health = health_for(site->guarantees);
+  Health health = live_health(std::time(nullptr));
   health.blocks = blocks_;
   const bool has_changed = !(health == health_);
   if (has_changed) holds_.reset();

@@ -52,6 +52,7 @@ class Guard {
   std::shared_ptr<const Policy> policy_;
   std::shared_ptr<const Site> site_;  ///< The ledger and the shapes point into it.
   Ledger ledger_;
+  ByName<Names> parents_;  ///< Of each account, as of the last recount.
   Health health_;
   std::vector<NodeSet> blocks_;
   std::optional<JobShapes> shapes_;

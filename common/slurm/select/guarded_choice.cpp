@@ -137,13 +137,13 @@ int could_ever_start(const JobTest& test, const Site& site, const JobShape& shap
                      const NodeSet& candidates, const Attempt& attempt) {
   const Attainable left = attainable(site.guarantees, shape.claim, candidates, shape.required,
                                      shape.per_node, shape.is_exclusive);
-  if (left.total.nodes < test.min_nodes || !left.nodes.includes(shape.required) ||
+  if (left.total[kNode] < test.min_nodes || !left.nodes.includes(shape.required) ||
       (site.guarantees.has_shares() && !left.total.covers(shape.total))) {
     return SLURM_ERROR;
   }
   JobTest capped = test;
   capped.max_nodes =
-      static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, left.total.nodes));
+      static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, left.total[kNode]));
   capped.wanted_nodes = std::min(test.wanted_nodes, capped.max_nodes);
   return attempt(capped, candidates, {});
 }

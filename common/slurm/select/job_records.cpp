@@ -1,6 +1,6 @@
 #include "slurm/select/job_records.hpp"
 
-#include "slurm/node_capacity.hpp"
+#include "slurm/partitions.hpp"
 
 // clang-format off
 #define operator operator_field  // NOLINT(readability-identifier-naming)
@@ -85,9 +85,9 @@ Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& no
       const auto cores = static_cast<std::uint64_t>(count_job_resources_node(resources, place));
       const bool has_memory =
           is_memory_counted(slurm_conf) && resources->memory_allocated != nullptr;
-      allocation.amounts.push_back({.cpus = cores * node_record_table_ptr[node]->tpc,
-                                    .gpus = gpus_on(job, place, node),
-                                    .memory = has_memory ? resources->memory_allocated[place] : 0});
+      allocation.amounts.push_back({{kCpu, cores * node_record_table_ptr[node]->tpc},
+                                    {kGpu, gpus_on(job, place, node)},
+                                    {kMem, has_memory ? resources->memory_allocated[place] : 0}});
     }
     ++place;
   });

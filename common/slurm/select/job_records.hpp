@@ -1,7 +1,7 @@
 #pragma once
 
-#include "admission/job_shapes.hpp"
-#include "slurm/controller/state.hpp"
+#include "limits/job_shapes.hpp"
+#include "slurm/controller/stored_jobs.hpp"
 
 // The controller's job records in the guarantees' terms. Job read lock.
 

@@ -6,6 +6,7 @@
 #include "guarantee/rule.hpp"
 #include "placement/ordering.hpp"
 #include "site/only_for.hpp"
+#include "slurm/controller/live_records.hpp"
 #include "slurm/select/guarantee_scheduler.hpp"
 #include "slurm/select/guarded_choice.hpp"
 #include "slurm/select/ranking.hpp"
@@ -108,9 +109,11 @@ class Steering {
     const Partition* partition = job_.part_ptr == nullptr
                                      ? nullptr
                                      : site_->cluster->find_partition(view(job_.part_ptr->name));
-    NodeSet barred = off_limits(
-        *site_, need_per_node(resources_of(job_),
-                              partition == nullptr ? MemoryDefaults() : partition->memory));
+    if (partition == nullptr) return;
+    const ResourceRequest asked = resources_of(job_);
+    NodeSet barred =
+        off_limits(*site_, Demand(asked, nodes_of(job_.details->req_node_bitmap).size(), *partition,
+                                  site_->cluster->settings()));
     preferences_.meant_for_it = site_->restricted - barred;
     if (job_.resv_ptr != nullptr) barred -= nodes_of(job_.resv_ptr->node_bitmap);
     candidates_ -= barred;
@@ -123,11 +126,11 @@ class Steering {
         lane->role == ManagedPartition::Role::kAffiliates)
       return;
     const Directory::Found user = Runtime::get().directory().peek(job_.user_id);
-    preferences_.memberships = site_->memberships(
-        {.user = user.get(),
-         .uid = job_.user_id,
-         .account = std::string(view(job_.account)),
-         .qos = std::string(job_.qos_ptr == nullptr ? "" : view(job_.qos_ptr->name))});
+    Job job{.user = user.get(), .uid = job_.user_id};
+    job.account = view(job_.account);
+    job.qos = job_.qos_ptr == nullptr ? "" : view(job_.qos_ptr->name);
+    job.parent_accounts = parent_accounts(job_);
+    preferences_.memberships = site_->memberships(job);
   }
 
   [[nodiscard]] int attempt(const NodeSet& nodes) const { return attempt(nodes, test_); }
@@ -181,10 +184,9 @@ class Steering {
 
   /// Also if it is not yet known who the user is.
   [[nodiscard]] bool is_surely_possible() const {
-    const Holders& holders = site_->policy->holders;
-    const bool needs_user = !holders.by_user.empty() || !holders.by_group.empty();
     return job_.resv_name != nullptr ||
-           (needs_user && !Runtime::get().directory().peek(job_.user_id)) ||
+           (site_->policy->holders.needs_user() &&
+            !Runtime::get().directory().peek(job_.user_id)) ||
            (job_.details->req_node_bitmap == nullptr &&
             candidates_.size() >= site_->guarantees.most_nodes() + test_.max_nodes);
   }

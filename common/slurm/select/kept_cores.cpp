@@ -25,7 +25,7 @@ KeptCores::Bitmap KeptCores::cores_to_keep(NodeIndex node, const Part& part, con
   const std::uint64_t skipped =
       record.node_spec_bitmap == nullptr ? given(record.core_spec_cnt) : 0;
   Bitmap kept(bit_alloc(record.tot_cores));
-  std::uint64_t wanted = divide_up(part.free.cpus, record.tpc) + skipped;
+  std::uint64_t wanted = divide_up(part.free[kCpu], record.tpc) + skipped;
   for (std::size_t core = is_taken.size(); core-- > 0 && wanted > 0;) {
     if (is_taken[core]) continue;
     bit_set(kept.get(), static_cast<bitoff_t>(core));

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "lang/pbs_select.hpp"
-#include "lang/torque.hpp"
+#include "pbs/pbs_select.hpp"
+#include "pbs/torque.hpp"
 #include "slurm/glue.hpp"
 
 extern "C" {

@@ -43,6 +43,11 @@ std::optional<std::int64_t> slurm_time_in_minutes(const std::string& time) {
   return minutes < 0 ? std::nullopt : std::optional<std::int64_t>(minutes);
 }
 
+std::optional<std::uint64_t> slurm_suffix_factor(const std::string& suffix) {
+  const std::uint64_t factor = suffix_mult(const_cast<char*>(suffix.c_str()));
+  return factor == NO_VAL64 ? std::nullopt : std::optional(factor);
+}
+
 unsigned slurm_release() {
   return 100 * SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER) +
          SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER);

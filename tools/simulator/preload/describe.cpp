@@ -6,22 +6,24 @@
 namespace steward::simulator {
 namespace {
 
-/// `position` counts the job's own nodes.
-std::uint64_t gpus_on(const job_record_t& job, std::uint32_t position) {
-  std::uint64_t gpus = 0;
+/// By name, and by name and type. `position` counts the job's own nodes.
+std::map<std::string, std::uint64_t> gres_on(const job_record_t& job, std::uint32_t position) {
+  std::map<std::string, std::uint64_t> counts;
   for_each_in<gres_state_t>(job.gres_list_alloc, [&](const gres_state_t& gres) {
     const auto* state = static_cast<const gres_job_state_t*>(gres.gres_data);
-    if (view(gres.gres_name) == "gpu" && state->gres_cnt_node_alloc != nullptr &&
-        position < state->node_cnt)
-      gpus += state->gres_cnt_node_alloc[position];
+    if (state->gres_cnt_node_alloc == nullptr || position >= state->node_cnt) return;
+    const std::string name(view(gres.gres_name));
+    counts[name] += state->gres_cnt_node_alloc[position];
+    if (state->type_name != nullptr)
+      counts[name + ':' + state->type_name] += state->gres_cnt_node_alloc[position];
   });
-  return gpus;
+  return counts;
 }
 
 std::uint64_t gpus_of(const job_record_t& job) {
   std::uint64_t gpus = 0;
   for (std::uint32_t i = 0; job.job_resrcs != nullptr && i < job.job_resrcs->nhosts; ++i)
-    gpus += gpus_on(job, i);
+    gpus += gres_on(job, i)["gpu"];
   return gpus;
 }
 
@@ -35,7 +37,9 @@ Json amounts_by_node(const job_record_t& job) {
         {"cpus", resources.cpus[position]},
         {"memory",
          resources.memory_allocated == nullptr ? 0 : resources.memory_allocated[position]},
-        {"gpus", gpus_on(job, position)}};
+        {"gpus", gres_on(job, position)["gpu"]},
+        {"gres", gres_on(job, position)},
+        {"cores", count_job_resources_node(job.job_resrcs, position)}};
     ++position;
   }
   return nodes;

@@ -134,7 +134,7 @@ STAND_IN(int, jobacct_storage_g_job_suspend, (void*, job_record_t* job)) {
 }
 
 STAND_IN(int, jobacct_storage_g_job_complete, (void*, job_record_t* job)) {
-  if (tag_of(*job).is_null()) return SLURM_SUCCESS;
+  if (tag_of(*job).is_null() && !job_runs.contains(job->job_id)) return SLURM_SUCCESS;
   record_preemptions();
   Json end = describe_end(*job);
   if (auto run = job_runs.extract(job->job_id)) {

@@ -47,10 +47,9 @@ const std::vector<SideOutcome::Figures*>& SideOutcome::groups_of(std::size_t sub
   const Submitter& who = trace_.submitters[submitter];
   asked_user_ = &users_.at(who.user);
   const std::string account = accounts_.account_of(who.user, who.account);
-  for (const OwnerIndex owner : attribution_.party(*asked_user_->uid, account, who.qos).owners)
-    add_once(groups, &owners_[owner]);
-  for (const GuaranteeIndex guarantee : site_.policy->holders.all_of(asked_user_, account))
-    add_once(groups, &guarantees_[guarantee]);
+  const Party& party = attribution_.party(*asked_user_->uid, account, who.qos);
+  for (const OwnerIndex owner : party.owners) add_once(groups, &owners_[owner]);
+  for (const GuaranteeIndex guarantee : party.guarantees) add_once(groups, &guarantees_[guarantee]);
   if (groups.empty()) groups.push_back(&others_);
   groups.push_back(&all_);
   return groups;

@@ -25,7 +25,7 @@ std::uint64_t fewest_threads(const Cluster& cluster, const Partition* partition)
   const NodeTable& nodes = cluster.nodes();
   double fewest = 0;
   for (const NodeIndex node : (partition != nullptr ? partition->nodes : nodes.all()).indexes()) {
-    const double threads = nodes.threads_per_core()[node];
+    const auto threads = static_cast<double>(nodes.kind_of(node).threads_per_core);
     fewest = fewest == 0 ? threads : std::min(fewest, threads);
   }
   return std::max<std::uint64_t>(static_cast<std::uint64_t>(fewest), 1);

@@ -1,0 +1,138 @@
+#include "report/occupancy.hpp"
+
+#include "directory/lookup.hpp"
+#include "guarantee/rule.hpp"
+#include "limits/guaranteed.hpp"
+#include "limits/job_shapes.hpp"
+
+namespace steward {
+namespace {
+
+Claim claim_of(const Site& site, Attribution& attribution, const JobInfo& job) {
+  const Holders& holders = site.policy->holders;
+  Claim claim{attribution.party(job.uid, job.job.account, job.job.qos).guarantees, job.length,
+              ~BorrowerKinds{0}};
+  for (const std::string_view partition : split(job.partitions, ','))
+    claim.kinds &= holders.kinds_of(partition, job.job.qos);
+  return claim;
+}
+
+unsigned tier_of(const Site& site, const JobInfo& job) {
+  unsigned tier = 0;
+  for (const std::string_view name : split(job.partitions, ',')) {
+    if (const Partition* partition = site.cluster->find_partition(name))
+      tier = std::max(tier, partition->tier);
+  }
+  return tier;
+}
+
+/// The longest that a borrower which is there now, or may come, keeps the holder waiting.
+std::chrono::seconds max_wait_of(const Site& site, const Lending& lending, const Records& records) {
+  std::chrono::seconds wait = lending.up_to;
+  const std::vector<Borrower>& borrowers = site.policy->holders.borrowers;
+  for (std::size_t bit = 0; bit < borrowers.size(); ++bit) {
+    if ((lending.to >> bit & 1U) == 0) continue;
+    const Partition* partition = site.cluster->find_partition(borrowers[bit].partition);
+    if (partition != nullptr) wait = std::max(wait, partition->grace);
+    if (const std::optional<Qos> qos = records.qos(borrowers[bit].qos))
+      wait = std::max(wait, qos->grace);
+  }
+  return wait;
+}
+
+NodeSet held_nodes_of(const Holding& holding) {
+  NodeSet nodes;
+  for (const NodeIndex node : holding.held_nodes) nodes.insert(node);
+  for (const auto& [node, part] : holding.parts) {
+    if (!part.free.empty()) nodes.insert(node);
+  }
+  return nodes;
+}
+
+void describe_guarantees(const Site& site, const Records& records, Occupancy& now) {
+  for (GuaranteeIndex index = 0; index < site.guarantees.size(); ++index) {
+    const Holding& holding = now.plan->holds.of(index);
+    GuaranteeStatus& status = now.guarantees[index];
+    status.name = site.policy->guarantees[index].name;
+    status.amount = site.guarantees[index].amount;
+    status.in_use = holding.in_use;
+    status.held = holding.held;
+    status.lent = holding.lent;
+    status.lacking = holding.missing();
+    status.held_nodes = held_nodes_of(holding);
+    if (status.lacking.empty()) {
+      status.max_wait = max_wait_of(site, site.guarantees[index].lending, records);
+    }
+  }
+}
+
+}  // namespace
+
+Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health health,
+                       const Records& records, UnixTime time) {
+  Occupancy now;
+  now.jobs = std::move(jobs);
+  now.health = std::move(health);
+  Attribution attribution(site, records, [&](Uid uid) {
+    const auto [user, is_new] = now.users.try_emplace(uid);
+    if (is_new) user->second = look_up_uid(uid).value_or(Identity());
+    return &user->second;
+  });
+  now.guarantees.resize(site.guarantees.size());
+  now.ledger.bind(site.guarantees);
+  JobShapes shapes(site);
+  const PlannedJobs planned;
+  Snapshot snapshot{&now.ledger, &now.health, &planned, time};
+  for (const JobInfo& job : now.jobs) {
+    if (!job.is_running && !job.waits_for_nodes) continue;
+    Claim claim = claim_of(site, attribution, job);
+    if (job.is_running) {
+      now.ledger.add(job.id, {std::move(claim), job.end, job.nodes.indexes(),
+                              job.job.resources.exclusive ? std::vector<Tres>() : job.amounts,
+                              job.is_exclusive});
+    } else if (!site.guarantees.empty()) {
+      snapshot.queue.push_back({{tier_of(site, job), job.priority, job.id},
+                                snapshot.shapes.size(),
+                                job.array_tasks,
+                                !job.job.het_component});
+      snapshot.shapes.push_back(shapes.of({std::move(claim), job.job.resources, job.partitions,
+                                           job.job.features, job.job.exclude, job.job.required}));
+      for (const GuaranteeIndex index : snapshot.shapes.back().claim.guarantees) {
+        GuaranteeStatus& status = now.guarantees[index];
+        ++status.waiting_jobs;
+        status.longest_wait =
+            std::max(status.longest_wait, std::chrono::seconds(snapshot.now - job.eligible_since));
+      }
+    }
+  }
+  now.plan = plan(snapshot);
+  for (const PendingJob& job : snapshot.queue) {
+    if (now.plan->is_held[job.shape]) now.held_jobs.push_back(job.rank.id);
+  }
+  describe_guarantees(site, records, now);
+  return now;
+}
+
+GuaranteeEffect effect_of_guarantees(const Site& site, const Occupancy* now, const Job& job,
+                                     Minutes length, const NodeSet& nodes) {
+  const Claim claim =
+      claim_of(site, job, length, job.partitions.size() == 1 ? job.partitions.front() : "");
+  GuaranteeEffect effect;
+  for (const GuaranteeIndex index : claim.guarantees)
+    effect.own.push_back(site.policy->guarantees[index].name);
+  effect.most_nodes =
+      attainable(site.guarantees, claim, nodes, {}, {}, job.resources.exclusive).total[kNode];
+  if (now == nullptr) return effect;
+  const Scene scene{&now->ledger.usage(), &now->health, &now->plan->waiting};
+  const Barrier barrier = now->plan->holds.barrier(scene, claim);
+  const NodeSet barred = barrier.touched() & nodes;
+  effect.held = scene.idle() & nodes & (job.resources.exclusive ? barred : barrier.nodes);
+  effect.free_now = (scene.idle() & nodes) - effect.held;
+  for (GuaranteeIndex index = 0; index < now->guarantees.size(); ++index) {
+    if (!claim.counts_for(index) && now->guarantees[index].held_nodes.intersects(barred))
+      effect.held_for.push_back(now->guarantees[index].name);
+  }
+  return effect;
+}
+
+}  // namespace steward

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/accounting.hpp"
+#include "site/drift.hpp"
+
+namespace steward {
+
+/// Everything that is wrong with a policy on a cluster, short of partitions and plugins.
+Findings review(const Site& site, const Roster& roster);
+
+/// Whether the QOSs that the classes name exist, and preempt as the classes say.
+Findings review_qos(const Site& site, const Records& records);
+
+/// Whether the partitions, QOSs, licences, nodes and features that rules name exist.
+Findings review_names(const Site& site, const Records& records);
+
+/// Why the controller must not take this policy, as one line.
+std::optional<std::string> objection(const Site& site, const Roster& roster, bool routes_jobs);
+
+}  // namespace steward

@@ -1,0 +1,249 @@
+#include "review/side_effects.hpp"
+
+#include "site/tiers.hpp"
+
+namespace steward {
+namespace {
+
+using Role = ManagedPartition::Role;
+
+/// A site may have thousands of partitions, and a sentence names a few.
+std::string some_of(Names names) {
+  constexpr std::size_t kMostNamed = 8;
+  const std::size_t more = names.size() - std::min(names.size(), kMostNamed);
+  names.resize(names.size() - more);
+  return printable(join(names, ", "), 400) + (more == 0 ? "" : text(" and {} more", more));
+}
+
+class BeforeAndAfter {
+ public:
+  BeforeAndAfter(const Site& site, const Records& records)
+      : site_(site), policy_(*site.policy), records_(records), before_(site.site_default) {}
+
+  std::vector<SideEffect> run(const Names& chained_plugins) {
+    routing();
+    default_time();
+    guests();
+    for (const JobClass& job_class : policy_.classes) class_qos(job_class);
+    for (const JobClass& job_class : policy_.preempt_classes) preemptible_class(job_class);
+    preemption();
+    whole_site();
+    if (!chained_plugins.empty()) chain(chained_plugins);
+    return std::move(effects_);
+  }
+
+ private:
+  template <typename... Args>
+  void tell(bool affects_named_jobs, fmt::format_string<const Args&...> pattern,
+            const Args&... args) {
+    effects_.push_back({text(pattern, args...), affects_named_jobs});
+  }
+  [[nodiscard]] std::string hosts(const NodeSet& nodes) const {
+    return printable(site_.nodes().hostlist(nodes));
+  }
+
+  template <typename Keep>
+  [[nodiscard]] Names managed_where(Keep keep) const {
+    Names names;
+    for (const ManagedPartition& managed : site_.managed) {
+      if (keep(managed)) names.push_back(managed.wanted.name);
+    }
+    return names;
+  }
+
+  void routing() {
+    if (site_.owners.empty()) {
+      if (before_ != nullptr && before_->max_time > policy_.affiliate_limit())
+        tell(false, "a job that names no partition may run {} at most, where {} allowed {}",
+             format_time(policy_.affiliate_limit()), before_->name, format_time(before_->max_time));
+      return;
+    }
+    const Names own = managed_where([](const ManagedPartition& m) { return m.role == Role::kOwn; });
+    if (!own.empty())
+      tell(false,
+           "a member's job that names no partition is also offered its owners' nodes ({}), so "
+           "squeue shows it with a list of partitions",
+           some_of(own));
+    if (before_ == nullptr || site_.pool != nullptr) return;
+    const auto guests = policy_.guest_limit();
+    tell(false,
+         "a job that names no partition no longer goes to {}, which has owners' nodes; users who "
+         "belong to no owner {}, where it allowed {}",
+         before_->name,
+         guests ? text("may run such a job for {} at most", format_time(*guests))
+                : "can no longer run such a job",
+         format_time(before_->max_time));
+    NodeSet lost = before_->nodes - site_.owned;
+    if (site_.shared != nullptr) lost -= site_.shared->wanted.nodes;
+    if (!lost.empty())
+      tell(false, "{} can be reached only by naming a partition, such as {}", hosts(lost),
+           before_->name);
+  }
+
+  void default_time() {
+    std::optional<Minutes> now = policy_.default_time;
+    if (!now && !policy_.classes.empty()) now = policy_.classes.front().max_time;
+    if (before_ == nullptr || !now || now == before_->default_time.value_or(before_->max_time))
+      return;
+    tell(false, "a job that names neither a time nor a partition gets {}, where {} gave it {}{}",
+         format_time(*now), before_->name,
+         format_time(before_->default_time.value_or(before_->max_time)),
+         policy_.default_time ? "" : "; set default_time to keep that");
+  }
+
+  void guests() {
+    const Names adopted = managed_where(
+        [](const ManagedPartition& m) { return m.is_adopted && m.role == Role::kOwn; });
+    if (site_.shared != nullptr) {
+      tell(false, "anyone may run jobs of up to {} on {}, in {}{}",
+           format_time(site_.shared->wanted.max_time), hosts(site_.shared->wanted.nodes),
+           kSharedPartition,
+           adopted.empty() ? "" : text("; jobs in {} may have to wait for them", some_of(adopted)));
+    }
+    for (const ManagedPartition& managed : site_.managed) {
+      if (!managed.withheld.empty())
+        tell(false, "{} leaves out {}, where the site's own partitions do not admit everyone",
+             managed.wanted.name, hosts(managed.withheld));
+    }
+    Names parents;
+    for (const Owner& owner : site_.owners) {
+      const auto parent = owner.entry->parent;
+      if (parent && policy_.owners[*parent].has_nodes())
+        add_once(parents, policy_.owners[*parent].name);
+    }
+    if (!parents.empty())
+      tell(false, "the nodes of {} are open to the members of the owners below", some_of(parents));
+    if (site_.cluster->settings().has_account_tree && site_.members.names_any(kByAccount))
+      tell(false,
+           "an owner's accounts include their sub-accounts, as in this Slurm's AllowAccounts");
+  }
+
+  void class_qos(const JobClass& job_class) {
+    if (job_class.qos.empty()) return;
+    const Names adopted = managed_where(
+        [](const ManagedPartition& m) { return m.is_adopted && m.role == Role::kOwn; });
+    tell(!adopted.empty(),
+         "jobs of class {} that name no qos get {}{}, and are refused if their association lacks "
+         "it; jobs of other classes may no longer name it",
+         job_class.name, job_class.qos,
+         adopted.empty() ? "" : text(", also in {}", some_of(adopted)));
+  }
+
+  void preemptible_class(const JobClass& job_class) {
+    const ManagedPartition& managed = *site_.partition_of(job_class);
+    if (managed.is_adopted) {
+      if (!job_class.qos.empty())
+        tell(true, "jobs in {} that name no qos get {}", managed.wanted.name, job_class.qos);
+      return;
+    }
+    const std::chrono::seconds grace =
+        site_.cluster->settings().preemption == ClusterSettings::Preemption::kByQos
+            ? records_.qos(job_class.qos).value_or(Qos()).grace
+            : managed.wanted.grace;
+    tell(false,
+         "anyone may run jobs of up to {} on {}, in {}; only these become preemptible, and are {} "
+         "after {} s",
+         format_time(job_class.max_time), hosts(managed.wanted.nodes), job_class.name,
+         job_class.preempt == PreemptMode::kCancel ? "cancelled" : "requeued", grace.count());
+    if (!job_class.qos.empty())
+      tell(
+          site_.managed.size() >
+              managed_where([](const ManagedPartition& m) { return !m.is_adopted; }).size(),
+          "qos {} is only for jobs in {} and in partitions that the policy does not know; it is "
+          "refused in {}",
+          job_class.qos, job_class.name,
+          some_of(managed_where([](const ManagedPartition& m) { return m.job_class == nullptr; })));
+  }
+
+  void preemption() {
+    for (const Partition& victim : site_.cluster->partitions()) {
+      if (victim.preempt_mode == PreemptMode::kOff || !site_.is_sites_own(victim)) continue;
+      const Names gain = managed_where([&](const ManagedPartition& m) {
+        return !m.is_adopted && can_preempt(m.wanted, victim);
+      });
+      if (!gain.empty())
+        tell(true, "jobs in {} can be preempted by jobs in {}", victim.name, some_of(gain));
+      const Names lose = managed_where([&](const ManagedPartition& m) {
+        return !m.is_adopted && m.job_class == nullptr && before_ != nullptr &&
+               can_preempt(*before_, victim) && m.wanted.nodes.intersects(victim.nodes) &&
+               !can_preempt(m.wanted, victim);
+      });
+      if (!lose.empty())
+        tell(false, "jobs in {} cannot preempt those in {}, as jobs in {} can", some_of(lose),
+             victim.name, before_->name);
+    }
+    const auto generated = [&](bool is_preemptible) {
+      return managed_where([&](const ManagedPartition& m) {
+        return !m.is_adopted && m.job_class == nullptr &&
+               is_preemptible == (m.wanted.preempt_mode != PreemptMode::kOff);
+      });
+    };
+    if (!generated(true).empty())
+      tell(false, "jobs in {} become preemptible, by partition_options", some_of(generated(true)));
+    if (before_ != nullptr && before_->preempt_mode != PreemptMode::kOff &&
+        !generated(false).empty())
+      tell(false, "routed jobs cannot be preempted in {}, as they can in {}",
+           some_of(generated(false)), before_->name);
+    const Names adopted = managed_where([](const ManagedPartition& m) {
+      return m.is_adopted && m.job_class == nullptr &&
+             m.partition().preempt_mode != PreemptMode::kOff;
+    });
+    if (!adopted.empty())
+      tell(false,
+           "a job that names no partition may be routed to {}, where the site lets higher tiers "
+           "preempt it",
+           some_of(adopted));
+  }
+
+  /// These hold in every partition.
+  void whole_site() {
+    Names holders;
+    for (const GuaranteeEntry& guarantee : policy_.guarantees) holders.push_back(guarantee.name);
+    if (!holders.empty())
+      tell(true,
+           "in every partition, a job waits rather than take what is guaranteed to {}, and is "
+           "refused if it could never do without",
+           some_of(holders));
+    for (const Flavor& flavor : site_.flavors) {
+      if (!flavor.entry->only_for_text.empty())
+        tell(true, "in every partition, {} take only jobs with {}", hosts(flavor.nodes),
+             printable(flavor.entry->only_for_text));
+    }
+    if (policy_.rules)
+      tell(true,
+           "the rules hold for jobs in every partition; 'steward replay' counts the past jobs that "
+           "they would refuse or change");
+  }
+
+  void chain(const Names& plugins) {
+    Names sees;
+    if (!site_.owners.empty())
+      sees.emplace_back(
+          "a list of partitions, separated by commas, where the user named none or a class");
+    if (policy_.default_time || !policy_.classes.empty())
+      sees.emplace_back("a time limit where the user gave none");
+    const auto has_qos = [](const JobClass& job_class) { return !job_class.qos.empty(); };
+    if (std::any_of(policy_.classes.begin(), policy_.classes.end(), has_qos))
+      sees.emplace_back("the class's qos");
+    if (policy_.rules) sees.emplace_back("what the rules have set");
+    if (sees.empty()) return;
+    tell(false, "job_submit/{} runs after Steward, and now sees {}{}", join(plugins, " and "),
+         join(sees, "; "),
+         site_.owners.empty() ? "" : ". A test for one partition's name misses such a list");
+  }
+
+  const Site& site_;
+  const Policy& policy_;
+  const Records& records_;
+  const Partition* before_;  ///< Where a job went that named no partition.
+  std::vector<SideEffect> effects_;
+};
+
+}  // namespace
+
+std::vector<SideEffect> side_effects(const Site& site, const Records& records,
+                                     const Names& chained_plugins) {
+  return BeforeAndAfter(site, records).run(chained_plugins);
+}
+
+}  // namespace steward

@@ -1,0 +1,142 @@
+#include "routing/ownership.hpp"
+
+namespace steward {
+namespace {
+
+using Cause = Refused::Cause;
+using Role = ManagedPartition::Role;
+
+/// Whether the job has, or could be given, a QOS with which it is a member.
+bool could_be_member(const Site& site, const Job& job, const Records& records,
+                     Membership candidate) {
+  Names possible{job.qos};
+  if (job.qos.empty()) {
+    const auto association = records.association(job, site.owners[candidate.owner].adopted->name);
+    if (association) possible = association->qos;
+    if (association) possible.push_back(association->default_qos);
+  }
+  for (const JobClass& job_class : site.policy->classes) {
+    if (job.qos.empty() || job.may_replace_qos) possible.push_back(job_class.qos);
+  }
+  return site.passes_gates(job, candidate, join(split_list(join(possible))));
+}
+
+}  // namespace
+
+Ownership::Ownership(const Site& site, const Job& job, const Records& records)
+    : site_(site),
+      job_(job),
+      skips_missing_(records.is_controller() && !site.policy->audit),
+      memberships_(site.candidates(job.principal())) {
+  // Someone on an owner's list keeps its offers, so that a refusal can name the gate in the way.
+  std::erase_if(memberships_, [&](const Membership& m) {
+    const Owner& owner = site.owners[m.owner];
+    return owner.members.everyone && owner.adopted != nullptr && !owner.adopted->is_open() &&
+           !could_be_member(site, job, records, m);
+  });
+  offers_.reserve(2 * memberships_.size() + 4);
+  for (const Membership& m : memberships_) offer(site.owners[m.owner].own, m.kind);
+  for (const Membership& m : memberships_) {
+    for (const MemberPartitions& parents : site.owners[m.owner].above) offer(parents, m.kind);
+  }
+  for (const Membership& m : memberships_) offer(site.owners[m.owner].span, m.kind);
+  if (site.pool != nullptr) offers_.push_back({site.pool, nullptr, site.pool->max_time});
+  if (site.shared != nullptr) offer(*site.shared);
+  // Slurm goes by tier. An insertion sort is stable without allocating.
+  const auto higher = [](const Offer& a, const Offer& b) {
+    return a.partition->tier > b.partition->tier;
+  };
+  for (auto next = offers_.begin(); next != offers_.end(); ++next)
+    std::rotate(std::upper_bound(offers_.begin(), next, *next, higher), next, next + 1);
+}
+
+void Ownership::offer(const MemberPartitions& partitions, MemberKind kind) {
+  if (const auto& index = partitions[kind]) offer(site_.managed[*index]);
+}
+
+void Ownership::offer(const ManagedPartition& managed) {
+  if (skips_missing_ && managed.actual == nullptr) return;
+  if (std::any_of(offers_.begin(), offers_.end(),
+                  [&](const Offer& known) { return known.managed == &managed; }))
+    return;
+  offers_.push_back({&managed.partition(), &managed,
+                     std::min(managed.wanted.max_time, managed.partition().max_time)});
+}
+
+std::vector<const Offer*> Ownership::standing_for(const ManagedPartition& named) const {
+  std::vector<const Offer*> found;
+  for (const Offer& offer : offers_) {
+    const ManagedPartition* managed = offer.managed;
+    if (managed == &named) {
+      found.insert(found.begin(), &offer);
+    } else if (managed != nullptr && named.role == Role::kOwn && managed->owner == named.owner &&
+               (managed->role == Role::kOwn || managed->role == Role::kAffiliates)) {
+      found.push_back(&offer);
+    }
+  }
+  return found;
+}
+
+std::string Ownership::who() const {
+  return job_.user == nullptr || job_.user->name.empty() ? "the user" : printable(job_.user->name);
+}
+
+Refused Ownership::none_holds(Minutes time) const {
+  std::optional<Minutes> longest;
+  for (const Offer& offer : offers_) longest = std::max(longest, std::optional(offer.max_time));
+  if (longest >= time && !memberships_.empty()) {
+    return {Cause::kAccess, "no_partition",
+            text("no partition of {}'s owners takes the job at present; an "
+                 "administrator can run 'steward check'",
+                 who())};
+  }
+  if (memberships_.empty()) {
+    if (!longest)
+      return {Cause::kAccess, "not_a_member",
+              text("{} belongs to no owner, and no class runs on any node; ask "
+                   "to join an owner's group or account",
+                   who())};
+    if (longest >= time)
+      return {Cause::kAccess, "not_a_member",
+              text("{} belongs to no owner, and may run only as a guest, for up "
+                   "to {}; drop --partition",
+                   who(), format_time(*longest))};
+    return {Cause::kTime, "guest_time",
+            text("{} belongs to no owner, and guests may run {}, not {}; lower "
+                 "--time or ask to join an owner's group",
+                 who(), format_time(*longest), format_time(time))};
+  }
+  Names owners;
+  for (const Membership& m : memberships_) owners.push_back(site_.policy->owners[m.owner].name);
+  return {Cause::kTime, "member_time",
+          text("members of {} may run {} at most, not {}; lower --time or split the job",
+               printable(join(owners, " and ")), format_time(longest.value_or(Minutes(0))),
+               format_time(time))};
+}
+
+Refused Ownership::not_offered(const ManagedPartition& named, Minutes time) const {
+  std::optional<Minutes> longest;
+  for (const Offer* offer : standing_for(named))
+    longest = std::max(longest, std::optional(offer->max_time));
+  if (longest) {
+    return {Cause::kTime, "partition_time",
+            text("partition {} lets {} run {}, not {}; lower --time or drop --partition",
+                 named.wanted.name, who(), format_time(*longest), format_time(time))};
+  }
+  const Owner& owner = site_.owners[named.owner];
+  const std::string belongs =
+      text("{} belong{} to {}", printable(site_.nodes().hostlist(owner.nodes)),
+           owner.nodes.size() == 1 ? "s" : "", owner.entry->name);
+  const auto guests = site_.policy->guest_limit();
+  if (guests && time > *guests) {
+    return Refused{Cause::kAccess, "guest_time",
+                   text("{}, where guests may run {}, not {}; drop --partition", belongs,
+                        format_time(*guests), format_time(time))};
+  }
+  return Refused{
+      Cause::kAccess, "not_open",
+      text("{}, and partition {} is not open to {}; drop --partition{}", belongs, named.wanted.name,
+           who(), guests ? ", and the job may run there as a guest" : "")};
+}
+
+}  // namespace steward

@@ -1,0 +1,408 @@
+// Routing: the partitions that a job gets. ownership.cpp says what the policy offers its user,
+// limits/gates.cpp what Slurm admits, limits/fit.cpp where the nodes suffice, and listing.cpp what
+// one list can hold.
+
+#include "routing/route.hpp"
+
+#include "limits/fit.hpp"
+#include "limits/gates.hpp"
+#include "routing/classes.hpp"
+#include "routing/listing.hpp"
+#include "routing/ownership.hpp"
+
+namespace steward {
+namespace {
+
+using Cause = Refused::Cause;
+using Role = ManagedPartition::Role;
+
+constexpr std::size_t kMostHints = 3;
+
+void record(const Fit& fit, const Partitions& offered, const Partitions& kept, Trace& trace) {
+  for (const Partition* partition : offered) trace.add("partition", partition->nodes);
+  for (const Partition* partition : offered) fit.sift(*partition, &trace);
+  NodeSet left;
+  for (const Partition* partition : kept) left |= fit.sift(*partition, nullptr);
+  trace.add("size", left);
+}
+
+Refused none_takes(const Closed& first) {
+  return {first.gate == "association_qos" ? Cause::kQos : Cause::kAccess, std::string(first.gate),
+          text("no partition takes the job: {}", first.reason)};
+}
+
+/// One try at routing a job, with one time limit.
+class Routing {
+ public:
+  /// `default_time` is for a job without a time. Without either, Slurm's own default stands.
+  Routing(const Fit& fit, const Records& records, const Named& named, const Ownership& ownership,
+          std::optional<Minutes> default_time, Trace* trace)
+      : fit_(fit),
+        site_(fit.site()),
+        job_(fit.job()),
+        records_(records),
+        named_(named),
+        ownership_(ownership),
+        trace_(trace) {
+    if (!job_.time_limit) routed_.time_limit = default_time;
+  }
+
+  Verdict run() {
+    // 1. The time gives the class, and the class its QOS.
+    if (auto refused = choose_class(site_, job_, named_, class_time(), routed_)) return *refused;
+    const Gates gates(fit_, records_, routed_.qos.value_or(job_.qos));
+    // 2. The list holds what the user named, and what the policy offers and Slurm admits.
+    if (trace_ != nullptr && !site_.owners.empty()) record_offers(gates);
+    if (auto refused = add_named(gates)) return *refused;
+    routed_.is_automatic = named_.partitions.empty();
+    if (named_.wants_routing()) {
+      if (auto refused = site_.owners.empty() ? add_default() : add_offers(gates)) return *refused;
+    }
+    if (routed_.partitions.empty()) return std::move(routed_);
+    // 3. Of Steward's own choices, those go that lack the nodes, or that a list cannot hold.
+    if (auto refused = keep_fitting(gates)) return *refused;
+    if (auto refused = require_slurm_agrees()) return *refused;
+    shorten_default_time(gates);
+    return std::move(routed_);
+  }
+
+ private:
+  [[nodiscard]] std::optional<Minutes> time() const {
+    return job_.time_limit ? job_.time_limit : routed_.time_limit;
+  }
+
+  // The whole limit counts, never --time-min: Slurm would cut a long job to fit a guest's limit.
+  [[nodiscard]] Minutes least_time() const {
+    return std::max(time().value_or(Minutes(0)), job_.time_min.value_or(Minutes(0)));
+  }
+
+  [[nodiscard]] Minutes class_time() const {
+    if (time() || named_.partitions.empty()) return least_time();
+    const Partition& first = *named_.partitions.front();
+    return std::min(first.default_time.value_or(first.max_time), first.max_time);
+  }
+
+  [[nodiscard]] bool is_only_sites_own() const {
+    return named_.job_class == nullptr && !named_.partitions.empty() &&
+           std::all_of(routed_.partitions.begin(), routed_.partitions.end(),
+                       [&](const Partition* p) { return site_.is_sites_own(*p); });
+  }
+
+  void note_closed(Closed closed) {
+    if (trace_ != nullptr) trace_->closed.push_back(closed);
+    if (!first_closed_) first_closed_ = std::move(closed);
+  }
+
+  /// The partition to use for one of the policy's that the user named.
+  std::variant<const Partition*, Refused> resolve(const ManagedPartition& named,
+                                                  const Gates& gates) {
+    if (named.job_class != nullptr) return &named.partition();
+    const std::vector<const Offer*> offers = ownership_.standing_for(named);
+    for (const Offer* offer : offers) {
+      if (offer->holds(least_time(), gates.lifts_max_time())) return offer->partition;
+    }
+    // The site's own partition stays as it was, for those whom Slurm admits: with its own answer to
+    // a job that is too long, unless the policy has a lower limit.
+    if (named.is_adopted && named.wanted.max_time >= named.partition().max_time &&
+        named.wanted.groups == named.partition().groups &&
+        named.wanted.accounts == named.partition().accounts) {
+      const std::optional<Closed> closed = gates.closed(named.partition(), std::nullopt);
+      const bool is_stranger =
+          closed &&
+          (closed->gate == "groups" || closed->gate == "accounts" ||
+           (closed->gate == "qos" && offers.empty() && !named.partition().allowed_qos.empty()));
+      if (!is_stranger && (offers.empty() || site_.cluster->settings().partition_limits ==
+                                                 ClusterSettings::Enforce::kNo))
+        return &named.partition();
+    }
+    return ownership_.not_offered(named, least_time());
+  }
+
+  /// As in Slurm, one entry that suits is enough, unless EnforcePartLimits=ALL.
+  std::optional<Refused> add_named(const Gates& gates) {
+    std::vector<Refused> refusals;
+    for (const Partition* partition : named_.partitions) {
+      const ManagedPartition* managed = site_.managed_named(partition->name);
+      auto resolved = managed == nullptr ? partition : resolve(*managed, gates);
+      if (auto* refused = std::get_if<Refused>(&resolved)) {
+        refusals.push_back(std::move(*refused));
+      } else {
+        add_once(routed_.partitions, std::get<const Partition*>(resolved));
+      }
+    }
+    if (refusals.empty()) return std::nullopt;
+    if (routed_.partitions.empty() ||
+        site_.cluster->settings().partition_limits == ClusterSettings::Enforce::kAll)
+      return refusals.front();
+    for (const Refused& refused : refusals)
+      routed_.warnings.push_back(text("the job goes on without one of its partitions: {}",
+                                      refused.reason.substr(0, refused.reason.find(';'))));
+    return std::nullopt;
+  }
+
+  /// Without owners, a job gets its time and qos, and the site's default partition.
+  std::optional<Refused> add_default() {
+    if (routed_.job_class == nullptr && !site_.policy->classes.empty()) {
+      return Refused{Cause::kTime, "class_time",
+                     text("the longest class allows {}, not {}; lower --time",
+                          format_time(site_.policy->affiliate_limit()), format_time(least_time()))};
+    }
+    const Partition* fallback = site_.cluster->default_partition();
+    if (named_.partitions.empty() && fallback != nullptr) routed_.partitions = {fallback};
+    routed_.is_left_alone = routed_.partitions.empty();
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool is_for_class(const Offer& offer) const {
+    return offer.managed == nullptr || offer.managed != site_.shared ||
+           named_.job_class == nullptr || named_.job_class->runs_on_any;
+  }
+
+  std::optional<Refused> add_offers(const Gates& gates) {
+    routed_.partitions.reserve(routed_.partitions.size() + ownership_.offers().size());
+    std::optional<OwnerIndex> last_owner;
+    for (const Offer& offer : ownership_.offers()) {
+      if (!is_for_class(offer) || !offer.holds(least_time(), gates.lifts_max_time())) continue;
+      auto closed = gates.closed(*offer.partition, time());
+      // steward.conf may lag behind the adopted partition.
+      if (!closed && offer.managed != nullptr && offer.managed->inherits_gates)
+        closed = gates.closed_by_access(offer.managed->wanted);
+      if (closed) {
+        note_closed(std::move(*closed));
+        continue;
+      }
+      // Two partitions over the same owner's nodes would only lengthen the queue.
+      const bool is_owners = offer.managed != nullptr && (offer.managed->role == Role::kOwn ||
+                                                          offer.managed->role == Role::kAffiliates);
+      if (is_owners && std::exchange(last_owner, offer.managed->owner) == offer.managed->owner)
+        continue;
+      add_once(routed_.partitions, offer.partition);
+    }
+    if (!routed_.partitions.empty()) return std::nullopt;
+    if (auto refused = gates.account_refusal()) return refused;
+    if (!first_closed_) return with_hint(ownership_.none_holds(least_time()), gates);
+    return with_hint(none_takes(*first_closed_), gates);
+  }
+
+  /// Names the partitions that routing never chooses, but that would take the job.
+  [[nodiscard]] Refused with_hint(Refused refused, const Gates& gates) const {
+    Names open;
+    for (const Partition& partition : site_.cluster->partitions()) {
+      const ManagedPartition* managed = site_.managed_named(partition.name);
+      const bool is_preemptible = managed != nullptr && managed->job_class != nullptr;
+      if (fit_.problem() || open.size() == kMostHints || partition.is_hidden ||
+          &partition == site_.pool || (managed != nullptr && !is_preemptible))
+        continue;
+      if (!gates.closed(partition, job_.time_limit) &&
+          fit_.test(partition, time().value_or(kUnlimited)))
+        open.push_back(is_preemptible || partition.preempt_mode != PreemptMode::kOff
+                           ? partition.name + " (preemptible)"
+                           : partition.name);
+    }
+    if (!open.empty())
+      refused.reason += text("; or name a partition that takes it: {}", join(open, ", "));
+    return refused;
+  }
+
+  std::optional<Refused> keep_fitting(const Gates& gates) {
+    if (fit_.problem()) return Refused{Cause::kNodes, "filter", *fit_.problem()};
+    const Minutes length = length_of(job_, routed_);
+    const bool is_ours = named_.wants_routing() && !site_.owners.empty();
+    Partitions kept;
+    kept.reserve(routed_.partitions.size());
+    for (const Partition* partition : routed_.partitions) {
+      Misfit misfit;
+      if (fit_.test(*partition, length, trace_ != nullptr ? &misfit : nullptr)) {
+        kept.push_back(partition);
+      } else if (trace_ != nullptr) {
+        trace_->closed.push_back({partition, "size", misfit.reason});
+      }
+    }
+    if (is_ours && !kept.empty()) {
+      for (Closed& closed : keep_listable(job_, gates, kept)) note_closed(std::move(closed));
+      shorten(site_, job_, kept);
+    }
+    if (trace_ != nullptr) record(fit_, routed_.partitions, kept, *trace_);
+    if (!kept.empty()) {
+      if (is_ours) routed_.partitions = std::move(kept);
+      return std::nullopt;
+    }
+    const auto smaller = [](const Partition* a, const Partition* b) {
+      return a->node_count < b->node_count;
+    };
+    Misfit misfit;
+    fit_.test(**std::ranges::max_element(routed_.partitions, smaller), length, &misfit);
+    if (misfit.is_stock && (is_only_sites_own() || site_.owners.empty())) return std::nullopt;
+    Refused refused{Cause::kNodes, "size", misfit.reason};
+    if (is_ours && first_closed_) refused.reason += text(" ({})", first_closed_->reason);
+    return is_ours ? with_hint(std::move(refused), gates) : refused;
+  }
+
+  /// Slurm learns of new members later than Steward, and one partition that it would deny can
+  /// refuse or strand the whole job.
+  [[nodiscard]] std::optional<Refused> require_slurm_agrees() const {
+    if (job_.uid == 0U || job_.uid == site_.cluster->settings().slurm_user) return std::nullopt;
+    Names lagging;
+    for (const Partition* partition : routed_.partitions) {
+      if (!slurm_knows_member(job_, *partition) && partition->admits_groups_of(job_.principal()) &&
+          site_.managed_named(partition->name) != nullptr)
+        lagging.push_back(partition->name);
+    }
+    if (lagging.empty()) return std::nullopt;
+    return Refused{Cause::kTryAgain, "new_member",
+                   text("{}'s new access to {} is reaching the controller; try again in a second",
+                        ownership_.who(), join(lagging, ", ")),
+                   lagging};
+  }
+
+  /// Slurm would cut its own default to the limits of the QOS or the association, but not ours.
+  void shorten_default_time(const Gates& gates) {
+    if (!routed_.time_limit) return;
+    Minutes longest{0};
+    for (const Partition* partition : routed_.partitions)
+      longest =
+          std::max(longest, std::min(gates.wall_limit(*partition),
+                                     gates.lifts_max_time() ? kUnlimited : partition->max_time));
+    if (longest > Minutes(0))
+      routed_.time_limit =
+          std::min(*routed_.time_limit, std::max(longest, job_.time_min.value_or(longest)));
+  }
+
+  void record_offers(const Gates& gates) const {
+    trace_->add("ownership", {});
+    trace_->add("time", {});
+    for (const Offer& offer : ownership_.offers()) {
+      trace_->add("ownership", offer.partition->nodes);
+      if (is_for_class(offer) && offer.holds(least_time(), gates.lifts_max_time())) {
+        trace_->add("time", offer.partition->nodes);
+      } else if (named_.wants_routing()) {
+        trace_->closed.push_back(
+            is_for_class(offer)
+                ? Closed{offer.partition, "max_time",
+                         text("partition {} allows {}, not {}", offer.partition->name,
+                              format_time(offer.max_time), format_time(least_time()))}
+                : Closed{offer.partition, "class",
+                         text("class {} does not run on others' nodes", named_.job_class->name)});
+      }
+    }
+    for (const Partition* partition : named_.partitions) {
+      const ManagedPartition* managed = site_.managed_named(partition->name);
+      if (managed != nullptr && managed->job_class == nullptr && !managed->is_adopted) continue;
+      trace_->add("ownership", partition->nodes);
+      trace_->add("time", partition->nodes);
+    }
+  }
+
+  const Fit& fit_;
+  const Site& site_;
+  const Job& job_;
+  const Records& records_;
+  const Named& named_;
+  const Ownership& ownership_;
+  Trace* trace_;
+  Routed routed_;
+  std::optional<Closed> first_closed_;
+};
+
+/// A job that names only partitions that the policy does not know is none of its business.
+bool is_foreign(const Site& site, const Named& named) {
+  if (named.has_unknown) return true;
+  if (named.job_class != nullptr) return false;
+  if (named.partitions.empty())
+    return site.owners.empty() && site.policy->classes.empty() && !site.policy->default_time;
+  return std::none_of(named.partitions.begin(), named.partitions.end(),
+                      [&](const Partition* p) { return site.managed_named(p->name) != nullptr; });
+}
+
+/// Only `only_for`, guarantees and node specs bear on such a job.
+Verdict leave_alone(const Fit& fit, const Named& named, Trace* trace) {
+  const Site& site = fit.site();
+  const Job& job = fit.job();
+  Routed routed{named.partitions, true};
+  const Partition* fallback = site.cluster->default_partition();
+  if (job.partitions.empty() && named.partitions.empty() && fallback != nullptr)
+    routed.partitions = {fallback};
+  const bool may_differ =
+      !site.restricted.empty() || !site.guarantees.empty() || !job.features.empty();
+  if (routed.partitions.empty() || (!may_differ && trace == nullptr)) return routed;
+  if (fit.problem()) return Refused{Cause::kNodes, "filter", *fit.problem()};
+  Partitions kept;
+  std::optional<Misfit> ours;
+  for (const Partition* partition : routed.partitions) {
+    Misfit misfit;
+    if (fit.test(*partition, length_of(job, routed), &misfit)) {
+      kept.push_back(partition);
+    } else if (!misfit.is_stock) {
+      ours = std::move(misfit);
+    }
+  }
+  if (trace != nullptr) record(fit, routed.partitions, kept, *trace);
+  if (kept.empty() && ours) return Refused{Cause::kNodes, "size", ours->reason};
+  return routed;
+}
+
+/// The shorter times that would open another partition to a job, longest first.
+std::vector<Minutes> shorter_times(const Fit& fit, const Records& records,
+                                   const Ownership& ownership, Minutes below) {
+  const Job& job = fit.job();
+  const Gates gates(fit, records, job.qos);
+  std::vector<Minutes> times;
+  for (const Offer& offer : ownership.offers()) {
+    // In the pool, the job then gets what it got before there was a policy.
+    const Minutes usual = offer.managed == nullptr
+                              ? offer.partition->default_time.value_or(offer.max_time)
+                              : offer.max_time;
+    const Minutes time = std::min({usual, offer.max_time, gates.wall_limit(*offer.partition)});
+    if (time < below && time >= job.time_min.value_or(Minutes(1))) add_once(times, time);
+  }
+  std::sort(times.rbegin(), times.rend());
+  return times;
+}
+
+Verdict route_named(const Fit& fit, const Records& records, const Named& named, Trace* trace) {
+  const Site& site = fit.site();
+  const Job& job = fit.job();
+  if (is_foreign(site, named)) return leave_alone(fit, named, trace);
+  const Ownership ownership(site, job, records);
+  std::optional<Minutes> time = job.time_limit ? std::nullopt : default_time(site, job, named);
+  // Slurm would give the whole list the first partition's default, which the others must then hold.
+  if (!job.time_limit && !time && named.partitions.empty() && !ownership.offers().empty()) {
+    const std::optional<Minutes> first = ownership.offers().front().partition->default_time;
+    if (first >= job.time_min.value_or(Minutes(1))) time = first;
+  }
+  const auto attempt = [&](std::optional<Minutes> limit, Trace* into) {
+    return Routing(fit, records, named, ownership, limit, into).run();
+  };
+  const Trace before = trace != nullptr ? *trace : Trace();
+  Verdict verdict = attempt(time, trace);
+  const auto* refused = std::get_if<Refused>(&verdict);
+  if (refused == nullptr || !time || refused->cause == Cause::kTryAgain) return verdict;
+  // A job is never refused for a time that it did not ask.
+  for (const Minutes shorter : shorter_times(fit, records, ownership, *time)) {
+    if (std::holds_alternative<Refused>(attempt(shorter, nullptr))) continue;
+    if (trace != nullptr) *trace = before;
+    return attempt(shorter, trace);
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Verdict route(const Fit& fit, const Records& records, Trace* trace) {
+  const Site& site = fit.site();
+  const Job& job = fit.job();
+  Named named;
+  if (auto refused = read_names(site, job, named)) return *refused;
+  // Workflow tools name the partition that sinfo marks as the default, where they mean none. If
+  // that is an owner's, a job that it takes may also have meant it.
+  const ManagedPartition* only =
+      job.partitions.size() == 1 ? site.managed_named(job.partitions.front()) : nullptr;
+  const bool is_our_default = only != nullptr && !only->is_adopted && only->job_class == nullptr &&
+                              only->partition().is_default;
+  if (is_our_default && (only == site.shared || std::holds_alternative<Refused>(
+                                                    route_named(fit, records, named, nullptr))))
+    named = {};
+  return route_named(fit, records, named, trace);
+}
+
+}  // namespace steward

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "context.hpp"
+#include "report/occupancy.hpp"
+
+namespace steward {
+
+/// The context must be live.
+Result<Occupancy> load_occupancy(const Context& context);
+
+/// The rows of the guarantee table of `steward status`, and its columns.
+Json guarantee_rows(const Site& site, const Occupancy& now);
+Names guarantee_columns();
+
+}  // namespace steward
