@@ -252,10 +252,11 @@ void lean_on_one_node(const Demand& demand, const NodeKind& kind, Size& size) {
   size.total[kCpu] =
       std::max(size.total[kCpu], plus(plus(times(each[kCpu], nodes), minus(by_tasks, each[kCpu])),
                                       minus(times(top[kGpu], demand.cpus_per_gpu), each[kCpu])));
-  top[kCpu] =
-      minus(size.total[kCpu],
-            times(demand.tasks != 0 && demand.cpus_per_gpu == 0 ? demand.cpus_per_task : each[kCpu],
-                  nodes - 1));
+  top[kCpu] = minus(size.total[kCpu], times(demand.tasks != 0 && demand.tasks_per_node == 0 &&
+                                                    demand.cpus_per_gpu == 0
+                                                ? demand.cpus_per_task
+                                                : each[kCpu],
+                                            nodes - 1));
   size.fullest = most(size.fullest, least(top, room.amount));
 }
 
@@ -288,7 +289,9 @@ Room room_on(const Demand& demand, const NodeKind& kind) {
     if (std::max(demand.memory_per_node, demand.memory_per_cpu) > has[kMem]) return {};
     room.amount[kMem] = UINT64_MAX;
   } else if (demand.takes_whole_nodes && !asked.keeps_cores &&
-             demand.memory_with(cpus, demand.each[kGpu]) > has[kMem]) {
+             demand.memory_with(cpus, demand.memory_per_gpu != 0 && asked.gpu_types().empty()
+                                          ? has[kGpu]
+                                          : demand.each[kGpu]) > has[kMem]) {
     return {};
   } else {
     if (demand.memory_per_cpu != 0)

@@ -1,5 +1,6 @@
 #include "review/side_effects.hpp"
 
+#include "policy/rules.hpp"
 #include "site/tiers.hpp"
 
 namespace steward {
@@ -209,10 +210,31 @@ class BeforeAndAfter {
         tell(true, "in every partition, {} take only jobs with {}", hosts(flavor.nodes),
              printable(flavor.entry->only_for_text));
     }
-    if (policy_.rules)
-      tell(true,
-           "the rules hold for jobs in every partition; 'steward replay' counts the past jobs that "
-           "they would refuse or change");
+    if (policy_.rules) rules(*policy_.rules);
+  }
+
+  void rules(const RuleSet& rules) {
+    constexpr std::size_t kMostTold = 30;
+    std::size_t count = 0;
+    for (const auto* some : {&rules.changing, &rules.checking}) {
+      for (const Rule& rule : *some) {
+        if (rule.is_audit || (rule.writes.empty() && !rule.refusal) || ++count > kMostTold)
+          continue;
+        std::string condition = rule.when_text;
+        std::ranges::replace(condition, '\n', ' ');
+        const bool narrows = rule.writes.empty() && rule.reads.meets(kSizeFields);
+        tell(true, "rule {} {} {}{}", rule.name,
+             rule.writes.empty() ? "refuses"
+                                 : text("may change the {} of", join(names_of(rule.writes), ", ")),
+             condition.empty() ? "every job" : "jobs with " + printable(trim(condition), 120),
+             narrows ? ", and narrows those that could get that much" : "");
+      }
+    }
+    tell(true,
+         "the rules{} hold for jobs in every partition; 'steward replay' counts the past jobs that "
+         "they would refuse or change",
+         count > kMostTold ? text(", of which {} more refuse or change jobs,", count - kMostTold)
+                           : "");
   }
 
   void chain(const Names& plugins) {

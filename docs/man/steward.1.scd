@@ -49,20 +49,16 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	Slurm expects it to start, and where it can be preempted. The id is as
 	*squeue*(1) prints it, such as 42, 42\_7 or 42+1.
 
-*explain* [_job options_]
+*explain* [_job options_] [_script_]
 	Shows where such a job may run and in what order, which rules match, and
 	which partitions are closed to it. A refusal is an answer, so the exit
 	status is 0.
 
 	The job is *--user*'s, or that of someone in *--groups* (or *--group*).
-	These options are as for *sbatch*(1): *--account*, *--time*, *--time-min*,
-	*--partition*, *--qos*, *--nodes*, *--ntasks*, *--ntasks-per-node*,
-	*--cpus-per-task*, *--mem*, *--mem-per-cpu*, *--mem-per-gpu*, *--gpus*,
-	*--gpus-per-node*, *--gpus-per-task*, *--gres*, *--constraint*, *--prefer*,
-	*--nodelist*, *--exclude*, *--reservation*, *--exclusive*, *--array*,
-	*--job-name*, *--comment*, *--wckey*, *--licenses*, *--chdir*, *--output*,
-	*--error*, *--mail-user*, *--requeue*, *--no-requeue*, *--node-spec*,
-	*--flavor*, *--min-weight* and *--max-weight*.
+	It takes every option of *sbatch*(1), and reads the script's *#SBATCH* lines.
+	Steward adds *--node-spec*, *--flavor*, *--min-weight* and *--max-weight*.
+	Here *-n* with a number is *--ntasks*. The JSON answer for a het job lists its
+	*components*.
 
 	*--interactive* stands for *srun* or *salloc*. *--set* _field_=_value_ gives
 	any field that rules read.

@@ -91,9 +91,9 @@ refuse or warn run.
 	Fill fields that the job lacks, overwrite fields, or clear them. A value
 	may have *{expression}* holes.
 
-*add*
-	Adds to *partition*, *constraint*, *exclude*, *licenses* or
-	*admin_comment*, unless the item is there.
+*add*, *remove*
+	Add to *partition*, *constraint*, *exclude*, *licenses* or
+	*admin_comment*, unless the item is there, or take an item out.
 
 *choose*
 	For *qos* or *partition*: candidates, each with a condition. A job that
@@ -102,11 +102,12 @@ refuse or warn run.
 	refused.
 
 *refuse*, *warn*
-	The words that the user sees, with holes.
+	The words that the user sees, with holes. A job that Slurm could give more
+	than a rule allows is narrowed, if it can comply.
 
 Expressions have *and*, *or*, *not*, comparisons, *in*, *~* for globs, *matches*
-for RE2 patterns, *c ? a : b*, arithmetic, *min*, *max*, *len*, *table[key]*,
-*given(field)*, *changed(field)*, and units such as *4h* and *64G*.
+for RE2 patterns, *c ? a : b*, arithmetic, *min*, *max*, *ceil*, *floor*,
+*len*, *table[key]*, *given(field)*, *changed(field)*, *was(field)*, and units such as *4h* and *64G*.
 
 A field reads as what the job would get, defaults included. The fields are
 *user*, *groups*, *owners*, *uid*, *account*, *qos*, *partition*, *class*,
@@ -116,7 +117,9 @@ A field reads as what the job would get, defaults included. The fields are
 *array_size*, *name*, *comment*, *admin_comment*, *wckey*, *constraint*,
 *licenses*, *reservation*, *nodelist*, *exclude*, *work_dir*, *output*, *error*,
 *mail_user*, *wants_mail*, *argument_count*, *argument_length*,
-*partition.max_time* and *updating*.
+*partition.max_time*, *updating*, *gres*, *cpus_per_gpu*, *mem_per_gpu*,
+*gpus_per_job*, *gres_flags*, *time_min*, *dependency*, *network*, *switches*,
+*cluster_constraint*, *prefer*, *spank*, *primary_group* and *het_component*.
 
 # EXAMPLE
 

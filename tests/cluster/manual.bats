@@ -78,6 +78,8 @@ jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1
   for command in nodes reserve config check explain status access import replay simulate report; do
     COMP_WORDS=(steward "$command" --) COMP_CWORD=2 && _steward
     contains "${COMPREPLY[*]}" --json
-    for option in "${COMPREPLY[@]}"; do contains "$(<"$CHECKOUT/docs/man/steward.1.scd")" "$option"; done
+    known=$(<"$CHECKOUT/docs/man/steward.1.scd")
+    [[ $command != explain ]] || known+=$(sbatch --help)
+    for option in "${COMPREPLY[@]}"; do [[ $known == *"$option"* ]] || same "$option" 'in the man page'; done
   done
 }

@@ -147,6 +147,44 @@ start_site() {
 
 # Each "```yaml recipe" block is a policy, and the "```console recipe" block after it is typed by
 # ada. Its lines that are no commands must appear in the output.
+@test "a site of GPU nodes with modes" {
+  local modes='Features=mig=on,mig=off,gsp=on,gsp=off'
+  conf "NodeName=g[1-20] NodeAddr=127.0.0.1 State=CLOUD CPUs=8 Gres=gpu:4 $modes" 'PartitionName=large Nodes=ALL Default=YES'
+  for name in small interactive cpu_debug; do conf "PartitionName=$name Nodes=ALL"; done
+  start_site gpu-factory
+
+  refused_by name-an-account -G1
+  refused_by needs-gpu -A lab
+  gets 'Features=mig=off&gsp=off' -A lab -p cpu_debug -t 30
+  refused_by short-batch-jobs -A lab -p cpu_debug -t 31
+  refused_by no-batch-jobs -A lab -p interactive -G1
+  gets "AdminComment=dependency=afterok:$id,network=sharp,switches=1" -A lab -G1 -d "afterok:$id" --network=sharp --switches=1
+  refused_by sharp -A lab -G1 -p small --network=sharp
+  gets 'Features=mig=on&gsp=off NumNodes=1-1' -A lab --gres=gpu:1 -n4 -C mig=on
+  refused_by mig -A lab --gres=gpu:1 -N2 -C mig=on
+  refused_by gsp -A lab --gres=gpu:1 -N17 -C gsp=on
+  gets 'Features=gsp=on&mig=off' -A drivers --gres=gpu:1 -N17 -C gsp=on
+  gets Partition=interactive salloc -A lab -p interactive -G1
+}
+
+@test "a site whose QOSs are named after their partitions" {
+  queue cn 'CPUs=4 RealMemory=8000' Default=YES
+  queue an 'CPUs=4 RealMemory=8000 Gres=gpu:2'
+  start_accounting
+  accounts lab cn_short,an_long,plain
+  start_site named-by-qos
+
+  refused_by wckey
+  gets 'Partition=cn TimeLimit=01:00:00 Account=lab' --wckey=p1
+  gets 'Partition=an QOS=an_long' --wckey=p1 -q an_long --gres=gpu:1
+  gets 'NumNodes=1-1' --wckey=p1 --exclusive
+  refused_by needs-gpu --wckey=p1 -q an_long
+  refused_by qos-of-partition --wckey=p1 -q an_long -p cn
+  refused_by qos-without-partition --wckey=p1 -q plain
+  refused_by name-characters --wckey=p1 -J 'a b'
+  refused_by name-length --wckey=p1 -J "$(printf 'x%.0s' {0..40})"
+}
+
 @test "the manual's cookbook" {
   queue xeon24 'CPUs=24 RealMemory=64000' Default=YES
   queue xeon40 'CPUs=40 RealMemory=64000'
@@ -157,7 +195,9 @@ start_site() {
   conf 'PartitionName=real Nodes=real'
   start_accounting
   accounts lab,optics debug,long
-  start_site licensed-storage
+  policy <<<'{version: 1, rules: [{name: time, default: {time: 1h}}]}'
+  use_steward
+  start_controller
   start_node real
   export SALLOC_PARTITION=real
   printf '#!/bin/sh\n' >job.sh

@@ -102,7 +102,7 @@ YAML
 3_GPUs -p gpu --gpus=3
 3_GPUs -p gpu --gres=gpu:3
 4_GPUs -p gpu -N2 --gpus-per-node=2
-3_GPUs -p gpu -N1-3 --gres=gpu
+3_GPUs -p gpu -N3-4 --gres=gpu
 3_GPUs -p gpu -n3 --gpus-per-task=1
 3_GPUs -p gpu --sockets-per-node=3 --gpus-per-socket=1
 9216M --mem=9G
@@ -125,6 +125,7 @@ no --prefer=eth
 no -w main-[1-2]
 CASES
   gets Partition=gpu -p gpu --gpus=2 -n2 -c3 --mem=8G
+  gets NumNodes=1-2 -p gpu -N1-3 --gres=gpu
 }
 
 @test "a change leaves a request that runs as it reads" {
@@ -186,7 +187,7 @@ YAML
   as ada scancel "$old"
 
   gets Partition=main -t 60
-  for change in NumCPUs=5 NumTasks=5 CPUsPerTask=5 MinCPUsNode=5 NumNodes=1-5 MinMemoryNode=9000 MinMemoryCPU=9000; do
+  for change in NumCPUs=5 NumTasks=5 CPUsPerTask=5 MinCPUsNode=5 NumNodes=5-6 MinMemoryNode=9000 MinMemoryCPU=9000; do
     update_refused_by size "$id" Comment=lost $change
   done
   update_refused_by name "$id" TimeLimit=30 Name=MAINT

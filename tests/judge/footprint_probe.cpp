@@ -66,7 +66,7 @@ Json try_next() {
   std::string line;
   if (!std::getline(requests, line)) return nullptr;
   const Result<Submission> submission = read_submission(Json::parse(line).get<Names>());
-  if (!submission) return {{"id", 0}};
+  if (!submission || !submission->components.front().request) return {{"id", 0}};
   const Job& job = submission->components.front().job;
   const Partition& partition = *site->cluster->find_partition(job.partitions.front());
   last = submit(*submission->components.front().request);

@@ -108,7 +108,27 @@ make_policy() {
   options=$(printf '%s, ' "${GATES[@]}" | sed -E 's/=([^ ]+), /: "\1", /g')
   ((${#GATES[@]} == 0)) || POLICY+=("partition_options: {steward-any: {${options%, }}}")
   ! one_in 4 || POLICY+=('default_time: 90m')
+  make_guarantee
+  make_rules
   printf '%s\n' "${POLICY[@]}" >"$CLUSTER/steward.yaml"
+}
+
+# Bob's, on nodes that are his own or everyone's.
+make_guarantee() {
+  one_in 2 || return 0
+  pick "count: 1, from: 'n[5-6]'" "cpus: 6, from: 'n[5-6]'" "gpus: 1, from: 'n[5-6]'" "count: 1, from: 'n[1-2]'"
+  POLICY+=("guarantees: {kept: {groups: labb, $REPLY}}")
+}
+
+# Sets MOST to the bounds that the rules put on a job's nodes, CPUs and minutes.
+make_rules() {
+  MOST=([nodes]=999 [cpus]=999 [time]=0)
+  POLICY+=(rules:)
+  if one_in 2; then pick 1 2 && MOST[nodes]=$REPLY && POLICY+=("  - {name: nodes, when: nodes > $REPLY, refuse: too wide}"); fi
+  if one_in 2; then pick 6 9 12 && MOST[cpus]=$REPLY && POLICY+=("  - {name: cpus, when: cpus > $REPLY, refuse: too large}"); fi
+  if one_in 2; then pick 100 500 && MOST[time]=$REPLY && POLICY+=("  - {name: time, when: time > ${REPLY}m, set: {time: ${REPLY}m}}"); fi
+  if one_in 2; then POLICY+=('  - {name: other, when: partition == "other" and user == "gus", refuse: not for gus}'); fi
+  [[ ${POLICY[-1]} != rules: ]] || unset 'POLICY[-1]'
 }
 
 # Notes each command, for the report of a difference.

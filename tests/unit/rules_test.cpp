@@ -51,6 +51,74 @@ expect:
               IsEmpty());
 }
 
+TEST(Rules, NarrowAJobThatCouldComply) {
+  EXPECT_THAT(failures_of(R"yaml(
+rules:
+  - {name: gpus, when: gpus > 4, refuse: "{gpus} GPUs"}
+  - {name: memory, when: name == "memory" and memory > 8G, refuse: "{memory}"}
+  - {name: nodes, when: name == "nodes" and nodes > 3, refuse: "{nodes} nodes"}
+expect:
+  - {name: nodes, nodes: 2, max_nodes: 6, gets: {max_nodes: 3}}
+  - {name: nodes, tasks: 25, refused_by: nodes, says: 4 nodes}
+  - {name: memory, nodes: 2, tasks: 8, mem_per_cpu: 2G, gets: {tasks_per_node: 4}}
+  - {name: memory, nodes: 2, tasks: 10, mem_per_cpu: 2G, refused_by: memory}
+  - {partition: gpu, tasks: 33, gpus_per_node: 4, refused_by: gpus, says: 8 GPUs}
+)yaml"),
+              IsEmpty());
+  const auto site = site_with(R"yaml(
+rules:
+  - {name: cap, when: name == "cap" and nodes > 2, set: {nodes: 2}}
+  - {name: small, when: name == "chosen", choose: {partition: {short: nodes == 1}}}
+  - {name: nodes, when: name == "nodes" and nodes > 3, refuse: no}
+  - {name: audit, mode: audit, when: name == "audit" and nodes > 3, refuse: no}
+  - {name: only-warns, when: name == "warn" and nodes > 1, warn: wide}
+)yaml");
+  for (const auto& [name, limit] :
+       {std::pair("cap", 2U), {"chosen", 1}, {"nodes", 3}, {"audit", 0}, {"warn", 0}}) {
+    const Admission admission =
+        admit(*site, {.job = {.name = name, .time_limit = Minutes(5), .resources = {.tasks = 6}}});
+    EXPECT_EQ(admission.job.resources.max_nodes, limit) << name;
+    EXPECT_EQ(admission.job.resources.prefers_fewest, limit != 0) << name;
+  }
+}
+
+TEST(Rules, KeepAWholeNodeJobOffNodesThatAreTooLarge) {
+  const auto site = site_of(table_of({{"a[1-2]", 1, 4000, 4}, {"b[1-2]", 1, 4000, 16}}),
+                            "version: 1\nrules: [{name: cpus, when: cpus > 8, refuse: no}]");
+  const auto asking = [&](std::uint64_t nodes) {
+    return admit(*site, {.job = {.resources = {.min_nodes = nodes, .exclusive = true}}});
+  };
+  EXPECT_EQ(asking(2).job.exclude, "b[1-2]");
+  EXPECT_TRUE(asking(3).refusal);
+}
+
+TEST(Rules, ReadGresAndEarlierValuesAndRemoveItems) {
+  EXPECT_THAT(failures_of(R"yaml(
+values: {switches: 7}
+rules:
+  - {name: strip, when: name == "strip", remove: {partition: "sh*", licenses: a, constraint: eth, exclude: n1}}
+  - {name: round, when: name == "round", set: {tasks: "{ceil(cpus / 4) * 4}", comment: "{floor(switches / 2)}"}}
+  - {name: per-gpu, when: gpus > 0, default: {cpus_per_gpu: 4, mem_per_gpu: 2G, gres_flags: disable-binding}}
+  - {name: least, when: name == "least", default: {time_min: "{time / 2}", prefer: ib}}
+  - {name: gres, when: 'gres["gpu"] > 4', refuse: "{gres}"}
+  - {name: longer, when: time > was(time), refuse: "it had {was(time)}"}
+  - {name: spank, when: 'spank["box.image-name"] ~ "old*" and primary_group != "staff"', refuse: old}
+expect:
+  - {name: strip, partition: [main, short], licenses: "a:2,b", constraint: "ib&eth", exclude: "n[1-2]", time: 5m,
+     gets: {partition: main, licenses: b, constraint: ib, exclude: n2}}
+  - {name: strip, partition: short, refused_by: strip}
+  - {name: round, tasks: 5, gets: {tasks: 8, comment: 3}}
+  - {partition: gpu, gpus_per_job: 2, gets: {cpus: 8, memory: 4G, gres_flags: disable-binding}}
+  - {name: least, time: 2h, gets: {time_min: 1h, prefer: ib}}
+  - {partition: gpu, nodes: 2, gres: "gpu:3", refused_by: gres, says: "gpu:6"}
+  - {time: 2h, update: {time: 1h}, refused: false}
+  - {time: 2h, update: {time: 3h}, refused_by: longer, says: "it had 2:00:00"}
+  - {spank: box.image-name=old1, refused_by: spank}
+  - {spank: box.image-name=old1, primary_group: staff, refused: false}
+)yaml"),
+              IsEmpty());
+}
+
 TEST(Rules, ActInOrderAndKeepTheRequestConsistent) {
   EXPECT_THAT(failures_of(R"yaml(
 exempt: uid == 0

@@ -25,6 +25,7 @@ struct Subject {
   Job job;
   std::optional<QueuedJob> queued;
   JobOptions options = {};
+  bool has_bad_gres = false;
 };
 
 /// Nothing if the words describe a job.
@@ -63,7 +64,7 @@ Result<std::vector<Subject>> described_subject(const Context& context,
   for (auto& [job, spank, request] : submission->components) {
     if (!job.uid) job.uid = user->uid;
     job.submit_host = split(host.data(), '.').front();
-    subjects.push_back({*user, std::move(job), std::nullopt, std::move(spank)});
+    subjects.push_back({*user, std::move(job), std::nullopt, std::move(spank), request == nullptr});
   }
   return subjects;
 }
@@ -208,6 +209,12 @@ Result<Explanation> explain(const Context& context, const Subject& subject) {
   // Such an option is a mistake in the command, like any other that cannot be read.
   if (explanation.refusal && explanation.refusal->id == "options")
     return fail("{}", explanation.refusal->reason);
+  if (subject.has_bad_gres && !explanation.refusal) {
+    explanation.refusal = {
+        Refused::Cause::kNodes, "gres",
+        "the cluster has no such GRES, or the options for it contradict each other"};
+    explanation.is_refused_by_slurm = true;
+  }
   return explanation;
 }
 

@@ -111,9 +111,14 @@ class Parser {
                     &opt_.threads_per_core, &opt_.ntasks_per_core, nullptr))
       return fail("sbatch does not take this --hint");
     complete_counts();
-    const std::shared_ptr<job_desc_msg_t> request(slurm_opt_create_job_desc(&opt_, true),
-                                                  slurm_free_job_desc_msg);
-    if (!request) return fail("sbatch does not take these options together");
+    job_desc_msg_t* created = slurm_opt_create_job_desc(&opt_, true);
+    const bool has_bad_gres = created == nullptr;
+    if (has_bad_gres) {
+      assign(opt_.clusters, "another");  // For another cluster, Slurm leaves the GRES unchecked.
+      created = slurm_opt_create_job_desc(&opt_, true);
+    }
+    if (created == nullptr) return fail("sbatch does not take these options together");
+    const std::shared_ptr<job_desc_msg_t> request(created, slurm_free_job_desc_msg);
     Job job = submitted_job(*request, kAllFields);
     job.is_interactive = false;
     if (job.name.empty())
@@ -137,7 +142,8 @@ class Parser {
     job.names_gpus_per_node = opt_.gpus_per_node != nullptr;
     // Some options carry over to the next component.
     slurm_reset_all_options(&opt_, false);
-    return Submission::Component{std::move(job), std::exchange(own_, {}), request};
+    return Submission::Component{std::move(job), std::exchange(own_, {}),
+                                 has_bad_gres ? nullptr : request};
   }
 
  private:

@@ -15,7 +15,8 @@ struct Submission {
   struct Component {
     Job job;  ///< Without its user.
     JobOptions options;
-    std::shared_ptr<job_descriptor> request;  ///< As sbatch would send it, but for its script.
+    /// As sbatch would send it, but for its script. Null if sbatch would refuse its GRES.
+    std::shared_ptr<job_descriptor> request;
   };
   std::vector<Component> components;
   Names warnings;
