@@ -41,8 +41,9 @@ struct Job {
   std::uint64_t argument_length = 0;
   std::optional<bool> requeue;
   bool requeues_by_default = true;
-  bool names_sharing = false;        ///< It has some form of --exclusive or --oversubscribe.
-  bool names_gpus_per_node = false;  ///< On its command line, as opposed to --gres.
+  bool names_sharing = false;  ///< It has some form of --exclusive or --oversubscribe.
+  bool steps_name_gpus =
+      false;  ///< Its steps repeat its GPUs for a node. Only srun passes on --gres.
   bool is_interactive = false;
   bool wants_mail = false;
 

@@ -29,6 +29,14 @@ class RuleRun {
   using Kind = RuleOutcome::Kind;
   using Rules = std::vector<const Rule*>;
 
+  /// Another component of the same het job.
+  struct Component {
+    Component(const Site& site, const Request& request, Job other);
+    Job job;
+    JobFacts facts;
+    Size largest;
+  };
+
   // rules.cpp
   bool starts();
   [[nodiscard]] bool applies(const Rule& rule) const;
@@ -82,6 +90,7 @@ class RuleRun {
   void narrow(const Rules& bounds, const Rules& caps);
   void leave_room_for_components(const Rules& bounds);
   void keep_within_bounds();
+  bool is_anothers_fault(const Rule& rule, std::size_t partition);
   void strike(const Rule& rule);
   [[nodiscard]] bool is_named(const std::string& partition) const;
   void keep_partitions(std::vector<const Partition*> kept);
@@ -101,10 +110,10 @@ class RuleRun {
   FieldSet touched_;
   FieldSet unknown_;
   Rules choosers_;  ///< Those that have chosen by the job's size.
+  Rules bounds_;    ///< Those, and the rules that refuse by a size.
   std::unique_ptr<Job> earlier_job_;
   std::unique_ptr<JobFacts> earlier_;
-  /// The most that each other component of a het job can get.
-  std::vector<Size> other_sizes_;
+  std::forward_list<Component> others_;
 };
 
 }  // namespace steward

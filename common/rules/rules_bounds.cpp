@@ -3,6 +3,7 @@
 
 #include "limits/look_up.hpp"
 #include "routing/route.hpp"
+#include "rules/job_changes.hpp"
 #include "rules/narrowing.hpp"
 #include "rules/rules.hpp"
 
@@ -13,20 +14,6 @@ namespace {
 bool is_about_totals(const Rule& rule) {
   return rule.writes.empty() && !rule.reads.meets((kSizeFields - fields_with(kAddsUp)) |
                                                   FieldSet{JobField::kHetComponent});
-}
-
-Size most_of(const Site& site, const Records& records, Job job) {
-  look_up_names(site, records, job);
-  const Fit fit(site, job);
-  Size all;
-  const auto add = [&](const Partition* partition) {
-    if (partition == nullptr) return;
-    const Size size = fit.footprint(*partition).bound(Bound::kMost);
-    all = {most(all.total, size.total), {}, std::max(all.tasks, size.tasks)};
-  };
-  for (const std::string& name : job.partitions) add(site.cluster->find_partition(name));
-  if (job.partitions.empty()) add(site.cluster->default_partition());
-  return all;
 }
 
 }  // namespace
@@ -56,17 +43,35 @@ bool RuleRun::holds_in(const Rule& rule, std::size_t partition, const Size* size
   return holds;
 }
 
+RuleRun::Component::Component(const Site& site, const Request& request, Job other)
+    : job(std::move(other)), facts(site, request, job) {
+  job.user = request.job.user;
+  look_up_names(site, *request.records, job);
+  facts.given = given_fields(job);
+  if (!job.partitions.empty()) facts.placed = &job.partitions;
+  for (const Partition* partition : facts.partitions()) {
+    const Size size = facts.footprint(partition).bound(Bound::kMost);
+    largest = {most(largest.total, size.total), {}, std::max(largest.tasks, size.tasks)};
+  }
+}
+
+/// Only those count for which the rule would hold, if they had all that the job has.
 Size RuleRun::with_other_components(const Rule& rule, std::size_t partition, Size size) {
-  const std::vector<Job>& others = *job_.other_components;
-  for (std::size_t i = other_sizes_.size(); i < others.size(); ++i)
-    other_sizes_.push_back(most_of(site_, *request_.records, others[i]));
-  const Partition* there = facts_.partitions()[partition];
-  for (std::size_t i = 0; i < others.size(); ++i) {
-    if ((rule.when->axes & axis_bit(kPartitionAxis)) != 0 &&
-        (there == nullptr || !has(others[i].partitions, there->name)))
-      continue;
-    size.total += other_sizes_[i].total;
-    size.tasks += other_sizes_[i].tasks;
+  const auto add = [](Size& sum, const Size& more) {
+    sum.total += more.total;
+    sum.tasks += more.tasks;
+  };
+  if (others_.empty()) {
+    for (const Job& other : *job_.other_components) others_.emplace_front(site_, request_, other);
+  }
+  Size all = size;
+  for (const Component& other : others_) add(all, other.largest);
+  const bool is_by_partition = (rule.when->axes & axis_bit(kPartitionAxis)) != 0;
+  for (Component& other : others_) {
+    if (is_by_partition && !has(other.facts.partitions(), facts_.partitions()[partition])) continue;
+    other.facts.supposed = &all;
+    if (expr::Evaluator(rules_.program, other.facts).holds(*rule.when)) add(size, other.largest);
+    other.facts.supposed = nullptr;
   }
   return size;
 }
@@ -96,7 +101,7 @@ bool RuleRun::is_broken(const Rule& rule, std::size_t partition, std::string* wo
 }
 
 void RuleRun::keep_within_bounds() {
-  Rules bounds = choosers_;
+  Rules& bounds = bounds_ = choosers_;
   Rules caps;
   for (const auto* rules : {&rules_.changing, &rules_.checking}) {
     for (const Rule& rule : *rules) {
@@ -220,6 +225,15 @@ void RuleRun::keep_partitions(std::vector<const Partition*> kept) {
   facts_.settle(admission_.route);
 }
 
+/// A job that is too large for one rule was not narrowed, and must not be blamed on the others.
+bool RuleRun::is_anothers_fault(const Rule& rule, std::size_t partition) {
+  const auto fails = [&](const Rule* bound) {
+    return is_broken(*bound, partition, facts_.corners(facts_.partitions()[partition]).front(),
+                     nullptr);
+  };
+  return has(bounds_, &rule) && !fails(&rule) && std::ranges::any_of(bounds_, fails);
+}
+
 void RuleRun::strike(const Rule& rule) {
   const Names listed = *facts_.items(id_of(JobField::kPartition), {});
   // A queued job is not turned out for its size.
@@ -230,7 +244,8 @@ void RuleRun::strike(const Rule& rule) {
   std::string words;
   for (std::size_t i = 0; i < listed.size(); ++i) {
     const bool is_users = is_named(listed[i]);
-    const bool is_refused = is_broken(rule, i, struck.empty() || is_users ? &words : nullptr);
+    const bool is_refused = !is_anothers_fault(rule, i) &&
+                            is_broken(rule, i, struck.empty() || is_users ? &words : nullptr);
     if (is_refused && is_users) return may_refuse ? refuse(rule, words) : void();
     if (is_refused) struck.push_back(listed[i]);
     if (!is_refused && facts_.partitions()[i] != nullptr) kept.push_back(facts_.partitions()[i]);

@@ -20,7 +20,7 @@ bool has_gpus_for(const Tres& now, const Tres& was) {
   return has_all;
 }
 
-/// srun takes the nodes, the memory and --gres from the allocation, and the rest from its user.
+/// srun takes the nodes and the memory from the allocation, and the rest from its user.
 Names options_to_give(const Job& asked, const Job& job) {
   const R& was = asked.resources;
   const R& now = job.resources;
@@ -44,7 +44,7 @@ Names options_to_give(const Job& asked, const Job& job) {
     if (gpu_items(now.*scope) == gpu_items(was.*scope)) continue;
     gpus.push_back(give(option, join(gpu_items(now.*scope))));
     const bool is_adopted =
-        scope == &R::per_node && !asked.names_gpus_per_node && now.per_node[kGpu] != 0;
+        scope == &R::per_node && !asked.steps_name_gpus && now.per_node[kGpu] != 0;
     const Tres has = scope == &R::per_job ? most(now.per_job, now.per_node) : now.*scope;
     if (!is_adopted && !has_gpus_for(has, was.*scope)) options.emplace_back();
   }

@@ -119,9 +119,10 @@ Job submitted_job(const job_desc_msg_t& request, FieldSet wanted) {
   job.is_interactive = request.script == nullptr || *request.script == '\0';
   if (wanted.empty()) return job;
   job.gres_flags = gres_flags_of(request.bitflags);
-  job.names_gpus_per_node =
-      request.tres_per_node != nullptr &&
-      view(request.submit_line).find("--gpus-per-n") != std::string_view::npos;
+  const std::string_view typed = view(request.submit_line);
+  job.steps_name_gpus =
+      typed.find("--gpus-per-n") != std::string_view::npos ||
+      (job.is_interactive && !typed.substr(0, typed.find(' ')).ends_with("salloc"));
   if (wanted.has(JobField::kSpank))
     job.spank_options = spank_options_of({request.spank_job_env, request.spank_job_env_size});
   if (!view(request.array_inx).empty()) job.array_size = array_size_of(request.array_inx);

@@ -149,7 +149,7 @@ start_site() {
 # ada. Its lines that are no commands must appear in the output.
 @test "a site of GPU nodes with modes" {
   local modes='Features=mig=on,mig=off,gsp=on,gsp=off'
-  conf "NodeName=g[1-20] NodeAddr=127.0.0.1 State=CLOUD CPUs=8 Gres=gpu:4 $modes" 'PartitionName=large Nodes=ALL Default=YES'
+  conf "NodeName=g[1-20] NodeAddr=127.0.0.1 State=CLOUD CPUs=8 RealMemory=8000 Gres=gpu:4 $modes" 'PartitionName=large Nodes=ALL Default=YES'
   for name in small interactive cpu_debug; do conf "PartitionName=$name Nodes=ALL"; done
   start_site gpu-factory
 

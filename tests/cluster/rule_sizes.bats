@@ -74,7 +74,8 @@ YAML
   cluster_start
   works() { same "$(in_foreground ada srun "$@" echo ok | sort -u)" ok; }
   works -J default -n20
-  works --gres=gpu:2
+  refused 'give --gpus-per-node=1 (rule gpus)' as ada srun --gres=gpu:2 true
+  same "$(in_foreground ada salloc -Q --gres=gpu:2 srun echo ok)" ok
   works -J memory --mem=4G
   works -J grow
   works -J pinned -N2

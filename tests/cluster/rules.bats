@@ -104,7 +104,7 @@ YAML
 4_GPUs -p gpu -N2 --gpus-per-node=2
 3_GPUs -p gpu -N3-4 --gres=gpu
 3_GPUs -p gpu -n3 --gpus-per-task=1
-3_GPUs -p gpu --sockets-per-node=3 --gpus-per-socket=1
+3_GPUs -p gpu --sockets-per-node=1 --gpus-per-socket=3
 9216M --mem=9G
 9216M -c3 --mem-per-cpu=3G
 9216M -N1 -n3 --mem-per-cpu=3G

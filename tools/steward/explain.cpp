@@ -315,7 +315,12 @@ Command explain_command() {
   std::string footer =
       "Give a job's id, or describe a job as you would to sbatch: with any of its options, a "
       "script, or both.\n"
-      "Steward adds these to sbatch's:";
+      "Among them are:\n"
+      "  -A,--account, -t,--time, --time-min, -p,--partition, -q,--qos, -N,--nodes, --ntasks,\n"
+      "  --ntasks-per-node, -c,--cpus-per-task, --mem, --mem-per-cpu, --mem-per-gpu, -G,--gpus,\n"
+      "  --gpus-per-node, --gpus-per-task, --gres, -C,--constraint, --prefer, -w,--nodelist,\n"
+      "  -x,--exclude, --reservation, --exclusive, -a,--array, -J,--job-name, -L,--licenses\n"
+      "Steward adds these:";
   for (const OptionSpelling& option : kJobOptions)
     footer += text("\n  --{}={}  {}", option.name, option.argument, option.help);
   return {"explain",

@@ -139,7 +139,7 @@ class Parser {
       job.argument_length += script[i].size();
     }
     job.spank_options = given_spank_options();
-    job.names_gpus_per_node = opt_.gpus_per_node != nullptr;
+    job.steps_name_gpus = opt_.gpus_per_node != nullptr;
     // Some options carry over to the next component.
     slurm_reset_all_options(&opt_, false);
     return Submission::Component{std::move(job), std::exchange(own_, {}),
