@@ -55,7 +55,7 @@ Demand Fit::demand_in(const Partition& partition) const {
                 site_.cluster->settings());
   // Slurm adds nodes until it has each count, whatever else the job asks for.
   for (const auto& part : counts_) {
-    if (job_.resources.max_nodes == 0) demand.widest += part.second;
+    if (job_.resources.max_nodes == 0) demand.widest = plus(demand.widest, part.second);
   }
   const auto is_exclusive = [&](const std::string& name) {
     const Partition* other = site_.cluster->find_partition(name);

@@ -71,7 +71,8 @@ void add_cpus_for_memory(Demand& demand) {
   if (demand.tasks_per_node != 0) {
     demand.cpus_per_task = divide_up(cpus, demand.tasks_per_node);
   } else if (demand.settings->release >= 2311) {
-    demand.cpus_per_task = demand.tasks == 0 ? cpus : divide_up(cpus * demand.fewest, demand.tasks);
+    demand.cpus_per_task =
+        demand.tasks == 0 ? cpus : divide_up(times(cpus, demand.fewest), demand.tasks);
   }
 }
 
@@ -131,7 +132,7 @@ Demand::Demand(const ResourceRequest& asked, std::uint64_t required, const Parti
   if (tasks_per_node != 0) {
     fewest = std::max(fewest, std::min(widest, divide_up(tasks, tasks_per_node)));
     if (!asked.overcommit && tasks > 1)
-      cpus_per_node = std::max(cpus_per_node, tasks_per_node * cpus_per_task);
+      cpus_per_node = std::max(cpus_per_node, times(tasks_per_node, cpus_per_task));
   }
   choose_memory(*this);
   add_cpus_for_memory(*this);

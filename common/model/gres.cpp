@@ -62,7 +62,8 @@ Names gres_items(const Tres& amounts) {
   Tres untyped = amounts;
   Names items;
   amounts.for_each([&](Resource gres, std::uint64_t count) {
-    if (!gres.type().empty()) untyped -= {{gres.without_type(), count}};
+    if (!gres.type().empty())
+      untyped[gres.without_type()] = minus(untyped[gres.without_type()], count);
   });
   untyped.for_each([&](Resource gres, std::uint64_t count) {
     if (gres.is_gres()) items.push_back(text("{}:{}", gres.name(), count));

@@ -28,7 +28,7 @@ struct Job {
   std::optional<Uid> submitter;  ///< Nothing if it is the job's own user.
 
   /// Slurm hands over a het job one component at a time. Each has the others that are known so far,
-  /// with the partitions that they got.
+  /// with the partitions that they got and their names looked up.
   std::optional<std::uint32_t> het_component;
   const std::vector<Job>* other_components = nullptr;
 

@@ -43,7 +43,7 @@
   TEXT(kName, "name", kSets | kIsLive, name, name)                                                           \
   TEXT(kComment, "comment", kSets | kIsLive, comment, comment)                                               \
   TEXT(kAdminComment, "admin_comment", kSets | kAdds, admin_comment, admin_comment)                          \
-  TEXT(kWckey, "wckey", kSets | kIsLive | kLower, wckey, wckey)                                              \
+  TEXT(kWckey, "wckey", kSets | kLower, wckey, wckey)                                                        \
   TEXT(kConstraint, "constraint", kSets | kAdds | kPlaces | kIsName | kItems | kByPreference, features, features) \
   TEXT(kLicenses, "licenses", kSets | kAdds | kIsName | kItems | kCounts, licenses, licenses)                \
   TEXT(kReservation, "reservation", kSets | kPlaces | kIsName | kItems | kByReservation, reservation_name, reservation) \

@@ -1,7 +1,6 @@
 // Rules that bound a size. They are tried on the corners of the job's footprint in each of its
 // partitions. Where one is broken, the job is narrowed, or else loses the partition.
 
-#include "limits/look_up.hpp"
 #include "routing/route.hpp"
 #include "rules/job_changes.hpp"
 #include "rules/narrowing.hpp"
@@ -46,7 +45,6 @@ bool RuleRun::holds_in(const Rule& rule, std::size_t partition, const Size* size
 RuleRun::Component::Component(const Site& site, const Request& request, Job other)
     : job(std::move(other)), facts(site, request, job) {
   job.user = request.job.user;
-  look_up_names(site, *request.records, job);
   facts.given = given_fields(job);
   if (!job.partitions.empty()) facts.placed = &job.partitions;
   for (const Partition* partition : facts.partitions()) {

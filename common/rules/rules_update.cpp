@@ -105,6 +105,11 @@ std::optional<Error> RuleRun::beyond_an_update(FieldSet changed) const {
     return job_.resources.*member != request_.before->resources.*member &&
            job_.resources.*member != request_.job.resources.*member;
   };
+  const auto has_memory = [](const Job& job) {
+    return job.resources.all_memory ||
+           (job.resources.memory_per_node | job.resources.memory_per_cpu) != 0;
+  };
+  if (has_memory(*request_.before) && !has_memory(job_)) return cannot(JobField::kMemory);
   if (is_moved(&ResourceRequest::exclusive)) return cannot(JobField::kExclusive);
   if (is_moved(&ResourceRequest::tasks_per_node)) return cannot(JobField::kTasksPerNode);
   return std::nullopt;

@@ -21,7 +21,8 @@ bool has_gpus_for(const Tres& now, const Tres& was) {
 }
 
 /// srun takes the nodes and the memory from the allocation, and the rest from its user.
-Names options_to_give(const Job& asked, const Job& job) {
+/// `sent` has the user's own changes in an update, which are not the rules' to answer for.
+Names options_to_give(const Job& asked, const R& sent, const Job& job) {
   const R& was = asked.resources;
   const R& now = job.resources;
   Names options;
@@ -33,7 +34,8 @@ Names options_to_give(const Job& asked, const Job& job) {
                                        {&R::tasks_per_gpu, "ntasks-per-gpu"},
                                        {&R::memory_per_gpu, "mem-per-gpu"}}) {
     const std::uint64_t count = now.*member;
-    if (count < was.*member && (was.*member > 1 || member == &R::cpus_per_gpu))
+    if (count < was.*member && count != sent.*member &&
+        (was.*member > 1 || member == &R::cpus_per_gpu))
       options.push_back(give(option, count == 0 ? "" : std::to_string(count)));
   }
   Names gpus;
@@ -41,7 +43,7 @@ Names options_to_give(const Job& asked, const Job& job) {
                                       {&R::per_node, "gpus-per-node"},
                                       {&R::per_socket, "gpus-per-socket"},
                                       {&R::per_task, "gpus-per-task"}}) {
-    if (gpu_items(now.*scope) == gpu_items(was.*scope)) continue;
+    if (gpu_items(now.*scope) == gpu_items(was.*scope) || (now.*scope == sent.*scope)) continue;
     gpus.push_back(give(option, join(gpu_items(now.*scope))));
     const bool is_adopted =
         scope == &R::per_node && !asked.steps_name_gpus && now.per_node[kGpu] != 0;
@@ -66,7 +68,7 @@ std::optional<Error> why_slurm_cannot_follow(const Request& request, const Job& 
   if ((!asked.is_interactive && !asked.het_component && request.before == nullptr) ||
       (job.resources == request.job.resources && job.nodelist == request.job.nodelist))
     return std::nullopt;
-  const Names options = options_to_give(asked, job);
+  const Names options = options_to_give(asked, request.job.resources, job);
   if (options.empty()) return std::nullopt;
   return Error{text(
       "the site would change the job's {}, and its steps would then ask for more than it has; {}{}",

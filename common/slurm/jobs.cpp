@@ -114,7 +114,7 @@ Job submitted_job(const job_desc_msg_t& request, FieldSet wanted) {
   Job job;
   read_request(request, wanted | kPlacementFields | FieldSet{JobField::kName}, job);
   read_flags(request.bitflags, job.resources);
-  if (request.het_job_offset != NO_VAL) job.het_component = request.het_job_offset;
+  if (is_component(request)) job.het_component = request.het_job_offset;
   job.requeues_by_default = slurm_conf.job_requeue != 0;
   job.is_interactive = request.script == nullptr || *request.script == '\0';
   if (wanted.empty()) return job;

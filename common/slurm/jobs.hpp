@@ -100,6 +100,10 @@ void read_arguments(std::span<char*> argv, Job& job);
 /// The tasks of `1-9:2,20%4`.
 std::uint64_t array_size_of(std::string_view indexes);
 
+/// Of a het job. scrontab leaves the offset at zero.
+inline bool is_component(const job_desc_msg_t& request) {
+  return request.het_job_offset != NO_VAL && (request.bitflags & CRON_JOB) == 0;
+}
 /// Without its user. Most fields are read only if they are `wanted`.
 Job submitted_job(const job_desc_msg_t& request, FieldSet wanted);
 /// Makes of the job what Slurm will, if it takes the whole update.

@@ -14,6 +14,7 @@ routing_cluster() {
   IFS=- read -r plugin owners rules <<<"$1"
   open "$1"
   conf "NodeName=n[0-$((owners * 2 - 1))] NodeAddr=127.0.0.1 CPUs=4 RealMemory=4000 State=CLOUD"
+  ((rules == 0)) || conf 'NodeName=g NodeAddr=127.0.0.1 State=CLOUD' 'PartitionName=gpu Nodes=g' Licenses=scratch:9
   {
     sed -n '/^version/p; /^classes/,/long:/p' "$EXAMPLES/owners.yaml"
     echo owners:

@@ -26,13 +26,17 @@ rules:
   - {name: partitions, when: gpus == 0, choose: {partition: {main: memory <= 16G}}}
   - {name: note, when: given(het_component), set: {comment: "part{het_component}"}}
   - {name: gpus, when: gpus > 4, refuse: "{gpus} GPUs"}
+  - {name: nodes, when: nodes > 4, refuse: too wide}
   - {name: gpu-time, when: gpus > 0 and changed(time) and time > was(time), refuse: no longer}
 YAML
   gets TimeLimit=2-00:00:00 -t 2-0 -D /scratch/ada -n1 : -t 2-0 -n1
   same "$(of_components %l/%k/%W)" '2-00:00:00/part0/scratch 2-00:00:00/part1/(null)'
   refused '5 GPUs (rule gpus)' as ada sbatch --hold --gpus=2 : --gpus=3 --wrap true
 
-  gets Partition=main -t 60 -n1 : -t 60 --gpus=1
+  gets Partition=main -N1 --mem=1G : -N3 --mem=1G
+  update_refused_by nodes "$id" NumNodes=3
+
+  gets Partition=main -t 60 -n1 --mem=1G : -t 60 --gpus=1
   update "$id" TimeLimit=30
   same "$(of_components %P/%l)" 'main/30:00 gpu/30:00'
   run ! update "$id" TimeLimit=50
@@ -79,6 +83,7 @@ YAML
 
   gets Features=day -t 5 -J label
   restart_controller
+  run ! update "$id" Partition=night Reservation=none
   update "$id" Partition=night
   shows "$id" Features=night
   gets Licenses=matlab,scratch -t 5 -D /scratch/ada -L matlab,scratch:0
@@ -86,6 +91,23 @@ YAML
   lacks "$(field "$id" %W)" 'scratch(,|$)'
   refused_by no-big -t 5 --prefer=big
   gets Account=lasers -t 5 -D /groups/optics/../lasers
+}
+
+@test "an update is refused only for what a rule does" {
+  start <<'YAML'
+version: 1
+rules:
+  - {name: memory, when: given(cpus_per_task), set: {memory: "{cpus_per_task}G"}}
+  - {name: mail, set: {mail_user: "{name}"}}
+  - {name: tasks, when: tasks > 8, refuse: too many}
+YAML
+  gets 'MinMemoryNode=8G' -c8 --mail-type=END
+  update "$id" CPUsPerTask=4 Name=other
+  shows "$id" 'MinMemoryNode=4G MailUser=other'
+  gets NumTasks=4 -N4 -n4 --ntasks-per-node=8
+  update "$id" Comment=x
+  shows "$id" NumTasks=4
+  refused 'at most 4096 bytes' as ada sbatch --array="$(seq -s, 0 999),$(seq -s, 0 999)" --wrap true
 }
 
 @test "a running job keeps the licence that a rule gave it" {

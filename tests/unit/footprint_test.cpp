@@ -1,6 +1,8 @@
 // The footprint's logic. tests/judge/footprints.py holds it to Slurm.
 
 #include "model/footprint.hpp"
+#include <random>
+
 #include "lang/batch_script.hpp"
 #include "tests/unit/sites.hpp"
 
@@ -61,6 +63,35 @@ TEST_F(Footprints, FollowThePartition) {
   EXPECT_EQ(range({.memory_per_node = 20000}, kCpu), "10-10");
   partition.min_nodes = 2;
   EXPECT_EQ(range({.per_node = {{kGpu, 4}}}, kGpu), "8-8");
+}
+
+TEST_F(Footprints, SurviveAnyNumbers) {
+  std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
+  const auto any = [&] {
+    return std::array<std::uint64_t, 8>{0, 0, 0, 1, 3, 8192, 1ULL << 62, UINT64_MAX}[dice() % 8];
+  };
+  const auto small = [&] { return std::min<std::uint64_t>(any(), 0xfffd); };
+  for (int i = 0; i < 5000; ++i) {
+    ResourceRequest asked{.min_nodes = small(),
+                          .max_nodes = small(),
+                          .tasks = small(),
+                          .tasks_per_node = small(),
+                          .cpus_per_task = small(),
+                          .threads_per_core = small(),
+                          .tasks_per_socket = small(),
+                          .tasks_per_core = small(),
+                          .tasks_per_gpu = small(),
+                          .cpus_per_gpu = any(),
+                          .memory_per_node = any(),
+                          .memory_per_cpu = any(),
+                          .memory_per_gpu = any()};
+    for (const auto scope : kGresScopes) (asked.*scope)[kGpu] = any();
+    partition.max_memory_per_cpu = small();
+    partition.cpu_unit = static_cast<CpuUnit>(dice() % 4);
+    settings.release = i % 2 == 0 ? 2205 : 2411;
+    const Footprint footprint(Demand(asked, 0, partition, settings), partition.kinds);
+    for (const Size& size : footprint.corners()) ASSERT_GE(size.total[kNode], 1U) << i;
+  }
 }
 
 TEST(BatchScript, IsReadAsSbatchReadsIt) {

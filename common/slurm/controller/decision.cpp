@@ -5,6 +5,20 @@
 
 namespace steward {
 
+std::optional<Refused> refusal_of_long_lists(const job_desc_msg_t& message) {
+  constexpr std::size_t kLongestTres = 1024;
+  constexpr std::size_t kLongestArray = 4096;
+  const std::array lists{message.tres_per_job, message.tres_per_node, message.tres_per_socket,
+                         message.tres_per_task};
+  const bool has_long_tres =
+      std::ranges::any_of(lists, [](const char* list) { return view(list).size() > kLongestTres; });
+  if (!has_long_tres && view(message.array_inx).size() <= kLongestArray) return std::nullopt;
+  return Refused{
+      Refused::Cause::kAccess, "too_many_entries",
+      text("a list of {} can have at most {} bytes", has_long_tres ? "GRES" : "array tasks",
+           has_long_tres ? kLongestTres : kLongestArray)};
+}
+
 Directory::Found find_user(const Site& site, Request& request) {
   request.has_select_wrapper = Runtime::get().plugins().select;
   if (!needs_user(site)) return nullptr;

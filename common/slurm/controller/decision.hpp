@@ -7,6 +7,8 @@
 
 namespace steward {
 
+/// Slurm refuses these lists too, but only after we would have worked through them.
+std::optional<Refused> refusal_of_long_lists(const job_desc_msg_t& message);
 /// Gives the request its user, who lasts as long as the answer does.
 Directory::Found find_user(const Site& site, Request& request);
 /// What is to be done with the request. An audit logs what would be done.

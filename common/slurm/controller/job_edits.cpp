@@ -85,7 +85,7 @@ class Writer {
  private:
   /// sbatch exports these options, and srun takes them up inside the job.
   void export_to_script(std::string_view name, const std::string& value) {
-    if (request_.env_size != 0 && request_.script != nullptr && request_.het_job_offset == NO_VAL)
+    if (request_.env_size != 0 && request_.script != nullptr && !is_component(request_))
       set_variable(request_.environment, request_.env_size, name, value);
   }
 

@@ -26,8 +26,8 @@ Names list_of(const job_record_t& job, std::string_view name) {
   return split_list(variable_of(job, name).value_or(""));
 }
 
-std::string own_variable(JobField field) {
-  std::string name = text("STEWARD_OWN_{}", name_of(field));
+std::string own_variable(JobField field, bool is_earlier = false) {
+  std::string name = text("STEWARD_OWN_{}{}", name_of(field), is_earlier ? "_WAS" : "");
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
   return name;
 }
@@ -89,9 +89,13 @@ std::vector<FieldValue> read_own_values(const job_record_t& record, const Job& j
   std::vector<FieldValue> values;
   for (const JobField field : kRedoneFields.fields()) {
     const std::string start = digest_of(field, redone_text(job, field)) + ',';
-    const std::string_view note = variable_of(record, own_variable(field)).value_or("");
-    if (note.starts_with(start))
+    for (const bool is_earlier : {false, true}) {
+      const std::string_view note =
+          variable_of(record, own_variable(field, is_earlier)).value_or("");
+      if (!note.starts_with(start)) continue;
       values.push_back({field, 0, std::string(note.substr(start.size()))});
+      break;
+    }
   }
   return values;
 }
@@ -99,13 +103,23 @@ std::vector<FieldValue> read_own_values(const job_record_t& record, const Job& j
 void write_own_values(char**& environment, std::uint32_t& size, const Admission& admission) {
   const auto is_note = [](const char* line) { return view(line).starts_with("STEWARD_OWN_"); };
   if (std::ranges::any_of(std::span(environment, size), is_note)) {
-    for (const JobField field : kRedoneFields.fields())
-      set_variable(environment, size, own_variable(field), "");
+    for (const JobField field : kRedoneFields.fields()) {
+      for (const bool is_earlier : {false, true})
+        set_variable(environment, size, own_variable(field, is_earlier), "");
+    }
   }
   for (const FieldValue& own : admission.own_values) {
     set_variable(
         environment, size, own_variable(own.field),
         text("{},{}", digest_of(own.field, redone_text(admission.job, own.field)), own.text));
+  }
+}
+
+void keep_own_values(job_record_t& record, const Job& before,
+                     const std::vector<FieldValue>& values) {
+  for (const FieldValue& own : values) {
+    set_variable(record.spank_job_env, record.spank_job_env_size, own_variable(own.field, true),
+                 text("{},{}", digest_of(own.field, redone_text(before, own.field)), own.text));
   }
 }
 

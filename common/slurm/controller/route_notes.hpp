@@ -36,6 +36,9 @@ void write_route_note(char**& environment, std::uint32_t& size,
 // value, after a digest of the rules' result. It is void once anything else changes the field.
 std::vector<FieldValue> read_own_values(const job_record_t& record, const Job& job);
 void write_own_values(char**& environment, std::uint32_t& size, const Admission& admission);
+/// Keeps the notes from before an update beside the new ones, in case Slurm refuses it.
+void keep_own_values(job_record_t& record, const Job& before,
+                     const std::vector<FieldValue>& values);
 
 /// JOB_PART_ASSIGNED is Slurm's own mark for "the user named no partition", and is saved with the
 /// job.

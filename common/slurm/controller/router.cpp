@@ -21,6 +21,7 @@ std::vector<Job>& earlier_components() {
 }  // namespace
 
 int route_submission(job_desc_msg_t& message, Uid submitter, char** note) {
+  if (const auto refusal = refusal_of_long_lists(message)) return refuse(*refusal, note);
   const auto site = Runtime::get().site();
   const RuleSet* rules = site->policy->rules.get();
   const LiveRecords records(submitter);

@@ -3,6 +3,7 @@
 #include "slurm/controller/update_halves.hpp"
 
 #include "lang/filter.hpp"
+#include "limits/gates.hpp"
 #include "slurm/jobs.hpp"
 
 namespace steward {
@@ -10,10 +11,11 @@ namespace {
 
 class Halves {
  public:
-  Halves(const Site& site, const Request& request, const job_desc_msg_t& update,
-         const job_record_t& record)
+  Halves(const Site& site, const Request& request, const Admission& admission,
+         const job_desc_msg_t& update, const job_record_t& record)
       : site_(site),
         request_(request),
+        admission_(admission),
         update_(update),
         record_(record),
         details_(*record.details),
@@ -29,11 +31,16 @@ class Halves {
     const bool meets_limits =
         site_.cluster->settings().enforces_limits &&
         (update_.partition != nullptr || update_.account != nullptr || update_.qos != nullptr);
+    // No order of steps could help where rules write one of the last fields.
+    if (request_.job.wckey == before.wckey) apply(&M::wckey);
+    if (request_.job.network == before.network) apply(&M::network);
+    if (request_.job.mail_user == before.mail_user) apply(&M::mail_user);
     apply(&M::exc_nodes, &M::req_nodes);
     // What rules do to the excluded nodes must not make every move of the job suspect.
     stop_if(request_.job.exclude != before.exclude || request_.job.nodelist != before.nodelist ||
             request_.job.reservation_name != before.reservation_name ||
-            request_.job.licenses != before.licenses || has_gres());
+            request_.job.licenses != before.licenses || has_gres() ||
+            (meets_limits && is_beyond_limits()));
     apply(&M::req_switch, &M::comment);
     stop_if((meets_limits && (update_.comment != nullptr || update_.req_switch != NO_VAL)) ||
             update_.extra != nullptr);
@@ -116,6 +123,16 @@ class Halves {
     });
   }
 
+  [[nodiscard]] bool is_beyond_limits() const {
+    const Job& job = admission_.job;
+    const Records& records = *request_.records;
+    const std::optional<Qos> qos = records.qos(job.qos);
+    return (qos && qos->limits.max_time && job.time_limit > qos->limits.max_time) ||
+           std::ranges::any_of(admission_.route.partitions, [&](const Partition* partition) {
+             return closed_gate(site_, job, records, *partition).has_value();
+           });
+  }
+
   [[nodiscard]] bool has_bad_cpus() const {
     const std::uint64_t most =
         given(update_.max_cpus != NO_VAL ? update_.max_cpus : details_.max_cpus);
@@ -165,6 +182,7 @@ class Halves {
 
   const Site& site_;
   const Request& request_;
+  const Admission& admission_;
   const job_desc_msg_t& update_;
   const job_record_t& record_;
   const JobDetails& details_;
@@ -177,8 +195,9 @@ class Halves {
 }  // namespace
 
 std::optional<Refused> refusal_of_halves(const Site& site, const Request& request,
-                                         const job_desc_msg_t& update, const job_record_t& record) {
-  return Halves(site, request, update, record).run();
+                                         const Admission& admission, const job_desc_msg_t& update,
+                                         const job_record_t& record) {
+  return Halves(site, request, admission, update, record).run();
 }
 
 }  // namespace steward

@@ -1,5 +1,6 @@
 // `scontrol update job`.
 
+#include "limits/look_up.hpp"
 #include "rules/job_changes.hpp"
 #include "slurm/controller/decision.hpp"
 #include "slurm/controller/job_edits.hpp"
@@ -90,7 +91,7 @@ struct Update {
         split_list(view(request.is_pending || record.part_ptr == nullptr ? record.partition
                                                                          : record.part_ptr->name));
     apply_update(message, request.job);
-    request.own_values = read_own_values(record, before);
+    request.own_values = noted = read_own_values(record, before);
     // What the update gives is the user's own from now on.
     std::erase_if(request.own_values, [&](const FieldValue& own) {
       if (own.field != JobField::kMaxNodes)
@@ -105,6 +106,7 @@ struct Update {
 
   LiveRecords records;
   Job before;
+  std::vector<FieldValue> noted;
   Request request{.job = {}, .before = &before, .records = &records};
   Directory::Found user;
   bool is_hold = false;  ///< Or a release.
@@ -113,13 +115,18 @@ struct Update {
 /// Slurm goes on to the next component when one is refused. So all are judged before the first.
 std::optional<Refused> refusal_of_any(const Site& site, const job_desc_msg_t& message,
                                       const std::vector<job_record_t*>& components, Uid submitter) {
-  std::vector<Job> earlier;
-  for (job_record_t* record : components) {
-    const Update update(site, message, *record, submitter, earlier);
-    if (update.is_hold || site.policy->audit) break;
+  if (site.policy->audit) return std::nullopt;
+  std::vector<Job> results;
+  // First each beside the earlier ones, as it will be edited; then beside all the others.
+  for (std::size_t i = 0; i < components.size() * (site.policy->rules ? 2 : 1); ++i) {
+    const std::size_t place = i % components.size();
+    std::vector<Job> others = results;
+    if (place != i) others.erase(others.begin() + static_cast<std::ptrdiff_t>(place));
+    const Update update(site, message, *components[place], submitter, others);
+    if (update.is_hold) break;
     const Admission admission = admit(site, update.request);
     if (admission.refusal) return admission.refusal;
-    earlier.push_back(as_component(admission));
+    if (place == i) results.push_back(as_component(admission));
   }
   return std::nullopt;
 }
@@ -136,6 +143,7 @@ std::optional<Refused> edit(const Site& site, job_desc_msg_t& message, job_recor
     if (other == &record || (is_for_all && other->het_job_offset > record.het_job_offset)) continue;
     others.push_back(job_of(*other));
     others.back().partitions = split_list(view(other->partition));
+    look_up_names(site, LiveRecords(submitter), others.back());
   }
   Update update(site, message, record, submitter, others);
   if (update.is_hold) return std::nullopt;
@@ -144,13 +152,15 @@ std::optional<Refused> edit(const Site& site, job_desc_msg_t& message, job_recor
   if (admission.refusal) return admission.refusal;
   write_edits(request.job, admission, message, &record);
   if (site.policy->rules && !site.policy->audit && !admission.is_exempt) {
-    if (auto refusal = refusal_of_halves(site, request, message, record)) return refusal;
+    if (auto refusal = refusal_of_halves(site, request, admission, message, record)) return refusal;
     write_own_values(record.spank_job_env, record.spank_job_env_size, admission);
+    keep_own_values(record, update.before, update.noted);
   }
-  // No update has a field for this flag.
-  const bool prefers_fewest = admission.job.resources.prefers_fewest;
-  record.bit_flags =
-      prefers_fewest ? record.bit_flags | USE_MIN_NODES : record.bit_flags & ~USE_MIN_NODES;
+  // No update has a field for this flag. One that the user gave stays, since Slurm may yet refuse.
+  const auto limit = std::ranges::find(update.noted, JobField::kMaxNodes, &FieldValue::field);
+  if (limit != update.noted.end() && !limit->text.starts_with('<'))
+    record.bit_flags &= ~USE_MIN_NODES;
+  if (admission.job.resources.prefers_fewest) record.bit_flags |= USE_MIN_NODES;
   for (const std::string& warning : admission.warnings)
     log_info(text("the update of JobId={}: {}", record.job_id, warning));
   if (request.is_pending && message.partition != nullptr) {
@@ -162,16 +172,27 @@ std::optional<Refused> edit(const Site& site, job_desc_msg_t& message, job_recor
   return std::nullopt;
 }
 
+/// From 23.11 to 24.11, any update would raise a job's tasks to --ntasks-per-node on every node.
+void keep_tasks(job_desc_msg_t& message, const job_record_t& record) {
+  const JobDetails& details = *record.details;
+  if (STEWARD_SLURM_SINCE(23, 11) && !STEWARD_SLURM_SINCE(25, 5) && message.num_tasks == NO_VAL &&
+      message.min_nodes == NO_VAL && message.ntasks_per_node == NO_VAL16 &&
+      details.ntasks_per_node != 0 && (record.bit_flags & JOB_NTASKS_SET) != 0)
+    message.num_tasks = details.num_tasks;
+}
+
 }  // namespace
 
 int route_update(job_desc_msg_t& message, job_record_t& record, Uid submitter, char** note) {
   if (const std::optional<Refused> refusal = restore_request(message))
     return refuse(*refusal, note);
   if (record.details == nullptr) return SLURM_SUCCESS;
+  if (const auto refusal = refusal_of_long_lists(message)) return refuse(*refusal, note);
   const bool moves = IS_JOB_PENDING((&record)) && changes_placement(message);
   if (!moves && !Runtime::get().in_force()->policy->rules) return SLURM_SUCCESS;
   if (record.array_job_id != 0 || record.het_job_id != 0) save_request(message);
   const std::optional<Refused> refusal = edit(*Runtime::get().site(), message, record, submitter);
+  if (!refusal && Runtime::get().in_force()->policy->rules) keep_tasks(message, record);
   if (!refusal) return SLURM_SUCCESS;
   log_info(text("the update of JobId={} is refused: {}", record.job_id, refusal->reason));
   if (is_for_all_components(message, record)) save_request(message, refusal);
