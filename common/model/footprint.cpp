@@ -74,6 +74,12 @@ void Footprint::count_nodes() {
   }
   fewest_ = demand_.fewest;
   if (suited_ == 0) return;
+  if (demand_.widest == 1 && demand_.tasks <= 1 &&
+      demand_.partition->min_nodes <= 1) {  // Any node that suits it holds it.
+    is_possible_ = true;
+    spare_ = suited_ - 1;
+    return;
+  }
   std::uint64_t enough = fewest_;  // However small the nodes are.
   const auto provide = [&](std::uint64_t wanted, auto measure) {
     const std::uint64_t nodes = divide_up(wanted, measure(smallest));
@@ -132,6 +138,7 @@ Size Footprint::bound(Bound bound) const {
 
 std::vector<Size> Footprint::corners() const {
   std::vector<Size> all;
+  all.reserve(4);
   for (const std::uint64_t nodes : {fewest_, most_}) {
     for (const Bound bound : {Bound::kLeast, Bound::kMost}) {
       if (kinds_.empty() || kinds_.size() > kMostKinds) {

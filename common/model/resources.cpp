@@ -2,15 +2,6 @@
 
 namespace steward {
 
-bool ResourceRequest::asks_for_gres() const {
-  return tasks_per_gpu != 0 || !per_job.empty() || !per_node.empty() || !per_socket.empty() ||
-         !per_task.empty();
-}
-
-bool ResourceRequest::asks_for_gpus() const {
-  return (per_job[kGpu] | per_node[kGpu] | per_socket[kGpu] | per_task[kGpu] | tasks_per_gpu) != 0;
-}
-
 Names ResourceRequest::gpu_types() const {
   Names types;
   for (const auto scope : kGresScopes) {

@@ -33,8 +33,14 @@ struct ResourceRequest {
   bool prefers_fewest = false;  ///< `--use-min-nodes`: `max_nodes` is a cap, and not an aim.
 
   friend bool operator==(const ResourceRequest&, const ResourceRequest&) = default;
-  [[nodiscard]] bool asks_for_gres() const;
-  [[nodiscard]] bool asks_for_gpus() const;
+  [[nodiscard]] bool asks_for_gres() const {
+    return tasks_per_gpu != 0 || !per_job.empty() || !per_node.empty() || !per_socket.empty() ||
+           !per_task.empty();
+  }
+  [[nodiscard]] bool asks_for_gpus() const {
+    return (per_job[kGpu] | per_node[kGpu] | per_socket[kGpu] | per_task[kGpu] | tasks_per_gpu) !=
+           0;
+  }
   /// As the user spelt them.
   [[nodiscard]] Names gpu_types() const;
   /// The CPUs in all that Slurm's clients send along with these tasks and nodes.

@@ -33,49 +33,25 @@ void Tres::add_gres(std::string_view name, std::string_view type, std::uint64_t 
   if (!type.empty()) add(add_other(text("{}:{}", name, type)));
 }
 
-template <typename Combine>
-Tres Tres::combined(const Tres& a, const Tres& b, Combine combine) {
-  Tres result;
-  for (std::size_t slot = 0; slot < kSlots; ++slot)
-    result.common_.of[slot] = combine(a.common_.of[slot], b.common_.of[slot]);
-  if (a.others_ == nullptr && b.others_ == nullptr) return result;
+void Tres::combine_others(
+    const Tres& a, const Tres& b,
+    const std::function<std::uint64_t(std::uint64_t, std::uint64_t)>& combine) {
   for (const Others* others : {a.others_, b.others_}) {
     if (others == nullptr) continue;
     for (const auto& [name, unused] : *others) {
       if (const std::uint64_t count = combine(a.other(name), b.other(name)))
-        result.add_other(name) = count;
+        add_other(name) = count;
     }
   }
-  return result;
 }
 
-bool Tres::covers(const Tres& other) const {
-  for (std::size_t slot = 0; slot < kSlots; ++slot) {
-    if (common_.of[slot] < other.common_.of[slot]) return false;
-  }
-  return other.others_ == nullptr || std::ranges::all_of(*other.others_, [&](const auto& entry) {
-           return this->other(entry.first) >= entry.second;
-         });
+bool Tres::covers_others(const Others& others) const {
+  return std::ranges::all_of(others,
+                             [&](const auto& entry) { return other(entry.first) >= entry.second; });
 }
 
-Tres operator+(const Tres& a, const Tres& b) { return Tres::combined(a, b, plus); }
-Tres operator-(const Tres& a, const Tres& b) { return Tres::combined(a, b, minus); }
-
-Tres operator*(const Tres& a, std::uint64_t factor) {
-  return Tres::combined(a, {}, [=](std::uint64_t x, std::uint64_t) { return times(x, factor); });
-}
-
-Tres least(const Tres& a, const Tres& b) {
-  return Tres::combined(a, b, [](std::uint64_t x, std::uint64_t y) { return x < y ? x : y; });
-}
-
-Tres most(const Tres& a, const Tres& b) {
-  return Tres::combined(a, b, [](std::uint64_t x, std::uint64_t y) { return x < y ? y : x; });
-}
-
-Tres Tres::in_kinds_of(const Tres& other) const {
-  return combined(*this, other, [](std::uint64_t x, std::uint64_t y) { return y == 0 ? 0 : x; });
-}
+void Tres::copy_others(const Others& others) { others_ = new Others(others); }
+void Tres::free_others() { delete others_; }
 
 std::uint64_t Tres::count_of(const Tres& unit) const {
   std::uint64_t count = UINT64_MAX;

@@ -4,11 +4,21 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
 namespace steward {
+
+// Users choose these numbers, so they must not wrap around.
+inline std::uint64_t times(std::uint64_t a, std::uint64_t b) {
+  return __builtin_mul_overflow(a, b, &a) ? UINT64_MAX : a;
+}
+inline std::uint64_t plus(std::uint64_t a, std::uint64_t b) {
+  return a + b < a ? UINT64_MAX : a + b;
+}
+inline std::uint64_t minus(std::uint64_t a, std::uint64_t b) { return a < b ? 0 : a - b; }
 
 /// Nodes, CPUs, memory in MiB, or a GRES. It does not own its name.
 class Resource {
@@ -53,7 +63,7 @@ class Tres {
   }
   // The schedulers copy millions of these, and nearly none has `others_`.
   Tres(const Tres& other) : common_(other.common_) {
-    if (other.others_ != nullptr) others_ = new Others(*other.others_);
+    if (other.others_ != nullptr) copy_others(*other.others_);
   }
   Tres(Tres&& other) noexcept : common_(other.common_), others_(other.others_) {
     other.others_ = nullptr;
@@ -63,7 +73,9 @@ class Tres {
     if (others_ != other.others_) std::swap(others_, other.others_);
     return *this;
   }
-  ~Tres() { delete others_; }
+  ~Tres() {
+    if (others_ != nullptr) free_others();
+  }
 
   std::uint64_t operator[](const Resource& resource) const {
     return resource.slot_ < kSlots ? common_.of[resource.slot_] : other(resource.name_);
@@ -88,22 +100,35 @@ class Tres {
 
   [[nodiscard]] bool empty() const {
     return (common_.of[0] | common_.of[1] | common_.of[2] | common_.of[3]) == 0 &&
-           (others_ == nullptr || Tres().covers(*this));
+           (others_ == nullptr || Tres().covers_others(*others_));
   }
-  [[nodiscard]] bool covers(const Tres& other) const;
+  [[nodiscard]] bool covers(const Tres& other) const {
+    for (std::size_t slot = 0; slot < kSlots; ++slot) {
+      if (common_.of[slot] < other.common_.of[slot]) return false;
+    }
+    return other.others_ == nullptr || covers_others(*other.others_);
+  }
   friend bool operator==(const Tres& a, const Tres& b) { return a.covers(b) && b.covers(a); }
 
-  friend Tres operator+(const Tres& a, const Tres& b);
+  friend Tres operator+(const Tres& a, const Tres& b) { return combined(a, b, plus); }
   /// Stops at zero.
-  friend Tres operator-(const Tres& a, const Tres& b);
-  friend Tres operator*(const Tres& a, std::uint64_t factor);
+  friend Tres operator-(const Tres& a, const Tres& b) { return combined(a, b, minus); }
+  friend Tres operator*(const Tres& a, std::uint64_t factor) {
+    return combined(a, a, [=](std::uint64_t x, std::uint64_t) { return times(x, factor); });
+  }
   Tres& operator+=(const Tres& other) { return *this = *this + other; }
   Tres& operator-=(const Tres& other) { return *this = *this - other; }
-  friend Tres least(const Tres& a, const Tres& b);
-  friend Tres most(const Tres& a, const Tres& b);
+  friend Tres least(const Tres& a, const Tres& b) {
+    return combined(a, b, [](std::uint64_t x, std::uint64_t y) { return x < y ? x : y; });
+  }
+  friend Tres most(const Tres& a, const Tres& b) {
+    return combined(a, b, [](std::uint64_t x, std::uint64_t y) { return x < y ? y : x; });
+  }
 
   /// Only the resources that `other` has any of.
-  [[nodiscard]] Tres in_kinds_of(const Tres& other) const;
+  [[nodiscard]] Tres in_kinds_of(const Tres& other) const {
+    return combined(*this, other, [](std::uint64_t x, std::uint64_t y) { return y == 0 ? 0 : x; });
+  }
   /// How many times `unit` fits into this. The unit must not be empty.
   [[nodiscard]] std::uint64_t count_of(const Tres& unit) const;
 
@@ -116,7 +141,18 @@ class Tres {
   using Others = std::map<std::string, std::uint64_t, IgnoringCase>;
 
   template <typename Combine>
-  static Tres combined(const Tres& a, const Tres& b, Combine combine);
+  static Tres combined(const Tres& a, const Tres& b, Combine combine) {
+    Tres result;
+    for (std::size_t slot = 0; slot < kSlots; ++slot)
+      result.common_.of[slot] = combine(a.common_.of[slot], b.common_.of[slot]);
+    if (a.others_ != nullptr || b.others_ != nullptr) result.combine_others(a, b, combine);
+    return result;
+  }
+  void combine_others(const Tres& a, const Tres& b,
+                      const std::function<std::uint64_t(std::uint64_t, std::uint64_t)>& combine);
+  [[nodiscard]] bool covers_others(const Others& others) const;
+  void copy_others(const Others& others);
+  void free_others();
   [[nodiscard]] std::uint64_t other(std::string_view name) const;
   std::uint64_t& add_other(std::string_view name);
 
@@ -134,14 +170,5 @@ std::string format_memory(std::uint64_t mebibytes);
 inline std::uint64_t divide_up(std::uint64_t total, std::uint64_t each) {
   return each == 0 ? 0 : total / each + (total % each == 0 ? 0 : 1);
 }
-
-// Users choose these numbers, so they must not wrap around.
-inline std::uint64_t times(std::uint64_t a, std::uint64_t b) {
-  return __builtin_mul_overflow(a, b, &a) ? UINT64_MAX : a;
-}
-inline std::uint64_t plus(std::uint64_t a, std::uint64_t b) {
-  return a + b < a ? UINT64_MAX : a + b;
-}
-inline std::uint64_t minus(std::uint64_t a, std::uint64_t b) { return a < b ? 0 : a - b; }
 
 }  // namespace steward

@@ -222,6 +222,7 @@ void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& r
         record == nullptr && admission.route.is_left_alone && job.partitions.empty();
     writer.write(request.partition, is_default ? "" : partitions_of(admission));
   }
+  if (admission.edits == FieldSet{JobField::kPartition}) return;
   writer.write_texts(admission.edits);
   writer.write_resources();
   writer.write_others();

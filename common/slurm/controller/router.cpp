@@ -53,7 +53,8 @@ int route_submission(job_desc_msg_t& message, Uid submitter, char** note) {
   write_edits(request.job, admission, message);
   mark_pbs_job(message);
   if (gets_mark(request, admission)) message.bitflags |= JOB_PART_ASSIGNED;
-  write_own_values(message.spank_job_env, message.spank_job_env_size, admission);
+  if (message.spank_job_env_size != 0 || !admission.own_values.empty())
+    write_own_values(message.spank_job_env, message.spank_job_env_size, admission);
   write_route_note(message.spank_job_env, message.spank_job_env_size,
                    note_for(*site, request, admission, 0));
   if (!admission.warnings.empty() && note != nullptr) assign(*note, join(admission.warnings, "\n"));
