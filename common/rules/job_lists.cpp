@@ -34,7 +34,7 @@ Result<bool> remove_terms(std::string& features, const std::string& terms) {
 /// Slurm tries --prefer in place of the constraint, so both must have the change.
 Result<bool> change_features(Job& job, const std::string& terms,
                              Result<bool> (*change)(std::string&, const std::string&)) {
-  const Result<bool> preferred = job.prefer.empty() ? false : change(job.prefer, terms);
+  Result<bool> preferred = job.prefer.empty() ? false : change(job.prefer, terms);
   if (!preferred) return preferred;
   return change(job.features, terms).map([&](bool is_changed) { return is_changed || *preferred; });
 }
@@ -112,7 +112,7 @@ Result<bool> add_to_field(Job& job, const FieldValue& value, const NodeTable& ta
   if (value.field == JobField::kLicenses) {
     bool is_added = false;
     for (const std::string& item : split_list(value.text)) {
-      const Result<bool> added = licenses_of(item).empty() ? false : add_license(job, item);
+      Result<bool> added = licenses_of(item).empty() ? false : add_license(job, item);
       if (!added) return added;
       is_added = is_added || *added;
     }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # `run` sets the variables
+# shellcheck shell=bash disable=SC2153,SC2154 # `run` sets the variables
 # Whether `steward check` announced one very difference between Steward and stock Slurm.
 
 announced() { grep -qE -- "$1" <<<"$SIDE_EFFECTS"; }
