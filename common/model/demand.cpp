@@ -142,6 +142,9 @@ Demand::Demand(const ResourceRequest& asked, std::uint64_t required, const Parti
       std::max({cpus_per_node, times(working, cpus_per_task), times(each[kGpu], cpus_per_gpu)});
   each[kMem] = memory_with(each[kCpu], each[kGpu]);
   widest = std::max(fewest, std::min(widest, widest_spread(*this)));
+  // After 24.11, --spread-job may add nodes beyond any limit.
+  if (asked.spreads && settings.release > 2411)
+    widest = std::max<std::uint64_t>(widest, UINT32_MAX);
   if (widest == 1) each = of_fullest_node(1);
 }
 

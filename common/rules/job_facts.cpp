@@ -165,9 +165,11 @@ double JobFacts::of_size(const expr::Selection& at, Read read) {
     const Footprint& there = footprint(partition);
     std::optional<Size>& usual = sizes_in(partition).usual;
     if (!usual) usual = usual_size(there, there.fewest_nodes());
-    most =
-        std::max(most, at.entry[kSizeAxis] == 0 ? read(*usual)
-                                                : read(usual_size(there, there.demand().widest)));
+    most = std::max(
+        most,
+        at.entry[kSizeAxis] == 0
+            ? read(*usual)
+            : read(usual_size(there, std::min(there.demand().widest, job_.resources.max_nodes))));
   }
   return most;
 }

@@ -33,6 +33,12 @@ bool Narrowing::works(std::size_t partition) {
 bool Narrowing::works_on_fewer_nodes(std::size_t partition) {
   if (works(partition)) return true;
   ResourceRequest& now = job_.resources;
+  // Where no limit binds --spread-job, a range of nodes takes its place.
+  if (now.spreads && facts_.site.cluster->settings().release > 2411) {
+    now.spreads = false;
+    if (now.max_nodes == 0) now.max_nodes = std::max({now.tasks, now.min_nodes, std::uint64_t{1}});
+    if (works(partition)) return true;
+  }
   std::uint64_t good = facts_.footprint(partitions_[partition]).fewest_nodes();
   std::uint64_t bad = facts_.footprint(partitions_[partition]).most_nodes();
   for (const std::size_t other : kept_)
@@ -100,7 +106,9 @@ FieldSet Narrowing::narrow(std::size_t partition) {
     if (does(avoids, &Narrowing::avoid_kinds) && does(evens, &Narrowing::even_out) &&
         works_on_fewer_nodes(partition)) {
       FieldSet changed;
-      if (job_.resources.max_nodes != was.resources.max_nodes) changed.add(JobField::kMaxNodes);
+      if (job_.resources.max_nodes != was.resources.max_nodes ||
+          job_.resources.spreads != was.resources.spreads)
+        changed.add(JobField::kMaxNodes);
       if (evens) changed.add(JobField::kTasksPerNode);
       if (avoids) changed.add(JobField::kExclude);
       return changed;

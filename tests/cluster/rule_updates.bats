@@ -26,15 +26,15 @@ rules:
   - {name: partitions, when: gpus == 0, choose: {partition: {main: memory <= 16G}}}
   - {name: note, when: given(het_component), set: {comment: "part{het_component}"}}
   - {name: gpus, when: gpus > 4, refuse: "{gpus} GPUs"}
-  - {name: nodes, when: nodes > 4, refuse: too wide}
+  - {name: tasks, when: tasks > 4, refuse: too many}
   - {name: gpu-time, when: gpus > 0 and changed(time) and time > was(time), refuse: no longer}
 YAML
   gets TimeLimit=2-00:00:00 -t 2-0 -D /scratch/ada -n1 : -t 2-0 -n1
   same "$(of_components %l/%k/%W)" '2-00:00:00/part0/scratch 2-00:00:00/part1/(null)'
   refused '5 GPUs (rule gpus)' as ada sbatch --hold --gpus=2 : --gpus=3 --wrap true
 
-  gets Partition=main -N1 --mem=1G : -N3 --mem=1G
-  update_refused_by nodes "$id" NumNodes=3
+  gets Partition=main -n1 --mem=1G : -n3 --mem=1G
+  update_refused_by tasks "$id" NumTasks=3
 
   gets Partition=main -t 60 -n1 --mem=1G : -t 60 --gpus=1
   update "$id" TimeLimit=30

@@ -177,7 +177,8 @@ def has_choice(cluster, options, line, nodes):
         or ("-" in str(options.get("nodes")) and "use-min-nodes" not in options)
         or options.keys() & LOOSE_OPTIONS
         or (len(nodes) > 1 and ("gpus" in options or "MaxCPUsPerSocket" in line))
-        or (len(nodes) > 1 and (has_cpus_per_gpu or {"ntasks", "ntasks-per-node"} <= options.keys()))
+        or (len(nodes) > 1 and has_cpus_per_gpu)
+        or {"ntasks", "ntasks-per-node"} <= options.keys()
         or (
             (has_cpus_per_gpu or (len(nodes) > 1 and "ntasks" in options))
             and any(kind["threads"] > 1 for kind in kinds.values())

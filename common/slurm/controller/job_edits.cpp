@@ -102,6 +102,7 @@ class Writer {
 
   void write_nodes() {
     if (record_ == nullptr) write_flag(USE_MIN_NODES, now_.prefers_fewest);
+    if (record_ == nullptr) write_flag(SPREAD_JOB, now_.spreads);
 #if STEWARD_SLURM_SINCE(23, 11)
     if (request_.job_size_str == nullptr ||
         (now_.min_nodes == was_.min_nodes && now_.max_nodes == was_.max_nodes))

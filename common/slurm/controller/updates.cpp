@@ -161,6 +161,7 @@ std::optional<Refused> edit(const Site& site, job_desc_msg_t& message, job_recor
   if (limit != update.noted.end() && !limit->text.starts_with('<'))
     record.bit_flags &= ~USE_MIN_NODES;
   if (admission.job.resources.prefers_fewest) record.bit_flags |= USE_MIN_NODES;
+  if (!admission.job.resources.spreads) record.bit_flags &= ~SPREAD_JOB;
   for (const std::string& warning : admission.warnings)
     log_info(text("the update of JobId={}: {}", record.job_id, warning));
   if (request.is_pending && message.partition != nullptr) {
