@@ -236,7 +236,11 @@ void lean_on_one_node(const Demand& demand, const NodeKind& kind, Size& size) {
   const Tres& each = demand.each;
   Room room = room_on(demand, kind);
   room.amount[kGpu] = kind.capacity[kGpu];
-  if (demand.cpus_per_gpu != 0) room.amount[kCpu] = kind.capacity[kCpu];
+  // Slurm spreads the CPUs that it adds for --mem-per-cpu without regard to tasks.
+  const bool has_added_cpus =
+      demand.memory_per_cpu != 0 &&
+      demand.cpus_per_task > std::max<std::uint64_t>(asked.cpus_per_task, 1);
+  if (demand.cpus_per_gpu != 0 || has_added_cpus) room.amount[kCpu] = kind.capacity[kCpu];
   size.tasks_per_node =
       std::max(size.tasks_per_node, std::min(room.tasks, minus(size.tasks, nodes - 1)));
   Tres top = size.total - each * (nodes - 1);
@@ -252,11 +256,10 @@ void lean_on_one_node(const Demand& demand, const NodeKind& kind, Size& size) {
   size.total[kCpu] =
       std::max(size.total[kCpu], plus(plus(times(each[kCpu], nodes), minus(by_tasks, each[kCpu])),
                                       minus(times(top[kGpu], demand.cpus_per_gpu), each[kCpu])));
-  top[kCpu] = minus(size.total[kCpu], times(demand.tasks != 0 && demand.tasks_per_node == 0 &&
-                                                    demand.cpus_per_gpu == 0
-                                                ? demand.cpus_per_task
-                                                : each[kCpu],
-                                            nodes - 1));
+  const bool goes_by_tasks =
+      demand.tasks != 0 && demand.tasks_per_node == 0 && demand.cpus_per_gpu == 0;
+  const std::uint64_t elsewhere = goes_by_tasks ? demand.cpus_per_task : each[kCpu];
+  top[kCpu] = minus(size.total[kCpu], times(has_added_cpus ? 1 : elsewhere, nodes - 1));
   size.fullest = most(size.fullest, least(top, room.amount));
 }
 
