@@ -28,6 +28,8 @@ Result<BatchScript> read_batch_script(std::string_view script) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr std::size_t kMostWarnings = 10;
   if (has(script, '\0')) return fail("it is not plain text; save it as UTF-8");
+  if (has(script, '\r') && !has(script, '\n'))
+    return fail("its lines end in carriage returns alone; run mac2unix on it");
   BatchScript read;
   if (script.starts_with(kByteOrderMark) || script.find("\r\n") != std::string_view::npos)
     read.warnings.emplace_back(

@@ -2,6 +2,7 @@
 // that it touches; one that only tests for it just never matches.
 
 #include "lang/filter.hpp"
+#include "policy/rules.hpp"
 #include "review/review.hpp"
 #include "rules/job_lists.hpp"
 

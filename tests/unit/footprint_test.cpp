@@ -109,6 +109,8 @@ TEST(BatchScript, IsReadAsSbatchReadsIt) {
               testing::ElementsAre(testing::HasSubstr("DOS"), testing::HasSubstr("line 6"),
                                    testing::HasSubstr("line 8")));
   EXPECT_EQ(error_of(read_batch_script("#SBATCH -J 'a")), "line 1 has a quote that does not end");
+  EXPECT_EQ(error_of(read_batch_script("#!/bin/sh\r#SBATCH -n2\r")),
+            "its lines end in carriage returns alone; run mac2unix on it");
 }
 
 }  // namespace

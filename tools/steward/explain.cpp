@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "askers.hpp"
+#include "commands.hpp"
 #include "explain_job.hpp"
 #include "explain_ticket.hpp"
 #include "lang/spec_nodes.hpp"
