@@ -55,7 +55,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	status is 0.
 
 	The job is *--user*'s, or that of someone in *--groups* (or *--group*).
-	It takes every option of *sbatch*(1), and reads the script's *#SBATCH* lines.
+	It takes every option of *sbatch*(1), such as *--time* or *--prefer*, and reads
+	the script's *#SBATCH* lines.
 	Steward adds *--node-spec*, *--flavor*, *--min-weight* and *--max-weight*.
 	Here *-n* with a number is *--ntasks*. The JSON answer for a het job lists its
 	*components*.
