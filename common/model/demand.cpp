@@ -36,7 +36,7 @@ void complete_gres(Demand& demand) {
                             ? asked.cpus_per_gpu
                             : demand.partition->memory.cpus_per_gpu;
   demand.cpus_per_task =
-      std::max(demand.cpus_per_task, times(demand.cpus_per_gpu, asked.per_task[kGpu]));
+      std::max(demand.cpus_per_task, times(asked.cpus_per_gpu, asked.per_task[kGpu]));
 }
 
 void choose_memory(Demand& demand) {
@@ -87,7 +87,7 @@ bool has_rival_counts(const Demand& demand) {
       !asked.per_socket.empty(),
       asked.cpus_per_node > times(or_one(asked.cpus_per_task), or_one(asked.tasks_per_node))};
   return std::ranges::count(deciders, true) > 1 ||
-         (asked.overcommit && asked.tasks_per_socket != 0);
+         (asked.overcommit && (asked.tasks_per_socket != 0 || demand.layout() > 1));
 }
 
 /// Slurm adds nodes until it has those that it aims for, and enough of everything. On a busy
@@ -135,7 +135,10 @@ Demand::Demand(const ResourceRequest& asked, std::uint64_t required, const Parti
       cpus_per_node = std::max(cpus_per_node, times(tasks_per_node, cpus_per_task));
   }
   choose_memory(*this);
+  const std::uint64_t own_width = cpus_per_task;
   add_cpus_for_memory(*this);
+  has_added_cpus = cpus_per_task > own_width;
+  cpus_per_task = std::max(cpus_per_task, times(cpus_per_gpu, asked.per_task[kGpu]));
   if (memory_per_gpu != 0) memory_per_node = memory_per_cpu = 0;
   const std::uint64_t working = asked.overcommit ? 1 : or_one(tasks_per_node);
   each[kCpu] =
@@ -151,6 +154,11 @@ Demand::Demand(const ResourceRequest& asked, std::uint64_t required, const Parti
 std::uint64_t Demand::tasks_on(std::uint64_t nodes) const {
   if (tasks == 0) return times(nodes, or_one(tasks_per_node));
   return std::max(tasks, times(times(nodes, each[kGpu]), asked->tasks_per_gpu));
+}
+
+std::uint64_t Demand::layout() const {
+  return times(or_one(asked->sockets_per_node),
+               times(or_one(asked->cores_per_socket), or_one(asked->threads_per_core)));
 }
 
 Mebibytes Demand::memory_with(std::uint64_t cpus, std::uint64_t gpus) const {

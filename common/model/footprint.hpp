@@ -51,10 +51,13 @@ struct Demand {
   Mebibytes memory_per_cpu = 0;
   Mebibytes memory_per_gpu = 0;
   bool takes_whole_nodes = false;
+  bool has_added_cpus = false;  ///< For its memory. Slurm spreads those without regard to tasks.
 
   [[nodiscard]] bool takes_all_memory() const {
     return (memory_per_node | memory_per_cpu | memory_per_gpu) == 0;
   }
+  /// Its sockets, cores and threads, multiplied. With --overcommit, Slurm looks for so many CPUs.
+  [[nodiscard]] std::uint64_t layout() const;
   [[nodiscard]] Mebibytes memory_with(std::uint64_t cpus, std::uint64_t gpus) const;
 };
 

@@ -73,9 +73,10 @@ class Cores {
   /// Of the CPUs that are taken, those that --mem-per-cpu counts.
   [[nodiscard]] std::uint64_t with_memory(std::uint64_t taken) const {
     const std::uint64_t threads = or_any(demand_.asked->threads_per_core);
-    return demand_.partition->cpu_unit == CpuUnit::kCpu || threads >= kind_.cpus_per_core
-               ? taken
-               : taken / kind_.cpus_per_core * threads;
+    const bool by_threads =
+        demand_.partition->cpu_unit == CpuUnit::kCpu && !demand_.takes_whole_nodes;
+    return by_threads || threads >= kind_.cpus_per_core ? taken
+                                                        : taken / kind_.cpus_per_core * threads;
   }
 
  private:
@@ -204,27 +205,33 @@ void add_surplus_cpus(const Demand& demand, const NodeKind& kind, Size& size) {
   const auto allow_each = [&](std::uint64_t cpus) {
     allow(kind, size, kCpu, cpus, times(cpus, nodes));
   };
-  if (asked.overcommit && (asked.asks_for_gres() ||
+  if (asked.overcommit && (asked.asks_for_gres() || demand.layout() > 1 ||
                            demand.cpus_per_node > std::max<std::uint64_t>(asked.cpus_per_node, 1)))
-    allow_each(times(std::max(size.tasks, demand.tasks_per_node), demand.cpus_per_task));
+    allow_each(times(std::max({size.tasks, demand.tasks_per_node, demand.layout()}),
+                     demand.cpus_per_task));
   std::uint64_t gpus = size.fullest[kGpu];
   if (demand.cpus_per_gpu != 0) {
     // Each node may get the CPUs of the fullest, or those for all the GPUs that it could give.
-    if (asked.per_job[kGpu] > demand.fewest && nodes > 1)
-      gpus = std::max(gpus, std::min(kind.capacity[kGpu], asked.per_job[kGpu]));
     const bool may_use_default = demand.settings->release >= 2311 && !asked.per_task.empty();
+    const std::uint64_t spread = (may_use_default ? demand.gres : asked.per_job)[kGpu];
+    if (spread > demand.fewest && nodes > 1)
+      gpus = std::max(gpus, std::min(kind.capacity[kGpu], spread));
     allow_each(std::max(
-        {size.fullest[kCpu], times(asked.tasks_per_socket * kind.sockets, demand.cpus_per_task),
+        {size.fullest[kCpu],
+         times(std::max(asked.tasks_per_socket * kind.sockets, asked.tasks_per_core),
+               demand.cpus_per_task),
          times(gpus, std::max(demand.cpus_per_gpu,
                               may_use_default ? demand.partition->memory.cpus_per_gpu : 0))}));
   }
   if (!asked.binds_gres && asked.per_socket.empty()) return;
-  // A bound GPU takes a core, and so does a socket. From 23.11, Slurm may then take every core.
+  // A bound GPU takes a core, and so does a socket. With CPUs for each GPU, or with binding from
+  // 23.11, Slurm may then take every core.
   const bool takes_all =
-      demand.settings->release >= 2311 && (asked.binds_gres || demand.cpus_per_gpu != 0);
-  const std::uint64_t more = takes_all ? kind.capacity[kCpu]
-                                       : std::max(asked.binds_gres ? gpus : 0, kind.sockets) *
-                                             std::max(kind.cpus_per_core, demand.cpus_per_gpu);
+      demand.cpus_per_gpu != 0 || (demand.settings->release >= 2311 && asked.binds_gres);
+  const std::uint64_t more =
+      takes_all ? kind.capacity[kCpu]
+                : std::max(asked.binds_gres ? gpus : 0, kind.sockets) * kind.cpus_per_core +
+                      (asked.binds_gres ? demand.cpus_per_task - 1 : 0);
   allow(kind, size, kCpu, plus(size.fullest[kCpu], more),
         plus(size.total[kCpu], times(more, nodes)));
 }
@@ -236,11 +243,7 @@ void lean_on_one_node(const Demand& demand, const NodeKind& kind, Size& size) {
   const Tres& each = demand.each;
   Room room = room_on(demand, kind);
   room.amount[kGpu] = kind.capacity[kGpu];
-  // Slurm spreads the CPUs that it adds for --mem-per-cpu without regard to tasks.
-  const bool has_added_cpus =
-      demand.memory_per_cpu != 0 &&
-      demand.cpus_per_task > std::max<std::uint64_t>(asked.cpus_per_task, 1);
-  if (demand.cpus_per_gpu != 0 || has_added_cpus) room.amount[kCpu] = kind.capacity[kCpu];
+  if (demand.cpus_per_gpu != 0 || demand.has_added_cpus) room.amount[kCpu] = kind.capacity[kCpu];
   size.tasks_per_node =
       std::max(size.tasks_per_node, std::min(room.tasks, minus(size.tasks, nodes - 1)));
   Tres top = size.total - each * (nodes - 1);
@@ -258,8 +261,12 @@ void lean_on_one_node(const Demand& demand, const NodeKind& kind, Size& size) {
                                       minus(times(top[kGpu], demand.cpus_per_gpu), each[kCpu])));
   const bool goes_by_tasks =
       demand.tasks != 0 && demand.tasks_per_node == 0 && demand.cpus_per_gpu == 0;
-  const std::uint64_t elsewhere = goes_by_tasks ? demand.cpus_per_task : each[kCpu];
-  top[kCpu] = minus(size.total[kCpu], times(has_added_cpus ? 1 : elsewhere, nodes - 1));
+  std::uint64_t elsewhere = goes_by_tasks ? demand.cpus_per_task : each[kCpu];
+  // The CPUs for a GPU use every thread there, whatever the tasks use here.
+  if (demand.cpus_per_gpu != 0)
+    elsewhere =
+        divide_up(elsewhere * Cores(demand, kind).usable(kind.cpus_per_core), kind.cpus_per_core);
+  top[kCpu] = minus(size.total[kCpu], times(demand.has_added_cpus ? 1 : elsewhere, nodes - 1));
   size.fullest = most(size.fullest, least(top, room.amount));
 }
 
@@ -271,17 +278,17 @@ Room room_on(const Demand& demand, const NodeKind& kind) {
   const Cores cores(demand, kind);
   const Tres& has = kind.capacity;
   const std::uint64_t allowed = or_any(partition.max_cpus_per_node);
-  if (!has_shape(asked, kind) || (demand.takes_whole_nodes && cpus_of(demand, kind) > allowed))
-    return {};
+  const bool takes_every_cpu = demand.takes_whole_nodes && !asked.keeps_cores;
+  if (!has_shape(asked, kind) || (takes_every_cpu && has[kCpu] > allowed)) return {};
   Room room{has.in_kinds_of(demand.each)};
   std::uint64_t& cpus = room.amount[kCpu];
   std::uint64_t& gpus = room.amount[kGpu];
   cpus = cpus_of(demand, kind);
   if (!demand.takes_whole_nodes)
     cpus = std::min(cpus, or_any(partition.max_cpus_per_socket * kind.sockets));
+  const std::uint64_t for_tasks = demand.tasks != 0 ? cores.usable(cpus) : UINT64_MAX;
   // The CPUs for a GPU are no tasks, so they use every thread.
-  if (demand.cpus_per_gpu == 0 || demand.tasks != 0 || asked.threads_per_core != 0)
-    cpus = cores.usable(cpus);
+  if (demand.cpus_per_gpu == 0 || asked.threads_per_core != 0) cpus = cores.usable(cpus);
   cpus = std::min(cpus, allowed);
   if (!demand.settings->limits_added_cpus &&
       std::max(asked.cpus_per_node, asked.cpus_per_task) <= allowed && demand.memory_per_cpu == 0 &&
@@ -291,7 +298,7 @@ Room room_on(const Demand& demand, const NodeKind& kind) {
     // Slurm then only compares the number that the user gave with the node's.
     if (std::max(demand.memory_per_node, demand.memory_per_cpu) > has[kMem]) return {};
     room.amount[kMem] = UINT64_MAX;
-  } else if (demand.takes_whole_nodes && !asked.keeps_cores &&
+  } else if (takes_every_cpu &&
              demand.memory_with(cpus, demand.memory_per_gpu != 0 && asked.gpu_types().empty()
                                           ? has[kGpu]
                                           : demand.each[kGpu]) > has[kMem]) {
@@ -301,7 +308,13 @@ Room room_on(const Demand& demand, const NodeKind& kind) {
       cpus = std::min(cpus, cores.usable_with(has[kMem] / demand.memory_per_cpu));
     if (demand.memory_per_gpu != 0) gpus = std::min(gpus, has[kMem] / demand.memory_per_gpu);
   }
-  if (demand.cpus_per_gpu != 0) gpus = std::min(gpus, cpus / demand.cpus_per_gpu);
+  if (demand.cpus_per_gpu != 0 && asked.tasks_per_gpu != 0 && asked.cpus_per_gpu == 0) {
+    // A node that holds the GPUs' tasks need not have the CPUs of DefCpuPerGPU.
+    gpus = std::min(gpus, cpus / times(asked.tasks_per_gpu, demand.cpus_per_task));
+    cpus = std::max(cpus, times(gpus, demand.cpus_per_gpu));
+  } else if (demand.cpus_per_gpu != 0) {
+    gpus = std::min(gpus, cpus / demand.cpus_per_gpu);
+  }
   if (demand.cpus_per_gpu != 0 && asked.per_node[kGpu] != 0 && demand.settings->release >= 2311 &&
       !demand.takes_whole_nodes && partition.cpu_unit != CpuUnit::kSocket &&
       asked.tasks_per_gpu == 0)
@@ -309,11 +322,12 @@ Room room_on(const Demand& demand, const NodeKind& kind) {
         std::min(cpus, std::max(demand.each[kCpu],
                                 cores.usable(cores.taken_for(demand.each[kCpu], Bound::kLeast))));
   if (!room.amount.covers(demand.each)) return {};
-  room.tasks = std::min(
-      {asked.overcommit ? UINT64_MAX : cpus / demand.cpus_per_task, or_any(demand.tasks_per_node),
-       or_any(cores.usable(asked.tasks_per_socket * kind.sockets * kind.cpus_per_core)),
-       or_any(
-           times(asked.per_node[kGpu] != 0 ? asked.per_node[kGpu] : gpus, asked.tasks_per_gpu))});
+  room.tasks =
+      std::min({asked.overcommit ? UINT64_MAX : std::min(cpus, for_tasks) / demand.cpus_per_task,
+                or_any(demand.tasks_per_node),
+                or_any(cores.usable(asked.tasks_per_socket * kind.sockets * kind.cpus_per_core)),
+                or_any(times(asked.per_node[kGpu] != 0 ? asked.per_node[kGpu] : gpus,
+                             asked.tasks_per_gpu))});
   if (!asked.per_task.empty())
     room.tasks = std::min(room.tasks, room.amount.count_of(asked.per_task));
   return room;
@@ -346,10 +360,10 @@ Size size_on(const Demand& demand, const NodeKind& kind, std::uint64_t nodes, Bo
     size.fullest[kCpu] = std::min(node_cpus, cores.taken_for(size.fullest[kCpu], bound));
     const bool is_trimmed =
         bound == Bound::kLeast && demand.tasks != 0 && asked_cpus < times(demand.each[kCpu], nodes);
-    size.total[kCpu] = cores.taken_for(
-        asked_cpus,
-        is_trimmed ? demand.cpus_per_task : std::min(demand.each[kCpu], asked_cpus / nodes), nodes,
-        bound);
+    std::uint64_t each =
+        is_trimmed ? demand.cpus_per_task : std::min(demand.each[kCpu], asked_cpus / nodes);
+    if (bound == Bound::kMost && demand.has_added_cpus) each = 1;
+    size.total[kCpu] = cores.taken_for(asked_cpus, each, nodes, bound);
     size.total[kCpu] =
         std::max(asked_cpus, std::min(size.total[kCpu], times(size.fullest[kCpu], nodes)));
     size.fullest[kMem] =

@@ -22,6 +22,7 @@ def add_nodes(cluster, dice, letter, release):
     # Before 23.11 it is slurmd that picks the system's cores, and the simulator has none.
     kept = " CoreSpecCount=1" if release >= 2311 and sockets > 1 else ""
     line += f" Gres={gres}" * bool(gres) + dice.choice([""] * 6 + [" MemSpecLimit=500", kept])
+    kind["has_system_core"] = "CoreSpecCount" in line
     cluster.conf.append(line)
     cluster.kinds.update(dict.fromkeys(nodes, kind))
     return nodes

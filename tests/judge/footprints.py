@@ -139,14 +139,31 @@ def is_shortchanged(options, line, nodes):
         or (int(default[1]) if default else 0)
     )
     tasks, width = count_of(options, "ntasks"), max(count_of(options, "cpus-per-task"), 1)
+    fewest = int(str(options.get("nodes", 1)).split("-")[0])
     return (
         ("overcommit" not in options and sum(each // width for each in cpus) < tasks)
+        or (not tasks and len(nodes) < fewest)
+        or any(got["cpus"] == 0 for got in nodes.values())
         or min(cpus) < max(count_of(options, "mincpus") * (not tasks), 1)
         or any(got["cpus"] < got["gpus"] * per_gpu for got in nodes.values())
-        and "exclusive" not in options
+        and options.get("exclusive", "no") is not None
         and "EXCLUSIVE" not in line
         or sum(gpus) < max(count_of(options, "gpus"), tasks * count_of(options, "gpus-per-task"))
         or min(gpus) < count_of(options, "gpus-per-socket")
+    )
+
+
+def breaks_a_limit(cluster, options, line, nodes):
+    """Slurm has given too few tasks for the nodes, or more memory than the CPUs or the node allow."""
+    tasks = sum(got["cpus"] // options.get("cpus-per-task", 1) for got in nodes.values())
+    has_implied_tasks = str(options.get("nodes")).isdigit() and not options.keys() & {"ntasks", "overcommit"}
+    limit = re.search(r"MaxMemPerCPU=(\d+)", line)
+    memory = max(options.get("mem", 0), options.get("mem-per-cpu", 0))
+    return (
+        (has_implied_tasks and tasks < len(nodes) * options.get("sockets-per-node", 0))
+        or (len(nodes) > options.get("ntasks", len(nodes)) and "ntasks-per-node" not in options)
+        or any(got["memory"] > cluster.kinds[node]["memory"] for node, got in nodes.items())
+        or (limit is not None and any(got["cpus"] * int(limit[1]) < memory for got in nodes.values()))
     )
 
 
@@ -178,6 +195,7 @@ def has_choice(cluster, options, line, nodes):
         or options.keys() & LOOSE_OPTIONS
         or (len(nodes) > 1 and ("gpus" in options or "MaxCPUsPerSocket" in line))
         or (len(nodes) > 1 and has_cpus_per_gpu)
+        or ("MaxCPUsPerNode" in line and any(kind["has_system_core"] for kind in kinds.values()))
         or {"ntasks", "ntasks-per-node"} <= options.keys()
         or (
             (has_cpus_per_gpu or (len(nodes) > 1 and "ntasks" in options))
@@ -206,8 +224,8 @@ def faults_of(cluster, options, answer, nodes, is_idle, counts):
     if is_shortchanged(options, line, nodes):
         counts["got less than it asked, and is not checked"] += 1
         return []
-    has_least = not has_rival_options(options, line)
-    counts["has rival options, and is checked against the most only"] += not has_least
+    has_least = not has_rival_options(options, line) and not breaks_a_limit(cluster, options, line, nodes)
+    counts["is checked against the most only"] += not has_least
     faults = [
         f"{form}: {fault}"
         for form in ("sent", "stored")

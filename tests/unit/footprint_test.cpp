@@ -65,6 +65,18 @@ TEST_F(Footprints, FollowThePartition) {
   EXPECT_EQ(range({.per_node = {{kGpu, 4}}}, kGpu), "8-8");
 }
 
+TEST_F(Footprints, AreNotImpossibleWhereSlurmRunsTheJob) {
+  ResourceRequest by_threads{.max_nodes = 1, .tasks = 1, .per_node = {{kGpu, 4}}};
+  by_threads.cpus_per_gpu = 4;
+  by_threads.tasks_per_core = 1;
+  EXPECT_EQ(range(by_threads, kCpu), "16-16");
+  partition.memory.cpus_per_gpu = 8;
+  ResourceRequest by_tasks{.max_nodes = 1, .tasks = 4, .per_node = {{kGpu, 4}}};
+  EXPECT_EQ(range(by_tasks, kGpu), "impossible");
+  by_tasks.tasks_per_gpu = 1;
+  EXPECT_EQ(range(by_tasks, kGpu), "4-4");
+}
+
 TEST_F(Footprints, SurviveAnyNumbers) {
   std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same on every run
   const auto any = [&] {
