@@ -137,7 +137,9 @@ Demand::Demand(const ResourceRequest& asked, std::uint64_t required, const Parti
   choose_memory(*this);
   const std::uint64_t own_width = cpus_per_task;
   add_cpus_for_memory(*this);
-  has_added_cpus = cpus_per_task > own_width;
+  // Those for --mem stay on their node, unless both counts of tasks are given.
+  has_added_cpus =
+      cpus_per_task > own_width && (memory_per_cpu != 0 || (tasks != 0 && tasks_per_node != 0));
   cpus_per_task = std::max(cpus_per_task, times(cpus_per_gpu, asked.per_task[kGpu]));
   if (memory_per_gpu != 0) memory_per_node = memory_per_cpu = 0;
   const std::uint64_t working = asked.overcommit ? 1 : or_one(tasks_per_node);

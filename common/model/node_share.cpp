@@ -25,7 +25,7 @@ class Cores {
 
   /// Likewise if there is memory for only so many.
   [[nodiscard]] std::uint64_t usable_with(std::uint64_t cpus) const {
-    return demand_.partition->cpu_unit == CpuUnit::kCpu
+    return demand_.partition->cpu_unit == CpuUnit::kCpu || demand_.asked->keeps_cores
                ? cpus
                : times(cpus / with_memory(kind_.cpus_per_core), threads_);
   }
@@ -229,9 +229,10 @@ void add_surplus_cpus(const Demand& demand, const NodeKind& kind, Size& size) {
   const bool takes_all =
       demand.cpus_per_gpu != 0 || (demand.settings->release >= 2311 && asked.binds_gres);
   const std::uint64_t more =
-      takes_all ? kind.capacity[kCpu]
-                : std::max(asked.binds_gres ? gpus : 0, kind.sockets) * kind.cpus_per_core +
-                      (asked.binds_gres ? demand.cpus_per_task - 1 : 0);
+      takes_all
+          ? kind.capacity[kCpu]
+          : plus(times(std::max(asked.binds_gres ? gpus : 0, kind.sockets), kind.cpus_per_core),
+                 asked.binds_gres ? demand.cpus_per_task - 1 : 0);
   allow(kind, size, kCpu, plus(size.fullest[kCpu], more),
         plus(size.total[kCpu], times(more, nodes)));
 }
@@ -264,8 +265,8 @@ void lean_on_one_node(const Demand& demand, const NodeKind& kind, Size& size) {
   std::uint64_t elsewhere = goes_by_tasks ? demand.cpus_per_task : each[kCpu];
   // The CPUs for a GPU use every thread there, whatever the tasks use here.
   if (demand.cpus_per_gpu != 0)
-    elsewhere =
-        divide_up(elsewhere * Cores(demand, kind).usable(kind.cpus_per_core), kind.cpus_per_core);
+    elsewhere = divide_up(times(elsewhere, Cores(demand, kind).usable(kind.cpus_per_core)),
+                          kind.cpus_per_core);
   top[kCpu] = minus(size.total[kCpu], times(demand.has_added_cpus ? 1 : elsewhere, nodes - 1));
   size.fullest = most(size.fullest, least(top, room.amount));
 }

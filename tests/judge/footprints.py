@@ -195,7 +195,11 @@ def has_choice(cluster, options, line, nodes):
         or options.keys() & LOOSE_OPTIONS
         or (len(nodes) > 1 and ("gpus" in options or "MaxCPUsPerSocket" in line))
         or (len(nodes) > 1 and has_cpus_per_gpu)
-        or ("MaxCPUsPerNode" in line and any(kind["has_system_core"] for kind in kinds.values()))
+        or (
+            len(nodes) > 1
+            and "MaxCPUsPerNode" in line
+            and any(kind["has_system_core"] for kind in kinds.values())
+        )
         or {"ntasks", "ntasks-per-node"} <= options.keys()
         or (
             (has_cpus_per_gpu or (len(nodes) > 1 and "ntasks" in options))

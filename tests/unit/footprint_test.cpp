@@ -65,6 +65,14 @@ TEST_F(Footprints, FollowThePartition) {
   EXPECT_EQ(range({.per_node = {{kGpu, 4}}}, kGpu), "8-8");
 }
 
+TEST_F(Footprints, KeepTheCpusForANodesMemoryOnThatNode) {
+  partition.max_memory_per_cpu = 2000;
+  settings.release = 2411;
+  const ResourceRequest asked{.min_nodes = 2, .max_nodes = 2, .memory_per_node = 12000};
+  const Footprint footprint(Demand(asked, 0, partition, settings), partition.kinds);
+  EXPECT_EQ(footprint.bound(Bound::kMost).fullest[kCpu], 6U);
+}
+
 TEST_F(Footprints, AreNotImpossibleWhereSlurmRunsTheJob) {
   ResourceRequest by_threads{.max_nodes = 1, .tasks = 1, .per_node = {{kGpu, 4}}};
   by_threads.cpus_per_gpu = 4;
