@@ -2,6 +2,7 @@
 
 #include "admission/options.hpp"
 #include "admission/place.hpp"
+#include "admission/way_out.hpp"
 #include "limits/look_up.hpp"
 #include "routing/route.hpp"
 #include "rules/rules.hpp"
@@ -47,16 +48,7 @@ void blame_last_change(Admission& admission) {
            join(names_of(last->changed & kShapingFields), " and "), *admission.no_room, rule)};
 }
 
-}  // namespace
-
-Admission admit_without_policy(const Site& site, const Request& request) {
-  Admission admission{request.job};
-  admission.route.is_left_alone = true;
-  admission.refusal = apply_options(site.catalog, request, admission.job, admission.edits);
-  return admission;
-}
-
-Admission admit(const Site& site, const Request& request) {
+Admission admit_with_room(const Site& site, const Request& request) {
   const bool stays = request.before != nullptr && !request.moves;
   Admission admission = admit_job(site, request, stays, {});
   if (!admission.no_room) return admission;
@@ -70,6 +62,24 @@ Admission admit(const Site& site, const Request& request) {
     if (!other.no_room) return other;
   }
   if (!admit_job(site, request, stays, kAllFields).no_room) blame_last_change(admission);
+  return admission;
+}
+
+}  // namespace
+
+Admission admit_without_policy(const Site& site, const Request& request) {
+  Admission admission{request.job};
+  admission.route.is_left_alone = true;
+  admission.refusal = apply_options(site.catalog, request, admission.job, admission.edits);
+  return admission;
+}
+
+Admission admit(const Site& site, const Request& request) {
+  Admission admission = admit_with_room(site, request);
+  // A queued job has nobody to advise, and neither has one that is only partly known.
+  if (admission.refusal && admission.refusal->wants_way_out && !request.only_routes &&
+      request.unknown.empty())
+    add_way_out(site, request, admission, admit_with_room);
   return admission;
 }
 

@@ -30,6 +30,10 @@ void take_route(Admission& admission, Routed routed) {
     admission.job.time_limit = routed.time_limit;
     admission.edits.add(JobField::kTime);
   }
+  if (routed.memory) {
+    admission.job.resources.routed_memory = routed.memory;
+    admission.edits.add(JobField::kMemory);
+  }
   if (routed.qos) {
     admission.job.qos = *routed.qos;
     admission.edits.add(JobField::kQos);
@@ -65,6 +69,7 @@ void place(JobFacts& facts, Admission& admission) {
     verdict = Refused{Refused::Cause::kTryAgain, "directory", request.directory_problem};
   if (auto* routed = std::get_if<Routed>(&verdict)) {
     take_route(admission, std::move(*routed));
+    if (admission.route.memory) facts.forget({JobField::kMemory});
     if (returns_to_default(site, request, admission)) admission.edits.add(JobField::kPartition);
   } else if (!is_overridden(site, request, std::get<Refused>(verdict))) {
     admission.refusal = std::move(std::get<Refused>(verdict));

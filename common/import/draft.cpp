@@ -3,7 +3,9 @@
 #include <cctype>
 #include <set>
 
+#include "import/roles.hpp"
 #include "policy/loader.hpp"
+#include "review/review.hpp"
 #include "review/side_effects.hpp"
 #include "site/drift.hpp"
 #include "site/tiers.hpp"
@@ -16,30 +18,31 @@ using Entries = std::vector<Entry>;
 
 constexpr std::size_t kLongestStem = 40;
 
-bool is_closed(const Partition& partition) {
-  return !partition.groups.empty() || !partition.accounts.empty();
-}
-
 bool have_same_members(const Partition& a, const Partition& b) {
-  return a.groups == b.groups && a.accounts == b.accounts;
+  return a.groups == b.groups && a.accounts == b.accounts &&
+         !(a.groups.empty() && a.accounts.empty());
 }
 
 /// Why a closed partition is no owner's, whatever the others are.
-const char* unfit_as_owner(const Partition& partition) {
+const char* unfit_as_owner(const Partition& partition, const Cluster& cluster) {
   if (!partition.groups.empty() && !partition.accounts.empty())
     return "it asks for both a group and an account, and an owner's members need only one";
-  if (partition.nodes.empty()) return "it has no nodes";
+  if (partition.nodes.empty() && !cluster.has_dynamic_nodes() && partition.open_terms.empty())
+    return "it has no nodes";
   if (partition.is_root_only || partition.needs_reservation)
     return "it is only for root or for reservations";
   if (!partition.takes_jobs) return "it takes no jobs at present";
   if (partition.is_hidden && !partition.starts_jobs) return "it is hidden and down";
+  const Partition* pool = cluster.default_partition();
+  if (pool != nullptr && !pool->nodes.empty() && partition.nodes.includes(pool->nodes))
+    return "it has all the nodes of the default partition";
   return nullptr;
 }
 
 class Drafter {
  public:
   Drafter(const std::shared_ptr<const Cluster>& cluster, const Records& records)
-      : cluster_(cluster), records_(records) {}
+      : cluster_(cluster), records_(records), roles_(*cluster, records) {}
 
   PolicyDraft run(const Names& plugins) {
     draft_.default_partition = cluster_->default_partition();
@@ -48,10 +51,11 @@ class Drafter {
     complete(draft_);
     for (const Partition& partition : cluster_->partitions()) describe_rest(partition);
     for (const std::string& plugin : plugins) {
-      draft_.not_expressed.push_back(
-          text("job_submit/{} is not read. It goes on running, after Steward, and sees the list of "
-               "partitions of a routed job. Rules can take its place.",
-               plugin));
+      draft_.not_expressed.push_back(text(
+          "job_submit/{} is not read. It goes on running, before Steward. A job to which it gives "
+          "a partition is not routed, "
+          "and its checks do not see the partitions that routing gives. Rules can take its place.",
+          plugin));
     }
     return std::move(draft_);
   }
@@ -79,9 +83,10 @@ class Drafter {
   Entries owner_candidates() {
     std::vector<const Partition*> closed;
     for (const Partition& partition : cluster_->partitions()) {
-      if (!is_closed(partition)) continue;
-      const char* why = unfit_as_owner(partition);
-      why == nullptr ? closed.push_back(&partition) : leave_out(partition, "owner", why);
+      if (!roles_.is_closed(partition)) continue;
+      const char* why = roles_.is_for_guests(partition) ? "it is for guests"
+                                                        : unfit_as_owner(partition, *cluster_);
+      why == nullptr ? closed.push_back(&partition) : void(unfit_.emplace(&partition, why));
     }
     const auto safest = [](const Partition* p) {
       return std::pair(p->preempt_mode == PreemptMode::kOff, p->max_time);
@@ -99,7 +104,10 @@ class Drafter {
         });
     std::sort(closed.begin(), closed.end());  // In slurm.conf's order.
     Entries entries;
-    for (const Partition* partition : closed) entries.push_back(entry_for(*partition));
+    for (const Partition* partition : closed) {
+      entries.push_back(entry_for(*partition));
+      entries.back().accounts = roles_.accounts_by_association(*partition);
+    }
     return entries;
   }
 
@@ -122,31 +130,11 @@ class Drafter {
     partitions = std::move(kept);
   }
 
-  /// How Slurm ends the partition's jobs for others, and under preempt/qos by which QOS.
-  [[nodiscard]] std::pair<PreemptMode, std::string> preemption_in(
-      const Partition& partition) const {
-    const std::vector<Partition>& all = cluster_->partitions();
-    if (std::any_of(all.begin(), all.end(),
-                    [&](const Partition& other) { return can_preempt(other, partition); }))
-      return {partition.preempt_mode, ""};
-    const ClusterSettings& settings = cluster_->settings();
-    if (settings.preemption != ClusterSettings::Preemption::kByQos ||
-        partition.allowed_qos.size() != 1)
-      return {};
-    const std::string& name = partition.allowed_qos.front();
-    for (const Qos& other : records_.all_qos()) {
-      if (has(other.preempts, name))
-        return {records_.qos(name).value_or(Qos()).preempt_mode.value_or(settings.preempt_mode),
-                name};
-    }
-    return {};
-  }
-
   Entries class_candidates() {
     Entries entries;
     for (const Partition& partition : cluster_->partitions()) {
       if (is_adopted(draft_, partition) || !partition.takes_jobs) continue;
-      const auto [mode, qos] = preemption_in(partition);
+      const auto [mode, qos] = roles_.preemption_in(partition);
       if (mode == PreemptMode::kSuspend)
         leave_out(partition, "class", "its jobs are suspended, and a class requeues or cancels");
       if (mode != PreemptMode::kRequeue && mode != PreemptMode::kCancel) continue;
@@ -157,7 +145,8 @@ class Drafter {
     if (entries.empty() && cluster_->settings().preemption == ClusterSettings::Preemption::kByQos) {
       draft_.not_expressed.emplace_back(
           records_.has_accounts()
-              ? "Slurm preempts by QOS, but no partition allows only a QOS that is preempted, so "
+              ? "Slurm preempts by QOS, but in no partition do all jobs have a QOS that is "
+                "preempted, so "
                 "there is no class with preempt."
               : "Slurm preempts by QOS, which only the running controller can tell about, so there "
                 "is no class with preempt.");
@@ -175,30 +164,33 @@ class Drafter {
   void complete(PolicyDraft& draft) const {
     NodeSet owned;
     for (const Entry& owner : draft.owners) owned |= owner.partition->nodes;
+    draft.pools = roles_.pools(owned);
     draft.overlaps.clear();
     for (const Partition& partition : cluster_->partitions()) {
-      if (!is_closed(partition) && partition.nodes.intersects(owned) &&
-          !is_adopted(draft, partition))
+      if (partition.groups.empty() && partition.accounts.empty() &&
+          partition.nodes.intersects(owned) && !is_adopted(draft, partition) &&
+          !partition.is_default)
         draft.overlaps.push_back(&partition);
     }
     const Partition* pool = draft.default_partition;
-    if (pool == nullptr || owned.empty()) return;
-    draft.keeps_default = pool->nodes.intersects(owned) || is_adopted(draft, *pool);
+    if (pool == nullptr || draft.owners.empty()) return;
+    // Otherwise a class that is added later would change that time.
     draft.default_time = pool->default_time;
-    // Otherwise a member's job would get the time of the first partition on its list.
     if (!draft.default_time && pool->max_time != kUnlimited) draft.default_time = pool->max_time;
-    if (draft.keeps_default || draft.default_time == Minutes(0)) draft.default_time.reset();
+    if (draft.default_time == Minutes(0)) draft.default_time.reset();
   }
 
   /// What `steward check` would hold against the draft.
   [[nodiscard]] std::optional<std::string> objection_to(PolicyDraft draft) const {
     complete(draft);
-    draft.keeps_default = false;  // That rule touches no job that names a partition.
     Result<Policy> policy = parse_policy(write_draft(draft, cluster_->nodes()), "draft");
     if (!policy) return policy.error().message;
     const auto site = bind_site(std::make_shared<const Policy>(std::move(*policy)), cluster_, {});
     if (!site->findings.errors.empty()) return site->findings.errors.front();
     if (const Names errors = partition_drift(*site).errors; !errors.empty()) return errors.front();
+    if (const Names errors = records_.has_accounts() ? review_qos(*site, records_).errors : Names();
+        !errors.empty())
+      return errors.front();
     for (const SideEffect& effect : side_effects(*site, records_, {})) {
       if (effect.affects_named_jobs) return effect.text;
     }
@@ -224,7 +216,8 @@ class Drafter {
   }
 
   void describe_rest(const Partition& partition) {
-    if (is_adopted(draft_, partition) || &partition == draft_.default_partition) return;
+    if (is_adopted(draft_, partition) || has(draft_.pools, &partition)) return;
+    if (const auto* why = lookup(unfit_, &partition)) leave_out(partition, "owner", *why);
     if (const auto* rival = lookup(shadowed_, &partition)) {
       leave_out(partition, "owner",
                 text("it shares {} with {}, and a node has one owner",
@@ -237,7 +230,9 @@ class Drafter {
 
   const std::shared_ptr<const Cluster>& cluster_;
   const Records& records_;
+  Roles roles_;
   PolicyDraft draft_;
+  std::unordered_map<const Partition*, const char*> unfit_;  ///< With why each is no owner's.
   std::set<std::string> names_;
   std::set<const Partition*> explained_;
   std::unordered_map<const Partition*, const Partition*> shadowed_;  ///< With the rival that won.

@@ -4,7 +4,7 @@
 #include "model/cluster.hpp"
 
 // Drafts a policy for a cluster as it is. The draft only adopts partitions that the site has, so
-// jobs that name a partition fare as they did.
+// every job fares as it did, except that members gain their own nodes.
 
 namespace steward {
 
@@ -15,12 +15,12 @@ struct PolicyDraft {
     const Partition* partition = nullptr;
     PreemptMode preempt = PreemptMode::kOff;  ///< For a class; the next likewise.
     std::string qos = {};
+    Names accounts = {};  ///< For an owner whose partition only associations close.
   };
   std::vector<Entry> owners;
   std::vector<Entry> classes;
   const Partition* default_partition = nullptr;
-  /// The default partition has owners' nodes, so a rule keeps jobs there instead of routing them.
-  bool keeps_default = false;
+  std::vector<const Partition*> pools;  ///< The default partition first. None without one.
   std::optional<Minutes> default_time;
   std::vector<const Partition*> overlaps;  ///< Open to all, over owners' nodes.
   std::vector<const Partition*> others;    ///< Nothing needs to be said of these.

@@ -25,6 +25,11 @@ std::string scalar(const std::string& word) {
   return quoted + "'";
 }
 
+std::string list_of(Names words) {
+  std::ranges::transform(words, words.begin(), scalar);
+  return text("[{}]", join(words, ", "));
+}
+
 /// Whatever bytes a name has, a comment stays one valid line.
 std::string ascii(std::string words) {
   std::replace_if(
@@ -52,7 +57,9 @@ std::string duration(Minutes time) {
 }
 
 std::string hosts(const Partition& partition, const NodeTable& nodes) {
-  return printable(nodes.hostlist(partition.nodes), 60);
+  const std::string list =
+      partition.open_terms.empty() ? nodes.hostlist(partition.nodes) : join(partition.open_terms);
+  return list.empty() ? "no nodes yet" : printable(list, 60);
 }
 
 std::string longest(const Partition& partition) {
@@ -80,6 +87,13 @@ std::string owners_part(const PolicyDraft& draft, const NodeTable& nodes) {
   std::vector<std::pair<std::string, std::string>> lines;
   for (const Entry& owner : draft.owners) {
     const Partition& partition = *owner.partition;
+    if (!owner.accounts.empty()) {
+      lines.emplace_back(
+          text("{}: {{partition: {}, accounts: {}}}", scalar(owner.name), scalar(partition.name),
+               list_of(owner.accounts)),
+          text("{}; closed by associations; {}", hosts(partition, nodes), longest(partition)));
+      continue;
+    }
     lines.emplace_back(
         text("{}: {{partition: {}}}", scalar(owner.name), scalar(partition.name)),
         text("{}; {} {}; {}", hosts(partition, nodes),
@@ -101,24 +115,23 @@ std::string default_part(const PolicyDraft& draft, const NodeTable& nodes) {
         "There is no default partition, and so no pool. A job that names no partition gets its "
         "owner's, and is refused if its user has no owner.");
   }
-  if (draft.keeps_default) {
-    return comment(text("The default partition, {}, is an owner's or a class's, or has owners' "
-                        "nodes, so it cannot be the pool. This rule keeps jobs that name no "
-                        "partition there. To have them routed, make a partition of the nodes that "
-                        "nobody owns the default, and delete the rule.",
-                        pool->name)) +
-           text(
-               "rules:\n  - {{name: default-partition, when: not given(reservation), "
-               "default: {{partition: {}}}}}\n",
-               scalar(pool->name));
-  }
-  const std::string part =
-      comment(text("The pool is the default partition, {} ({}). A job that names no partition may "
-                   "run on its owner's nodes or there.{}",
-                   pool->name, hosts(*pool, nodes),
-                   draft.default_time ? " If it names no time either, it gets the pool's." : ""));
-  return draft.default_time ? text("{}default_time: {}\n", part, duration(*draft.default_time))
-                            : part;
+  if (draft.owners.empty() && draft.pools.size() == 1) return "";
+  Names names;
+  for (const Partition* partition : draft.pools) names.push_back(partition->name);
+  std::string part =
+      comment(text(
+          "A job that names no partition may run {}in the first of these pools that takes it. The "
+          "default partition, {} ({}), comes first.{}",
+          draft.owners.empty() ? "" : "on its owner's nodes, or ", pool->name, hosts(*pool, nodes),
+          names.size() == 1 ? ""
+                            : " The others have GPUs or memory that it lacks, but also get jobs "
+                              "that it refuses for "
+                              "another reason. Delete any that users should have to name.")) +
+      text("pools: {}\n", list_of(names));
+  if (draft.default_time)
+    part += comment(text("If it names no time either, it gets what {} gives it.", pool->name)) +
+            text("default_time: {}\n", duration(*draft.default_time));
+  return part;
 }
 
 std::string classes_part(const PolicyDraft& draft) {
@@ -135,12 +148,15 @@ std::string classes_part(const PolicyDraft& draft) {
                  entry.qos.empty() ? "" : ", qos: " + scalar(entry.qos));
   }
   if (draft.owners.empty()) return part;
+  const bool has_guest = std::ranges::any_of(
+      draft.classes, [](const Entry& entry) { return same_word(entry.name, "guest"); });
   return part +
          comment(
              "To lend idle owned nodes to everyone's short jobs, which nobody can then "
              "preempt, remove the # from these lines:") +
          (draft.classes.empty() ? "#classes:\n" : "") +
-         "#  guest:  {max_time: 4h, runs_on: any}\n"
+         (has_guest ? "#  visit:  " : "#  guest:  ") +
+         "{max_time: 4h, runs_on: any}\n"
          "#  member: {max_time: UNLIMITED, runs_on: affiliated}\n";
 }
 
@@ -176,8 +192,9 @@ std::string rest_part(const PolicyDraft& draft) {
 }  // namespace
 
 std::string write_draft(const PolicyDraft& draft, const NodeTable& nodes) {
-  Names parts{comment("Drafted by `steward import`. Jobs that name a partition fare as they do "
-                      "today. To see what becomes of the others, run `steward replay --policy FILE "
+  Names parts{comment("Drafted by `steward import`. Jobs fare as they do today, except that "
+                      "members gain their own nodes. To see what becomes of past jobs, run "
+                      "`steward replay --policy FILE "
                       "--start now-30days`.") +
                   "version: 1\n",
               owners_part(draft, nodes),

@@ -41,6 +41,13 @@ bool Catalog::claims(std::string_view word) const {
   return (has_relation(word) || flavors_.contains(word)) && !nodes_->features().contains(word);
 }
 
+bool Catalog::is_like_a_term(std::string_view word) const {
+  if (nodes_->features().contains(word)) return false;
+  Names flavors;
+  for (const auto& flavor : flavors_) flavors.push_back(flavor.first);
+  return lower(word).find("weight") != std::string::npos || !suggestion(word, flavors).empty();
+}
+
 Result<Term> Catalog::resolve(std::string_view word) const {
   if (const NodeSet* real = lookup(nodes_->features(), word))
     return Term{*real, std::nullopt, true};

@@ -53,6 +53,8 @@ class Catalog {
 
   /// Whether `word` is for Steward to resolve. A real feature of the same name always wins.
   [[nodiscard]] bool claims(std::string_view word) const;
+  /// Whether the word is no feature, but close to a flavor's name, or a weight without its `=`.
+  [[nodiscard]] bool is_like_a_term(std::string_view word) const;
   [[nodiscard]] Result<Term> resolve(std::string_view word) const;
   /// Nothing if `word` is another kind of term, or the site has an attribute called `owner`.
   [[nodiscard]] std::optional<OwnerTerm> owner_term(std::string_view word) const;

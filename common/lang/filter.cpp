@@ -123,6 +123,12 @@ bool uses_steward_terms(const Catalog& catalog, std::string_view filter) {
                      [&](std::string_view word) { return catalog.claims(word); });
 }
 
+bool is_meant_as_filter(const Catalog& catalog, std::string_view filter) {
+  return std::ranges::any_of(words_of(filter), [&](std::string_view word) {
+    return catalog.claims(word) || catalog.is_like_a_term(word);
+  });
+}
+
 Result<Filter> evaluate_filter(const Catalog& catalog, std::string_view filter, FilterUse use) {
   const Result<Expression> expression = parse_expression(filter);
   if (!expression) return failure_of(expression);

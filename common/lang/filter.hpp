@@ -25,6 +25,8 @@ struct Filter {
 
 /// Whether any word is Steward's. If none is, the request must be left to Slurm.
 bool uses_steward_terms(const Catalog& catalog, std::string_view filter);
+/// Likewise, or it has a word that is no feature, and looks like a misspelt term.
+bool is_meant_as_filter(const Catalog& catalog, std::string_view filter);
 
 Result<Filter> evaluate_filter(const Catalog& catalog, std::string_view filter, FilterUse use);
 

@@ -129,12 +129,11 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
   const NodeTable& table = site_.nodes();
   if (!nodes.includes(job_.required)) {
     const NodeSet outside = job_.required - partition.nodes;
-    return text("{} {}; change --nodelist{}",
+    return text("{} {}; change --nodelist",
                 printable(table.hostlist(outside.empty() ? job_.required - nodes : outside)),
                 outside.empty() ? "cannot give what the job asks for"
                                 : text("is not among the nodes that this job may use ({})",
-                                       printable(table.hostlist(partition.nodes))),
-                outside.empty() ? "" : " or lower --time");
+                                       printable(table.hostlist(partition.nodes))));
   }
   if (placement_) {
     if (const auto parts = placement_->assign(table, nodes); !parts) return parts.error().message;
@@ -159,7 +158,7 @@ std::string Fit::too_few(const Partition& partition, const NodeSet& nodes) const
     wishes += " and " + printable(gres);
   return text(
       "{}the job needs {} and {}, with {} on each{}; of the {} that it may use ({}), {} such, with "
-      "{}; ask for less, or a shorter --time",
+      "{}; ask for less",
       is_raised ? raised + ", and then " : "", counted(demand.fewest, "node"),
       counted(demand.total_on(demand.fewest)[kCpu], "CPU"), describe_need(demand, demand.each),
       wishes, counted(partition.node_count, "node"), printable(table.hostlist(partition.nodes)),

@@ -14,7 +14,8 @@ Closed shut(const Partition& partition, std::string_view gate,
 /// As Slurm does: a limit that the first has hides the second's.
 JobLimits first_of(JobLimits first, const JobLimits& second) {
   if (!first.max_time) first.max_time = second.max_time;
-  for (const auto limits : {&JobLimits::too_much, &JobLimits::least})
+  for (const auto limits : {&JobLimits::too_much, &JobLimits::least, &JobLimits::too_much_per_node,
+                            &JobLimits::too_long})
     first.*limits += second.*limits - (second.*limits).in_kinds_of(first.*limits);
   return first;
 }
@@ -82,6 +83,16 @@ std::optional<Association> Gates::association_for(const Partition& partition) co
 bool Gates::has_association_for(const Partition& partition) const {
   const auto association = association_for(partition);
   return association && association->is_for_partition;
+}
+
+bool Gates::has_same_qos(const Partition& a, const Partition& b) const {
+  return names_qos_ || association_for(a).value_or(Association()).default_qos ==
+                           association_for(b).value_or(Association()).default_qos;
+}
+
+bool Gates::may_be_cut_to(const Partition& partition) const {
+  return job_.time_min && *job_.time_min <= partition.max_time &&
+         site_.cluster->settings().partition_limits == ClusterSettings::Enforce::kNo;
 }
 
 std::optional<Refused> Gates::account_refusal() const {
@@ -234,7 +245,7 @@ std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimi
   });
   limits.least.for_each([&](Resource resource, std::uint64_t count) {
     const std::uint64_t has = resource == kMem ? charged[kMem] : asked[resource];
-    if (!closed && has < count)
+    if (!closed && has < count && resource != kBilling)
       closed = beyond(amount(resource, count) + " or more", std::to_string(has));
   });
   return closed;
@@ -249,7 +260,7 @@ std::optional<Closed> Gates::closed(const Partition& partition, std::optional<Mi
   if (auto closed = by_user(partition)) return closed;
   const std::optional<Association> association = association_for(partition);
   if (auto closed = by_account(partition, association)) return closed;
-  if (time > partition.max_time && !lifts_max_time())
+  if (time > partition.max_time && !lifts_max_time() && !may_be_cut_to(partition))
     return shut(partition, "max_time", "allows {}, not {}", format_time(partition.max_time),
                 format_time(time.value_or(kUnlimited)));
   if (!time && partition.default_time == Minutes(0))

@@ -28,12 +28,34 @@ class Gates {
   /// The longest time that the job's QOS or association allows there, whatever its MaxTime.
   [[nodiscard]] Minutes wall_limit(const Partition& partition) const;
   [[nodiscard]] const std::vector<Qos>& qos() const { return qos_; }
+  /// Whether Slurm gives the job the same QOS in both.
+  [[nodiscard]] bool has_same_qos(const Partition& a, const Partition& b) const;
+  /// Slurm cuts a job with --time-min to a partition's MaxTime, unless it refuses it for that.
+  [[nodiscard]] bool may_be_cut_to(const Partition& partition) const;
+
+  // budgets.cpp has the limits that depend on what others have used, or on a job's price.
+
+  struct Excess {
+    Closed closed;
+    bool refuses = false;  ///< Otherwise the job would wait there, or end before its time.
+  };
+  /// Whether `excess` can find more in one of these partitions than in another.
+  [[nodiscard]] bool limits_differ(const std::vector<const Partition*>& partitions) const;
+  /// Slurm works out a job's billing by the first partition of its list, which is `priced_in`.
+  [[nodiscard]] std::optional<Excess> excess(const Partition& partition, const Partition& priced_in,
+                                             std::optional<Minutes> time) const;
+  /// What Slurm gives a job without a time limit in this partition.
+  [[nodiscard]] Minutes usual_time(const Partition& partition) const;
 
  private:
   [[nodiscard]] bool all_have(bool Qos::*flag) const;
   [[nodiscard]] std::optional<Association> association_for(const Partition& partition) const;
   [[nodiscard]] JobLimits limits_in(const Partition& partition,
                                     const std::optional<Association>& association) const;
+  /// On the fewest nodes, with its billing.
+  [[nodiscard]] Tres charged_in(const Partition& partition, const Partition& priced_in) const;
+  [[nodiscard]] std::optional<Excess> by_counts(
+      const Partition& partition, const std::optional<Association>& association) const;
   [[nodiscard]] std::optional<Closed> by_user(const Partition& partition) const;
   [[nodiscard]] std::optional<Closed> by_account(
       const Partition& partition, const std::optional<Association>& association) const;

@@ -129,6 +129,10 @@ std::optional<Refused> slurm_would_refuse(const Site& site, const Job& job,
                          : slurm_refuses_account(site, job, records))
     return refused;
   if (auto refused = by_gates(site, job, gates, list)) return refused;
+  for (const Partition* partition : list) {
+    const auto excess = gates.excess(*partition, *list.front(), job.time_limit);
+    if (excess && excess->refuses) return refusal_of(excess->closed);
+  }
   return by_nodes(fit, gates, list);
 }
 
@@ -143,12 +147,10 @@ Names preemptible_in(const Site& site, const Job& job,
     }
   }
   Names names;
-  const std::vector<Partition>& all = site.cluster->partitions();
   for (const Partition* partition : partitions) {
     const ManagedPartition* managed = site.managed_named(partition->name);
     if (by_qos || (managed != nullptr && managed->job_class != nullptr) ||
-        std::any_of(all.begin(), all.end(),
-                    [&](const Partition& other) { return can_preempt(other, *partition); }))
+        can_be_preempted(*site.cluster, *partition))
       names.push_back(partition->name);
   }
   return names;

@@ -24,6 +24,10 @@ struct Routed {
   std::optional<Minutes> time_limit;  ///< For a job that had none.
   std::optional<std::string> qos;     ///< Empty for the user's default.
   Names warnings;
+  const Partition* pool = nullptr;           ///< The one that takes the job, and so sets its size.
+  std::optional<DefaultMemory> memory = {};  ///< For a job that asked for none.
+  /// The pool can share no list with these partitions. The job is to move there if it has to wait.
+  bool falls_back = false;
 };
 
 struct Refused {
@@ -34,6 +38,7 @@ struct Refused {
   std::string reason;
   /// With `kTryAgain`: the partitions whose groups have the user, though Slurm does not know yet.
   Names lagging = {};
+  bool wants_way_out = false;  ///< It is routing's, and admission has yet to say what would help.
 };
 
 using Verdict = std::variant<Routed, Refused>;

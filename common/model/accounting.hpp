@@ -12,6 +12,25 @@ struct JobLimits {
   std::optional<Minutes> max_time;
   Tres too_much;  ///< One more than each limit, so that a limit of zero differs from none.
   Tres least;
+  Tres too_much_per_node = {};  ///< As `too_much`; the next likewise.
+  Tres too_long = {};           ///< In TRES-minutes.
+};
+
+/// Beside the resources of a footprint, limits count these two. A job has one of the second, so its
+/// TRES-minutes are those of GrpWall.
+inline constexpr Resource kBilling{"billing"};
+inline constexpr Resource kWall{"wall"};
+
+/// The limits on the number of jobs that are queued or running.
+struct SubmitCounts {
+  struct Count {
+    std::uint64_t limit = 0;
+    std::uint64_t used = 0;
+  };
+
+  std::optional<Count> of_all;
+  std::optional<Count> of_account;
+  std::optional<Count> of_user;
 };
 
 struct Qos {
@@ -25,6 +44,8 @@ struct Qos {
   Names preempts;                           ///< The QOSs whose jobs it may preempt.
   std::optional<PreemptMode> preempt_mode;  ///< Nothing if it is the cluster's.
   std::chrono::seconds grace{};
+  bool denies = false;      ///< DenyOnLimit
+  Tres beyond_budget = {};  ///< One more than what is left of its GrpTRESMins and GrpWall.
 };
 
 struct Association {
@@ -34,6 +55,14 @@ struct Association {
   Names qos;
   std::string default_qos;
   JobLimits limits;
+  SubmitCounts submits = {};
+};
+
+/// A user's association, with whom and where it is for.
+struct UserAssociation {
+  std::string user;
+  std::string partition;  ///< Empty for every partition.
+  Association association;
 };
 
 /// Look-ups that the controller answers from its own records, and a client from a copy of them.
@@ -45,7 +74,7 @@ class Records {
   Records& operator=(const Records&) = delete;
   virtual ~Records() = default;
 
-  /// False if there is no accounting, or this caller may not see it. The next four then know
+  /// False if there is no accounting, or this caller may not see it. The next seven then know
   /// nothing.
   [[nodiscard]] virtual bool has_accounts() const { return false; }
   /// The job's user's, under its account or else the default one. As in Slurm, one for `partition`
@@ -60,6 +89,15 @@ class Records {
     return std::nullopt;
   }
   [[nodiscard]] virtual std::vector<Qos> all_qos() const { return {}; }
+  /// Those of that QOS, for the job's user and account.
+  [[nodiscard]] virtual SubmitCounts submit_counts(const std::string& /*qos*/,
+                                                   const Job& /*job*/) const {
+    return {};
+  }
+  /// All of the job's user's, sorted. In the controller this is a walk over every association.
+  [[nodiscard]] virtual Names accounts_of(const Job& /*job*/) const { return {}; }
+  /// Only a client lists them, and only those of the users that it asked for.
+  [[nodiscard]] virtual std::vector<UserAssociation> all_associations() const { return {}; }
   [[nodiscard]] virtual std::optional<Reservation> reservation(const std::string& /*name*/) const {
     return std::nullopt;
   }

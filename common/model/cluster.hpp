@@ -19,6 +19,7 @@ struct ClusterSettings {
   bool enforces_limits = false;
   bool counts_memory = true;           ///< Memory is a consumable resource.
   bool has_one_task_per_core = false;  ///< CR_ONE_TASK_PER_CORE
+  bool bills_largest = false;          ///< PriorityFlags=MAX_TRES
   bool refuses_root = false;  ///< DisableRootJobs, for every partition that does not say otherwise.
   /// Before 25.11, a job ends when any partition of its list goes, even while it runs in another.
   bool ends_jobs_by_list = false;

@@ -41,7 +41,10 @@ void complete_gres(Demand& demand) {
 
 void choose_memory(Demand& demand) {
   const ResourceRequest& asked = *demand.asked;
-  const MemoryDefaults& defaults = demand.partition->memory;
+  const MemoryDefaults defaults =
+      asked.routed_memory
+          ? MemoryDefaults{asked.routed_memory->per_node, asked.routed_memory->per_cpu}
+          : demand.partition->memory;
   const bool is_given = asked.all_memory || (asked.memory_per_node | asked.memory_per_cpu) != 0;
   demand.memory_per_node = is_given ? asked.memory_per_node : defaults.per_node;
   demand.memory_per_cpu = is_given ? asked.memory_per_cpu : defaults.per_cpu;

@@ -56,6 +56,9 @@ struct Demand {
   [[nodiscard]] bool takes_all_memory() const {
     return (memory_per_node | memory_per_cpu | memory_per_gpu) == 0;
   }
+  [[nodiscard]] bool shares_gpus() const {
+    return (each[Resource("shard")] | each[Resource("mps")]) != 0;
+  }
   /// Its sockets, cores and threads, multiplied. With --overcommit, Slurm looks for so many CPUs.
   [[nodiscard]] std::uint64_t layout() const;
   [[nodiscard]] Mebibytes memory_with(std::uint64_t cpus, std::uint64_t gpus) const;

@@ -22,6 +22,8 @@ struct Job {
   std::optional<Minutes> time_min;
   Names partitions;              ///< Those that the user named, and classes.
   Names queued_in;               ///< Those that it waits in, which a drain does not close to it.
+  Names counted_in;              ///< Those whose submit limits count it already.
+  bool is_immediate = false;     ///< It gives up if it cannot start at once.
   bool may_replace_qos = false;  ///< The qos is not part of this request, but was there before.
   ResourceRequest resources;
   std::string submit_host;

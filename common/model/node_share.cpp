@@ -120,10 +120,9 @@ Tres with_types(Tres asked, const Tres& capacity, Bound bound) {
 /// A whole node brings its GPUs, unless the job asks for parts of them. Whether it brings another
 /// GRES depends on flags in gres.conf.
 Size whole_nodes(const Demand& demand, const NodeKind& kind, Size size, Bound bound) {
-  const bool shares_gpus = (demand.each[Resource("shard")] | demand.each[Resource("mps")]) != 0;
   Tres node = size.fullest;
   kind.capacity.for_each([&](Resource resource, std::uint64_t count) {
-    const bool is_sure = resource.without_type() == kGpu && !shares_gpus;
+    const bool is_sure = resource.without_type() == kGpu && !demand.shares_gpus();
     if (is_sure || bound == Bound::kMost) node[resource] = std::max(node[resource], count);
   });
   if (!demand.asked->keeps_cores || bound == Bound::kMost) {

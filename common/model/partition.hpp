@@ -28,10 +28,35 @@ std::string_view name_of(PreemptMode mode);
 
 /// The settings that a generated partition takes over from the site's own. Where a setting has two
 /// spellings, such as DefMemPerCPU and DefMemPerNode, the name is their common start.
-inline constexpr std::array<std::string_view, 10> kInheritedSettings{
-    "OverSubscribe", "ExclusiveUser",       "DefMemPer",      "DefMemPerGPU",
-    "DefCpuPerGPU",  "MaxMemPer",           "MaxCPUsPerNode", "TRESBillingWeights",
-    "QOS",           "SelectTypeParameters"};
+inline constexpr auto kInheritedSettings = std::to_array<std::string_view>({"OverSubscribe",
+                                                                            "ExclusiveUser",
+                                                                            "DefMemPer",
+                                                                            "DefMemPerGPU",
+                                                                            "DefCpuPerGPU",
+                                                                            "MaxMemPer",
+                                                                            "MaxCPUsPerNode",
+                                                                            "TRESBillingWeights",
+                                                                            "QOS",
+                                                                            "SelectTypeParameters",
+                                                                            "ExclusiveTopo",
+                                                                            "Topology",
+                                                                            "MaxCPUsPerSocket",
+                                                                            "MaxNodes",
+                                                                            "MinNodes",
+                                                                            "CpuBind",
+                                                                            "LLN",
+                                                                            "OverTimeLimit",
+                                                                            "PriorityJobFactor",
+                                                                            "PowerDownOnIdle",
+                                                                            "ResumeTimeout",
+                                                                            "SuspendTime",
+                                                                            "SuspendTimeout"});
+
+/// The place of a name among them.
+constexpr std::size_t inherited_index(std::string_view name) {
+  return static_cast<std::size_t>(std::ranges::find(kInheritedSettings, name) -
+                                  kInheritedSettings.begin());
+}
 
 /// The name of the setting that a key of slurm.conf spells: itself, but for the memory pairs.
 std::string_view setting_name(std::string_view key);
@@ -43,6 +68,10 @@ inline constexpr std::string_view kRetiredMark = "steward-retired";
 struct Partition : PartitionAccess {
   std::string name;
   NodeSet nodes;
+  /// The NodeSets and hostlist functions in its `Nodes=`, or ALL, if slurm.conf alone cannot tell
+  /// their nodes. Known only from that file.
+  Names open_terms;
+  NodeSet listed_nodes;  ///< With such terms: the nodes that it has beside them.
   std::size_t node_count = 0;
   std::uint64_t cpu_count = 0;
   std::vector<KindCount> kinds;  ///< That of its first node, by which Slurm estimates, first.
@@ -77,6 +106,9 @@ struct Partition : PartitionAccess {
 
   [[nodiscard]] const PartitionAccess& access() const { return *this; }
   PartitionAccess& access() { return *this; }
+  [[nodiscard]] const std::string& billing_weights() const {
+    return settings[inherited_index("TRESBillingWeights")].value;
+  }
   /// As slurm.conf spells it.
   [[nodiscard]] const char* state() const {
     return takes_jobs ? (starts_jobs ? "UP" : "DOWN") : (starts_jobs ? "DRAIN" : "INACTIVE");

@@ -8,6 +8,15 @@
 
 namespace steward {
 
+/// A partition's DefMemPerNode or DefMemPerCPU. With neither, a job takes all the memory of its
+/// nodes.
+struct DefaultMemory {
+  Mebibytes per_node = 0;
+  Mebibytes per_cpu = 0;
+
+  friend bool operator==(const DefaultMemory&, const DefaultMemory&) = default;
+};
+
 /// Zero stands for "not given".
 struct ResourceRequest {
 #define STEWARD_COUNT(id, name, traits, member, slurm) std::uint64_t member = 0;
@@ -24,6 +33,8 @@ struct ResourceRequest {
   Mebibytes memory_per_node = 0;
   Mebibytes memory_per_cpu = 0;
   Mebibytes memory_per_gpu = 0;
+  /// What routing gives a job that asks for no memory, in place of each partition's defaults.
+  std::optional<DefaultMemory> routed_memory = {};
   bool all_memory = false;  ///< `--mem=0`
   bool exclusive = false;
   bool keeps_cores = false;  ///< `--core-spec` or `--thread-spec`, which take whole nodes.
@@ -40,6 +51,9 @@ struct ResourceRequest {
   [[nodiscard]] bool asks_for_gpus() const {
     return (per_job[kGpu] | per_node[kGpu] | per_socket[kGpu] | per_task[kGpu] | tasks_per_gpu) !=
            0;
+  }
+  [[nodiscard]] bool asks_for_memory() const {
+    return all_memory || (memory_per_node | memory_per_cpu | memory_per_gpu) != 0;
   }
   /// As the user spelt them.
   [[nodiscard]] Names gpu_types() const;

@@ -26,6 +26,7 @@ const std::vector<Section>& sections() {
       owners_section(),
       classes_section(),
       default_time_section(),
+      pools_section(),
       partition_options_section(),
       ignore_partitions_section(),
       guarantees_section(),

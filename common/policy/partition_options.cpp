@@ -1,4 +1,5 @@
-// `partition_options` and `ignore_partitions`: how the policy's partitions stand to the site's own.
+// `pools`, `partition_options` and `ignore_partitions`: how the policy's partitions stand to the
+// site's own.
 
 #include "policy/partition_options.hpp"
 
@@ -180,6 +181,16 @@ void read_options(const Field& field, const Section& section, Policy& policy) {
                         });
 }
 
+void read_pools(const Field& field, const Section& /*section*/, Policy& policy) {
+  const Names names = field.names();
+  if (names.size() > kMostPools)
+    return field.refuse(text("there are at most {} pools", kMostPools));
+  Names& pools = policy.pools.emplace();
+  for (const std::string& name : names) add_once(pools, name);
+  policy.pools_place = field.place();
+  if (!pools.empty()) policy.plugins.require(&Plugins::job_submit, "pools");
+}
+
 void read_ignored(const Field& field, const Section& /*section*/, Policy& policy) {
   policy.ignored_partitions = field.names();
 }
@@ -190,6 +201,7 @@ bool PartitionOptions::matches(const std::string& partition) const {
   return fnmatch(pattern.c_str(), partition.c_str(), 0) == 0;
 }
 
+Section pools_section() { return {"pools", {}, read_pools}; }
 Section partition_options_section() { return {"partition_options", {}, read_options}; }
 
 Section ignore_partitions_section() { return {"ignore_partitions", {}, read_ignored}; }

@@ -5,6 +5,8 @@
 
 namespace steward {
 
+inline constexpr std::size_t kMostPools = 32;
+
 /// More slurm.conf settings for the generated partitions that a name or a glob matches.
 struct PartitionOptions {
   std::string pattern;

@@ -24,6 +24,8 @@ struct Policy {
   std::vector<JobClass> classes;  ///< Those without `preempt`, shortest first.
   std::vector<JobClass> preempt_classes;
   std::optional<Minutes> default_time;
+  std::optional<Names> pools;  ///< Nothing leaves it to slurm.conf's default partition.
+  Place pools_place;
   std::vector<PartitionOptions> partition_options;  ///< A later match wins.
   Names ignored_partitions;
   std::vector<GuaranteeEntry> guarantees;

@@ -27,6 +27,7 @@ Selector read_selector(const Field& entry, bool is_required);
 Section owners_section();
 Section classes_section();
 Section default_time_section();
+Section pools_section();
 Section partition_options_section();
 Section ignore_partitions_section();
 Section guarantees_section();

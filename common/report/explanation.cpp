@@ -70,6 +70,7 @@ Explanation explain_request(const Site& site, Request request) {
 }
 
 Explanation explain_queued(const Site& site, Request request, const Names& placed) {
+  request.job.counted_in = placed;
   Explanation explanation = by_policy(site, request);
   look_up_names(site, *request.records, request.job);
   explanation.preemptible_in =

@@ -78,7 +78,7 @@ Findings check_borrowers(const Site& site, const Records& records) {
       if (preemption == Preemption::kByPartition) {
         fault = fault_by_partition(site, site.guarantees[index], borrower);
       } else if (preemption == Preemption::kByQos && !records.has_accounts()) {
-        findings.warnings.push_back(
+        findings.notes.push_back(
             text("{}: the QOSs cannot be seen from here, so lend_to {} is not checked", entry.place,
                  printable(borrower.name)));
         continue;

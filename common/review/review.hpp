@@ -11,6 +11,11 @@ Findings review(const Site& site, const Roster& roster);
 /// Whether the QOSs that the classes name exist, and preempt as the classes say.
 Findings review_qos(const Site& site, const Records& records);
 
+/// Whether associations do what the policy counts on: close an owner's partition, or make the jobs
+/// in a class's preemptible. The records must have everyone's, if `rests_on_associations`.
+Findings review_associations(const Site& site, const Records& records);
+bool rests_on_associations(const Site& site);
+
 /// Whether the partitions, QOSs, licences, nodes and features that rules name exist.
 Findings review_names(const Site& site, const Records& records);
 

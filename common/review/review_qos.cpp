@@ -45,6 +45,8 @@ void require_giving_way(const Site& site, const JobClass& job_class, const Qos& 
   for (const std::string& name : owners_qos) {
     const Qos* other = find_qos(all, name);
     if (other == nullptr || has(other->preempts, qos.name)) continue;
+    // Which QOSs preempt a partition that the site had before is the site's affair.
+    if (name == "normal" && has_preemptor && !job_class.partition.empty()) continue;
     (name == "normal" && has_preemptor ? findings.warnings : findings.errors)
         .push_back(text("{0}: jobs with qos {1} cannot take their nodes back from this class; run "
                         "'sacctmgr modify qos {1} set Preempt+={2}'",

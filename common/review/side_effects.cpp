@@ -1,6 +1,8 @@
 #include "review/side_effects.hpp"
 
+#include "limits/entrants.hpp"
 #include "policy/rules.hpp"
+#include "review/routing_effects.hpp"
 #include "site/tiers.hpp"
 
 namespace steward {
@@ -8,28 +10,21 @@ namespace {
 
 using Role = ManagedPartition::Role;
 
-/// A site may have thousands of partitions, and a sentence names a few.
-std::string some_of(Names names) {
-  constexpr std::size_t kMostNamed = 8;
-  const std::size_t more = names.size() - std::min(names.size(), kMostNamed);
-  names.resize(names.size() - more);
-  return printable(join(names, ", "), 400) + (more == 0 ? "" : text(" and {} more", more));
-}
-
 class BeforeAndAfter {
  public:
   BeforeAndAfter(const Site& site, const Records& records)
       : site_(site), policy_(*site.policy), records_(records), before_(site.site_default) {}
 
-  std::vector<SideEffect> run(const Names& chained_plugins) {
-    routing();
-    default_time();
+  std::vector<SideEffect> run(const Names& plugins) {
+    for (std::string& line : routing_effects(site_)) effects_.push_back({std::move(line)});
     guests();
     for (const JobClass& job_class : policy_.classes) class_qos(job_class);
     for (const JobClass& job_class : policy_.preempt_classes) preemptible_class(job_class);
     preemption();
     whole_site();
-    if (!chained_plugins.empty()) chain(chained_plugins);
+    const auto ours = std::ranges::find(plugins, "steward");
+    if (ours != plugins.begin()) before_steward({plugins.begin(), ours});
+    if (plugins.end() - ours > 1) after_steward({ours + 1, plugins.end()});
     return std::move(effects_);
   }
 
@@ -52,51 +47,17 @@ class BeforeAndAfter {
     return names;
   }
 
-  void routing() {
-    if (site_.owners.empty()) {
-      if (before_ != nullptr && before_->max_time > policy_.affiliate_limit())
-        tell(false, "a job that names no partition may run {} at most, where {} allowed {}",
-             format_time(policy_.affiliate_limit()), before_->name, format_time(before_->max_time));
-      return;
-    }
-    const Names own = managed_where([](const ManagedPartition& m) { return m.role == Role::kOwn; });
-    if (!own.empty())
-      tell(false,
-           "a member's job that names no partition is also offered its owners' nodes ({}), so "
-           "squeue shows it with a list of partitions",
-           some_of(own));
-    if (before_ == nullptr || site_.pool != nullptr) return;
-    const auto guests = policy_.guest_limit();
-    tell(false,
-         "a job that names no partition no longer goes to {}, which has owners' nodes; users who "
-         "belong to no owner {}, where it allowed {}",
-         before_->name,
-         guests ? text("may run such a job for {} at most", format_time(*guests))
-                : "can no longer run such a job",
-         format_time(before_->max_time));
-    NodeSet lost = before_->nodes - site_.owned;
-    if (site_.shared != nullptr) lost -= site_.shared->wanted.nodes;
-    if (!lost.empty())
-      tell(false, "{} can be reached only by naming a partition, such as {}", hosts(lost),
-           before_->name);
-  }
-
-  void default_time() {
-    std::optional<Minutes> now = policy_.default_time;
-    if (!now && !policy_.classes.empty()) now = policy_.classes.front().max_time;
-    if (before_ == nullptr || !now || now == before_->default_time.value_or(before_->max_time))
-      return;
-    tell(false, "a job that names neither a time nor a partition gets {}, where {} gave it {}{}",
-         format_time(*now), before_->name,
-         format_time(before_->default_time.value_or(before_->max_time)),
-         policy_.default_time ? "" : "; set default_time to keep that");
+  [[nodiscard]] static std::string who_may(const ManagedPartition& managed) {
+    return managed.wanted.is_open()
+               ? "anyone"
+               : text("anyone who passes {}", printable(describe(managed.wanted)));
   }
 
   void guests() {
     const Names adopted = managed_where(
         [](const ManagedPartition& m) { return m.is_adopted && m.role == Role::kOwn; });
     if (site_.shared != nullptr) {
-      tell(false, "anyone may run jobs of up to {} on {}, in {}{}",
+      tell(false, "{} may run jobs of up to {} on {}, in {}{}", who_may(*site_.shared),
            format_time(site_.shared->wanted.max_time), hosts(site_.shared->wanted.nodes),
            kSharedPartition,
            adopted.empty() ? "" : text("; jobs in {} may have to wait for them", some_of(adopted)));
@@ -123,17 +84,20 @@ class BeforeAndAfter {
     if (job_class.qos.empty()) return;
     const Names adopted = managed_where(
         [](const ManagedPartition& m) { return m.is_adopted && m.role == Role::kOwn; });
-    tell(!adopted.empty(),
-         "jobs of class {} that name no qos get {}{}, and are refused if their association lacks "
-         "it; jobs of other classes may no longer name it",
-         job_class.name, job_class.qos,
-         adopted.empty() ? "" : text(", also in {}", some_of(adopted)));
+    tell(
+        !adopted.empty(),
+        "jobs of class {} that name no qos get {}{}{}; jobs of other classes may no longer name it",
+        job_class.name, job_class.qos,
+        adopted.empty() ? "" : text(", also in {}", some_of(adopted)),
+        site_.cluster->settings().enforces_qos ? ", and are refused if their association lacks it"
+                                               : "");
   }
 
   void preemptible_class(const JobClass& job_class) {
     const ManagedPartition& managed = *site_.partition_of(job_class);
     if (managed.is_adopted) {
-      if (!job_class.qos.empty())
+      if (!job_class.qos.empty() &&
+          Entrants(*site_.cluster, records_).common_qos(managed.partition()) != job_class.qos)
         tell(true, "jobs in {} that name no qos get {}", managed.wanted.name, job_class.qos);
       return;
     }
@@ -142,8 +106,9 @@ class BeforeAndAfter {
             ? records_.qos(job_class.qos).value_or(Qos()).grace
             : managed.wanted.grace;
     tell(false,
-         "anyone may run jobs of up to {} on {}, in {}; only these become preemptible, and are {} "
+         "{} may run jobs of up to {} on {}, in {}; only these become preemptible, and are {} "
          "after {} s",
+         managed.wanted.allowed_qos.empty() ? who_may(managed) : "anyone",
          format_time(job_class.max_time), hosts(managed.wanted.nodes), job_class.name,
          job_class.preempt == PreemptMode::kCancel ? "cancelled" : "requeued", grace.count());
     if (!job_class.qos.empty())
@@ -181,19 +146,21 @@ class BeforeAndAfter {
     };
     if (!generated(true).empty())
       tell(false, "jobs in {} become preemptible, by partition_options", some_of(generated(true)));
-    if (before_ != nullptr && before_->preempt_mode != PreemptMode::kOff &&
+    if (before_ != nullptr && can_be_preempted(*site_.cluster, *before_) &&
         !generated(false).empty())
       tell(false, "routed jobs cannot be preempted in {}, as they can in {}",
            some_of(generated(false)), before_->name);
-    const Names adopted = managed_where([](const ManagedPartition& m) {
-      return m.is_adopted && m.job_class == nullptr &&
-             m.partition().preempt_mode != PreemptMode::kOff;
+    const Names exposed =
+        managed_where([](const ManagedPartition& m) { return m.can_be_preempted; });
+    const bool has_safe_pool = std::ranges::any_of(site_.pools, [&](const Partition* pool) {
+      return !can_be_preempted(*site_.cluster, *pool);
     });
-    if (!adopted.empty())
+    if (!exposed.empty())
       tell(false,
            "a job that names no partition may be routed to {}, where the site lets higher tiers "
-           "preempt it",
-           some_of(adopted));
+           "preempt it{}",
+           some_of(exposed),
+           has_safe_pool ? "; but not one that a pool takes without that risk" : "");
   }
 
   /// These hold in every partition.
@@ -237,8 +204,19 @@ class BeforeAndAfter {
                            : "");
   }
 
-  void chain(const Names& plugins) {
+  void before_steward(const Names& plugins) {
+    if (site_.chooses_partitions())
+      tell(false,
+           "job_submit/{} runs before Steward, and sees each job as it did; a partition that it "
+           "sets turns "
+           "routing off for that job, and its checks do not see the partitions that routing gives",
+           join(plugins, " and "));
+  }
+
+  void after_steward(const Names& plugins) {
     Names sees;
+    if (site_.pools.size() > 1 && site_.owners.empty())
+      sees.emplace_back("a pool where the user named no partition");
     if (!site_.owners.empty())
       sees.emplace_back(
           "a list of partitions, separated by commas, where the user named none or a class");
@@ -264,8 +242,8 @@ class BeforeAndAfter {
 }  // namespace
 
 std::vector<SideEffect> side_effects(const Site& site, const Records& records,
-                                     const Names& chained_plugins) {
-  return BeforeAndAfter(site, records).run(chained_plugins);
+                                     const Names& plugins) {
+  return BeforeAndAfter(site, records).run(plugins);
 }
 
 }  // namespace steward

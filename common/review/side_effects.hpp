@@ -12,8 +12,9 @@ struct SideEffect {
   bool affects_named_jobs = false;  ///< Also jobs that name only the site's own partitions.
 };
 
-/// `chained_plugins` are the job_submit plugins that run after Steward's.
+/// `plugins` are the job_submit plugins in their order. Steward's comes last, unless it is among
+/// them.
 std::vector<SideEffect> side_effects(const Site& site, const Records& records,
-                                     const Names& chained_plugins);
+                                     const Names& plugins);
 
 }  // namespace steward

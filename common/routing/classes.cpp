@@ -84,11 +84,17 @@ std::optional<Refused> read_names(const Site& site, const Job& job, Named& named
     }
   }
   // Slurm puts a job into its reservation's partition, unless it names several.
-  if (job.partitions.empty() && job.reservation && !has(job.reservation_name, ',') &&
-      site.managed_named(job.reservation->partition) == nullptr) {
-    const Partition* partition = site.cluster->find_partition(job.reservation->partition);
-    if (partition != nullptr) named.partitions.push_back(partition);
-  }
+  if (!job.partitions.empty() || !job.reservation || has(job.reservation_name, ','))
+    return std::nullopt;
+  const Partition* partition = site.cluster->find_partition(job.reservation->partition);
+  const ManagedPartition* managed = site.managed_named(job.reservation->partition);
+  // On an owner's nodes, classes may have more to offer than its partition.
+  if (partition == nullptr ||
+      (managed != nullptr &&
+       !(managed->is_adopted && (managed->job_class != nullptr || policy.classes.empty()))))
+    return std::nullopt;
+  named.partitions.push_back(partition);
+  if (managed != nullptr) named.preemptible = managed->job_class;
   return std::nullopt;
 }
 
@@ -131,10 +137,9 @@ std::optional<Refused> choose_class(const Site& site, const Job& job, const Name
   if (routed.job_class == nullptr) routed.job_class = site.policy->class_for(time);
   const bool is_slurms_affair = is_only_preemptible && !named.preemptible->partition.empty();
   if (routed.job_class != nullptr && time > routed.job_class->max_time && !is_slurms_affair) {
-    return Refused{
-        Cause::kTime, "class_time",
-        text("class {} allows {}, not {}; lower --time or drop --partition", routed.job_class->name,
-             format_time(routed.job_class->max_time), format_time(time))};
+    return Refused{Cause::kTime, "class_time",
+                   text("class {} allows {}, not {}", routed.job_class->name,
+                        format_time(routed.job_class->max_time), format_time(time))};
   }
   return choose_qos(site, job, time, routed);
 }

@@ -8,24 +8,43 @@ bool is_spanning(const Site& site, const Partition* partition) {
   return managed != nullptr && managed->role == ManagedPartition::Role::kSpan;
 }
 
+/// The partition that an association must not take from the job. Where the first one and the pool
+/// exclude each other, a job that can move later tries the first.
+const Partition* anchor_of(const Job& job, const Gates& gates, Routed& routed) {
+  const Partition* first = routed.partitions.front();
+  const Partition* pool = routed.pool;
+  if (pool == first || !has(routed.partitions, pool) ||
+      !(gates.has_association_for(*first) || gates.has_association_for(*pool)))
+    return first;
+  routed.falls_back =
+      job.queued_in.empty() && !job.is_immediate && gates.has_same_qos(*first, *pool);
+  return routed.falls_back ? first : pool;
+}
+
 }  // namespace
 
-std::vector<Closed> keep_listable(const Job& job, const Gates& gates, Partitions& list) {
+std::vector<Closed> keep_listable(const Job& job, const Gates& gates, Routed& routed) {
+  Partitions& list = routed.partitions;
   std::vector<Closed> dropped;
-  const Partition* first = list.front();
+  if (list.size() == 1) return dropped;
+  const Partition* first = anchor_of(job, gates, routed);
   const bool must_be_alone = gates.has_association_for(*first);
   std::erase_if(list, [&](const Partition* partition) {
     if (partition == first || !(must_be_alone || gates.has_association_for(*partition)))
       return false;
     dropped.push_back(
         {partition, "association",
-         text("the user has an association for partition {}, so Slurm allows it in no list",
-              (must_be_alone ? first : partition)->name)});
+         text("the user has an association for partition {}, so Slurm allows it in no list{}",
+              (must_be_alone ? first : partition)->name,
+              routed.falls_back && partition == routed.pool
+                  ? text("; the job moves to {} if it has to wait", partition->name)
+                  : "")});
     return true;
   });
   const auto grows = [&](const Partition* partition) { return would_grow(job, *partition); };
-  if (std::all_of(list.begin(), list.end(), grows)) {
-    list.resize(1);
+  const bool pool_grows = has(list, routed.pool) && grows(routed.pool);
+  if (pool_grows || std::all_of(list.begin(), list.end(), grows)) {
+    list = {pool_grows ? routed.pool : list.front()};
     return dropped;
   }
   if (gates.lifts_min_nodes()) return dropped;
@@ -36,6 +55,43 @@ std::vector<Closed> keep_listable(const Job& job, const Gates& gates, Partitions
                               partition->min_nodes)});
     return grows(partition);
   });
+  return dropped;
+}
+
+std::vector<Closed> keep_within_limits(const Gates& gates, std::optional<Minutes> time,
+                                       const Partitions& named, Routed& routed) {
+  std::vector<Closed> dropped;
+  if (routed.partitions.size() == 1 || !gates.limits_differ(routed.partitions)) return dropped;
+  const Partition* pool = routed.pool;
+  const auto of_pool = pool == nullptr ? std::nullopt : gates.excess(*pool, *pool, time);
+  const bool pool_stays = pool != nullptr && !(of_pool && of_pool->refuses);
+  Partitions kept;
+  const Partition* last_resort = pool_stays ? pool : nullptr;
+  for (const Partition* partition : routed.partitions) {
+    auto excess = partition == pool ? of_pool : gates.excess(*partition, *partition, time);
+    if (!excess && pool_stays && !of_pool &&
+        partition->billing_weights() != pool->billing_weights()) {
+      excess = gates.excess(*pool, *partition, time);
+      if (excess && !excess->refuses) excess.reset();
+      if (excess)
+        excess->closed = {
+            partition, "budget",
+            text("partition {} is too dear: {}", partition->name, excess->closed.reason)};
+    }
+    if (!excess || has(named, partition) || (partition == pool && pool_stays)) {
+      kept.push_back(partition);
+      continue;
+    }
+    if (last_resort == nullptr && !excess->refuses) last_resort = partition;
+    dropped.push_back(std::move(excess->closed));
+  }
+  if (kept.empty()) {
+    kept = {last_resort != nullptr ? last_resort
+            : pool != nullptr      ? pool
+                                   : routed.partitions.front()};
+    std::erase_if(dropped, [&](const Closed& closed) { return closed.partition == kept.front(); });
+  }
+  routed.partitions = std::move(kept);
   return dropped;
 }
 

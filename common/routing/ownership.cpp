@@ -34,13 +34,19 @@ Ownership::Ownership(const Site& site, const Job& job, const Records& records)
     return owner.members.everyone && owner.adopted != nullptr && !owner.adopted->is_open() &&
            !could_be_member(site, job, records, m);
   });
-  offers_.reserve(2 * memberships_.size() + 4);
+  offers_.reserve(2 * memberships_.size() + site.pools.size() + 3);
   for (const Membership& m : memberships_) offer(site.owners[m.owner].own, m.kind);
+  for (Offer& own : offers_) own.is_home = true;
   for (const Membership& m : memberships_) {
     for (const MemberPartitions& parents : site.owners[m.owner].above) offer(parents, m.kind);
   }
   for (const Membership& m : memberships_) offer(site.owners[m.owner].span, m.kind);
-  if (site.pool != nullptr) offers_.push_back({site.pool, nullptr, site.pool->max_time});
+  if (!std::ranges::all_of(site.pools, &Partition::takes_jobs)) {
+    for (const Partition* pool : site.pools)
+      add_once(alternates_,
+               has(job.queued_in, pool->name) ? pool : site.cluster->after_alternates(pool));
+  }
+  for (const Partition* pool : pools()) offers_.push_back({pool, nullptr, pool->max_time});
   if (site.shared != nullptr) offer(*site.shared);
   // Slurm goes by tier. An insertion sort is stable without allocating.
   const auto higher = [](const Offer& a, const Offer& b) {
@@ -60,7 +66,7 @@ void Ownership::offer(const ManagedPartition& managed) {
                   [&](const Offer& known) { return known.managed == &managed; }))
     return;
   offers_.push_back({&managed.partition(), &managed,
-                     std::min(managed.wanted.max_time, managed.partition().max_time)});
+                     std::min(managed.wanted.max_time, managed.partition().max_time), false});
 }
 
 std::vector<const Offer*> Ownership::standing_for(const ManagedPartition& named) const {
@@ -91,27 +97,25 @@ Refused Ownership::none_holds(Minutes time) const {
                  who())};
   }
   if (memberships_.empty()) {
+    const bool goes_by_account = site_.members.names_any(kByAccount) && !job_.account.empty();
+    const std::string outsider =
+        text("{} belongs to no owner{}", who(),
+             goes_by_account ? " under account " + printable(job_.account) : "");
     if (!longest)
-      return {Cause::kAccess, "not_a_member",
-              text("{} belongs to no owner, and no class runs on any node; ask "
-                   "to join an owner's group or account",
-                   who())};
+      return {Cause::kAccess, "not_a_member", text("{}, and no class runs on any node", outsider)};
     if (longest >= time)
-      return {Cause::kAccess, "not_a_member",
-              text("{} belongs to no owner, and may run only as a guest, for up "
-                   "to {}; drop --partition",
-                   who(), format_time(*longest))};
+      return {
+          Cause::kAccess, "not_a_member",
+          text("{}, and may run only as a guest, for up to {}", outsider, format_time(*longest))};
     return {Cause::kTime, "guest_time",
-            text("{} belongs to no owner, and guests may run {}, not {}; lower "
-                 "--time or ask to join an owner's group",
-                 who(), format_time(*longest), format_time(time))};
+            text("{}, and guests may run {}, not {}", outsider, format_time(*longest),
+                 format_time(time))};
   }
   Names owners;
   for (const Membership& m : memberships_) owners.push_back(site_.policy->owners[m.owner].name);
   return {Cause::kTime, "member_time",
-          text("members of {} may run {} at most, not {}; lower --time or split the job",
-               printable(join(owners, " and ")), format_time(longest.value_or(Minutes(0))),
-               format_time(time))};
+          text("members of {} may run {} at most, not {}", printable(join(owners, " and ")),
+               format_time(longest.value_or(Minutes(0))), format_time(time))};
 }
 
 Refused Ownership::not_offered(const ManagedPartition& named, Minutes time) const {
@@ -120,8 +124,8 @@ Refused Ownership::not_offered(const ManagedPartition& named, Minutes time) cons
     longest = std::max(longest, std::optional(offer->max_time));
   if (longest) {
     return {Cause::kTime, "partition_time",
-            text("partition {} lets {} run {}, not {}; lower --time or drop --partition",
-                 named.wanted.name, who(), format_time(*longest), format_time(time))};
+            text("partition {} lets {} run {}, not {}", named.wanted.name, who(),
+                 format_time(*longest), format_time(time))};
   }
   const Owner& owner = site_.owners[named.owner];
   const std::string belongs =
@@ -130,13 +134,11 @@ Refused Ownership::not_offered(const ManagedPartition& named, Minutes time) cons
   const auto guests = site_.policy->guest_limit();
   if (guests && time > *guests) {
     return Refused{Cause::kAccess, "guest_time",
-                   text("{}, where guests may run {}, not {}; drop --partition", belongs,
-                        format_time(*guests), format_time(time))};
+                   text("{}, where guests may run {}, not {}", belongs, format_time(*guests),
+                        format_time(time))};
   }
-  return Refused{
-      Cause::kAccess, "not_open",
-      text("{}, and partition {} is not open to {}; drop --partition{}", belongs, named.wanted.name,
-           who(), guests ? ", and the job may run there as a guest" : "")};
+  return Refused{Cause::kAccess, "not_open",
+                 text("{}, and partition {} is not open to {}", belongs, named.wanted.name, who())};
 }
 
 }  // namespace steward

@@ -10,9 +10,10 @@ namespace steward {
 /// A partition that a user may be routed to.
 struct Offer {
   const Partition* partition = nullptr;
-  const ManagedPartition* managed = nullptr;  ///< Null for the pool.
+  const ManagedPartition* managed = nullptr;  ///< Null for a pool.
   /// The policy and the partition may disagree for a while; this is the lower of their limits.
   Minutes max_time{};
+  bool is_home = true;  ///< It is a pool, or the user's own owner's.
 
   /// A QOS with PartitionTimeLimit lifts the limit at home, but makes no guest stay longer.
   [[nodiscard]] bool holds(Minutes time, bool is_lifted) const {
@@ -27,6 +28,10 @@ class Ownership {
 
   /// In the order in which Slurm tries them.
   [[nodiscard]] const std::vector<Offer>& offers() const { return offers_; }
+  /// Of those, the pools, in the policy's order. One that takes no jobs stands for its Alternate.
+  [[nodiscard]] const std::vector<const Partition*>& pools() const {
+    return alternates_.empty() ? site_.pools : alternates_;
+  }
   /// An owner's name stands for whichever of its partitions is meant for this user.
   [[nodiscard]] std::vector<const Offer*> standing_for(const ManagedPartition& named) const;
 
@@ -45,6 +50,7 @@ class Ownership {
   bool skips_missing_;  ///< A change to an adopted partition's gates can call for a new partition.
   std::vector<Membership> memberships_;
   std::vector<Offer> offers_;
+  std::vector<const Partition*> alternates_;  ///< Empty while every pool takes jobs.
 };
 
 }  // namespace steward

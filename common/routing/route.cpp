@@ -1,22 +1,23 @@
 // Routing: the partitions that a job gets. ownership.cpp says what the policy offers its user,
-// limits/gates.cpp what Slurm admits, limits/fit.cpp where the nodes suffice, and listing.cpp what
-// one list can hold.
+// limits/gates.cpp what Slurm admits, limits/fit.cpp where the nodes suffice, sizes.cpp where the
+// job keeps its size, and listing.cpp what one list can hold.
 
 #include "routing/route.hpp"
 
 #include "limits/fit.hpp"
 #include "limits/gates.hpp"
 #include "routing/classes.hpp"
+#include "routing/default_time.hpp"
 #include "routing/listing.hpp"
 #include "routing/ownership.hpp"
+#include "routing/sizes.hpp"
+#include "site/tiers.hpp"
 
 namespace steward {
 namespace {
 
 using Cause = Refused::Cause;
 using Role = ManagedPartition::Role;
-
-constexpr std::size_t kMostHints = 3;
 
 void record(const Fit& fit, const Partitions& offered, const Partitions& kept, Trace& trace) {
   for (const Partition* partition : offered) trace.add("partition", partition->nodes);
@@ -56,10 +57,11 @@ class Routing {
     if (auto refused = add_named(gates)) return *refused;
     routed_.is_automatic = named_.partitions.empty();
     if (named_.wants_routing()) {
-      if (auto refused = site_.owners.empty() ? add_default() : add_offers(gates)) return *refused;
+      if (auto refused = site_.owners.empty() ? add_default(gates) : add_offers(gates))
+        return *refused;
     }
     if (routed_.partitions.empty()) return std::move(routed_);
-    // 3. Of Steward's own choices, those go that lack the nodes, or that a list cannot hold.
+    // 3. Of Steward's own choices, those go that lack the nodes, resize the job, or fit no list.
     if (auto refused = keep_fitting(gates)) return *refused;
     if (auto refused = require_slurm_agrees()) return *refused;
     shorten_default_time(gates);
@@ -71,7 +73,7 @@ class Routing {
     return job_.time_limit ? job_.time_limit : routed_.time_limit;
   }
 
-  // The whole limit counts, never --time-min: Slurm would cut a long job to fit a guest's limit.
+  // The whole limit counts: with --time-min, Slurm would cut a long job to fit a guest's limit.
   [[nodiscard]] Minutes least_time() const {
     return std::max(time().value_or(Minutes(0)), job_.time_min.value_or(Minutes(0)));
   }
@@ -80,6 +82,13 @@ class Routing {
     if (time() || named_.partitions.empty()) return least_time();
     const Partition& first = *named_.partitions.front();
     return std::min(first.default_time.value_or(first.max_time), first.max_time);
+  }
+
+  /// At home and in a pool, a job with --time-min may be cut, as it is without a policy.
+  [[nodiscard]] bool holds(const Offer& offer, const Gates& gates) const {
+    return offer.holds(least_time(), gates.lifts_max_time()) ||
+           (offer.is_home && offer.max_time == offer.partition->max_time &&
+            gates.may_be_cut_to(*offer.partition));
   }
 
   [[nodiscard]] bool is_only_sites_own() const {
@@ -99,7 +108,7 @@ class Routing {
     if (named.job_class != nullptr) return &named.partition();
     const std::vector<const Offer*> offers = ownership_.standing_for(named);
     for (const Offer* offer : offers) {
-      if (offer->holds(least_time(), gates.lifts_max_time())) return offer->partition;
+      if (holds(*offer, gates)) return offer->partition;
     }
     // The site's own partition stays as it was, for those whom Slurm admits: with its own answer to
     // a job that is too long, unless the policy has a lower limit.
@@ -135,21 +144,78 @@ class Routing {
         site_.cluster->settings().partition_limits == ClusterSettings::Enforce::kAll)
       return refusals.front();
     for (const Refused& refused : refusals)
-      routed_.warnings.push_back(text("the job goes on without one of its partitions: {}",
-                                      refused.reason.substr(0, refused.reason.find(';'))));
+      routed_.warnings.push_back(
+          text("the job goes on without one of its partitions: {}", refused.reason));
     return std::nullopt;
   }
 
-  /// Without owners, a job gets its time and qos, and the site's default partition.
-  std::optional<Refused> add_default() {
-    if (routed_.job_class == nullptr && !site_.policy->classes.empty()) {
+  /// Finds the first pool that admits the job and has the nodes for it. Gives that one or, for the
+  /// words of a refusal, the first that only lacks the nodes.
+  const Partition* choose_pool(const Gates& gates) {
+    const Partition* first_open = nullptr;
+    for (const Partition* pool : ownership_.pools()) {
+      if (!holds({pool, nullptr, pool->max_time}, gates)) continue;
+      if (auto closed = gates.closed(*pool, time())) {
+        note_closed(std::move(*closed));
+        continue;
+      }
+      Misfit misfit;
+      if (!fit_.problem() &&
+          fit_.test(*pool, length_in(*pool), trace_ != nullptr ? &misfit : nullptr))
+        return take_pool(*pool);
+      if (trace_ != nullptr && !fit_.problem())
+        trace_->closed.push_back({pool, "size", misfit.reason});
+      if (first_open == nullptr) first_open = pool;
+    }
+    return first_open;
+  }
+
+  /// A default partition that would raise the job to its MinNodes is a last resort, unless the
+  /// policy names it as a pool.
+  const Partition* take_pool(const Partition& pool) {
+    if (site_.policy->pools || !would_grow(job_, pool)) routed_.pool = &pool;
+    return &pool;
+  }
+
+  [[nodiscard]] Minutes length_in(const Partition& partition) const {
+    return job_.time_min ? kUnlimited
+                         : time().value_or(partition.default_time.value_or(partition.max_time));
+  }
+
+  /// Without owners, a job gets its time and qos, and a pool or else the site's default partition.
+  std::optional<Refused> add_default(const Gates& gates) {
+    const Partition* fallback = site_.cluster->default_partition();
+    if (named_.partitions.empty()) choose_pool(gates);
+    if (!site_.pools.empty())
+      fallback = routed_.pool != nullptr ? routed_.pool : site_.pools.front();
+    const Minutes longest = fallback != nullptr && gates.may_be_cut_to(*fallback)
+                                ? std::min(least_time(), fallback->max_time)
+                                : least_time();
+    if (routed_.job_class == nullptr && !site_.policy->classes.empty() &&
+        longest > site_.policy->affiliate_limit()) {
       return Refused{Cause::kTime, "class_time",
-                     text("the longest class allows {}, not {}; lower --time",
+                     text("the longest class allows {}, not {}",
                           format_time(site_.policy->affiliate_limit()), format_time(least_time()))};
     }
-    const Partition* fallback = site_.cluster->default_partition();
     if (named_.partitions.empty() && fallback != nullptr) routed_.partitions = {fallback};
     routed_.is_left_alone = routed_.partitions.empty();
+    return std::nullopt;
+  }
+
+  /// Where the job would end sooner than in its pool.
+  [[nodiscard]] std::optional<Closed> worse_than_pool(const Offer& offer,
+                                                      const Gates& gates) const {
+    const Partition* pool = routed_.pool;
+    if (pool == nullptr) return std::nullopt;
+    if (!offer.holds(least_time(), gates.lifts_max_time()) && offer.max_time < pool->max_time)
+      return Closed{
+          offer.partition, "cut_short",
+          text("partition {} would cut the job to {}, and {} allows {}", offer.partition->name,
+               format_time(offer.max_time), pool->name, format_time(pool->max_time))};
+    if (offer.managed->can_be_preempted && !can_be_preempted(*site_.cluster, *pool))
+      return Closed{offer.partition, "preemptible",
+                    text("partition {} could lose the job to a higher tier, and {} could not",
+                         offer.partition->name, pool->name)};
     return std::nullopt;
   }
 
@@ -160,48 +226,36 @@ class Routing {
 
   std::optional<Refused> add_offers(const Gates& gates) {
     routed_.partitions.reserve(routed_.partitions.size() + ownership_.offers().size());
+    const Partition* pool = choose_pool(gates);
+    // A refusal names what keeps the job from its own nodes, before what keeps it from a pool.
+    std::optional<Closed> of_pool = std::exchange(first_closed_, std::nullopt);
     std::optional<OwnerIndex> last_owner;
     for (const Offer& offer : ownership_.offers()) {
-      if (!is_for_class(offer) || !offer.holds(least_time(), gates.lifts_max_time())) continue;
+      if (offer.managed == nullptr) {
+        if (offer.partition == pool) add_once(routed_.partitions, pool);
+        if (!first_closed_) first_closed_ = std::exchange(of_pool, std::nullopt);
+        continue;
+      }
+      if (!is_for_class(offer) || !holds(offer, gates)) continue;
       auto closed = gates.closed(*offer.partition, time());
       // steward.conf may lag behind the adopted partition.
-      if (!closed && offer.managed != nullptr && offer.managed->inherits_gates)
+      if (!closed && offer.managed->inherits_gates)
         closed = gates.closed_by_access(offer.managed->wanted);
+      if (!closed) closed = worse_than_pool(offer, gates);
       if (closed) {
         note_closed(std::move(*closed));
         continue;
       }
       // Two partitions over the same owner's nodes would only lengthen the queue.
-      const bool is_owners = offer.managed != nullptr && (offer.managed->role == Role::kOwn ||
-                                                          offer.managed->role == Role::kAffiliates);
+      const bool is_owners =
+          offer.managed->role == Role::kOwn || offer.managed->role == Role::kAffiliates;
       if (is_owners && std::exchange(last_owner, offer.managed->owner) == offer.managed->owner)
         continue;
       add_once(routed_.partitions, offer.partition);
     }
     if (!routed_.partitions.empty()) return std::nullopt;
     if (auto refused = gates.account_refusal()) return refused;
-    if (!first_closed_) return with_hint(ownership_.none_holds(least_time()), gates);
-    return with_hint(none_takes(*first_closed_), gates);
-  }
-
-  /// Names the partitions that routing never chooses, but that would take the job.
-  [[nodiscard]] Refused with_hint(Refused refused, const Gates& gates) const {
-    Names open;
-    for (const Partition& partition : site_.cluster->partitions()) {
-      const ManagedPartition* managed = site_.managed_named(partition.name);
-      const bool is_preemptible = managed != nullptr && managed->job_class != nullptr;
-      if (fit_.problem() || open.size() == kMostHints || partition.is_hidden ||
-          &partition == site_.pool || (managed != nullptr && !is_preemptible))
-        continue;
-      if (!gates.closed(partition, job_.time_limit) &&
-          fit_.test(partition, time().value_or(kUnlimited)))
-        open.push_back(is_preemptible || partition.preempt_mode != PreemptMode::kOff
-                           ? partition.name + " (preemptible)"
-                           : partition.name);
-    }
-    if (!open.empty())
-      refused.reason += text("; or name a partition that takes it: {}", join(open, ", "));
-    return refused;
+    return first_closed_ ? none_takes(*first_closed_) : ownership_.none_holds(least_time());
   }
 
   std::optional<Refused> keep_fitting(const Gates& gates) {
@@ -214,28 +268,55 @@ class Routing {
       Misfit misfit;
       if (fit_.test(*partition, length, trace_ != nullptr ? &misfit : nullptr)) {
         kept.push_back(partition);
-      } else if (trace_ != nullptr) {
+      } else if (trace_ != nullptr &&
+                 !(named_.wants_routing() && has(ownership_.pools(), partition))) {
         trace_->closed.push_back({partition, "size", misfit.reason});
       }
     }
     if (is_ours && !kept.empty()) {
-      for (Closed& closed : keep_listable(job_, gates, kept)) note_closed(std::move(closed));
-      shorten(site_, job_, kept);
-    }
-    if (trace_ != nullptr) record(fit_, routed_.partitions, kept, *trace_);
-    if (!kept.empty()) {
-      if (is_ours) routed_.partitions = std::move(kept);
+      const Partitions offered = std::exchange(routed_.partitions, std::move(kept));
+      trim(gates);
+      if (trace_ != nullptr) record(fit_, offered, routed_.partitions, *trace_);
       return std::nullopt;
     }
+    if (trace_ != nullptr) record(fit_, routed_.partitions, kept, *trace_);
+    if (!kept.empty()) return std::nullopt;
     const auto smaller = [](const Partition* a, const Partition* b) {
       return a->node_count < b->node_count;
     };
     Misfit misfit;
     fit_.test(**std::ranges::max_element(routed_.partitions, smaller), length, &misfit);
     if (misfit.is_stock && (is_only_sites_own() || site_.owners.empty())) return std::nullopt;
+    // The nodes may be yet to register, and Slurm lets a job wait for them.
+    const auto pool = std::ranges::find_first_of(routed_.partitions, ownership_.pools());
+    if (is_ours && misfit.is_stock && site_.cluster->has_dynamic_nodes() &&
+        pool != routed_.partitions.end()) {
+      routed_.partitions = {*pool};
+      return std::nullopt;
+    }
     Refused refused{Cause::kNodes, "size", misfit.reason};
     if (is_ours && first_closed_) refused.reason += text(" ({})", first_closed_->reason);
-    return is_ours ? with_hint(std::move(refused), gates) : refused;
+    return refused;
+  }
+
+  void trim(const Gates& gates) {
+    const auto note = [&](std::vector<Closed> all) {
+      for (Closed& closed : all) note_closed(std::move(closed));
+    };
+    // A partition that goes for its limits must not cost the job a memory of ours.
+    note(keep_within_limits(gates, time(), named_.partitions, routed_));
+    note(keep_size(fit_, records_, named_.partitions, routed_));
+    if (routed_.memory) {
+      Job job = job_;
+      job.resources.routed_memory = routed_.memory;
+      const Fit fit(site_, job);
+      note(keep_within_limits(Gates(fit, records_, routed_.qos.value_or(job.qos)), time(),
+                              named_.partitions, routed_));
+    }
+    note(keep_listable(job_, gates, routed_));
+    shorten(site_, job_, routed_.partitions);
+    if (routed_.partitions.size() == 1 && routed_.partitions.front() == routed_.pool)
+      routed_.memory.reset();
   }
 
   /// Slurm learns of new members later than Steward, and one partition that it would deny can
@@ -273,7 +354,7 @@ class Routing {
     trace_->add("time", {});
     for (const Offer& offer : ownership_.offers()) {
       trace_->add("ownership", offer.partition->nodes);
-      if (is_for_class(offer) && offer.holds(least_time(), gates.lifts_max_time())) {
+      if (is_for_class(offer) && holds(offer, gates)) {
         trace_->add("time", offer.partition->nodes);
       } else if (named_.wants_routing()) {
         trace_->closed.push_back(
@@ -309,7 +390,7 @@ bool is_foreign(const Site& site, const Named& named) {
   if (named.has_unknown) return true;
   if (named.job_class != nullptr) return false;
   if (named.partitions.empty())
-    return site.owners.empty() && site.policy->classes.empty() && !site.policy->default_time;
+    return !site.chooses_partitions() && site.policy->classes.empty() && !site.policy->default_time;
   return std::none_of(named.partitions.begin(), named.partitions.end(),
                       [&](const Partition* p) { return site.managed_named(p->name) != nullptr; });
 }
@@ -341,35 +422,13 @@ Verdict leave_alone(const Fit& fit, const Named& named, Trace* trace) {
   return routed;
 }
 
-/// The shorter times that would open another partition to a job, longest first.
-std::vector<Minutes> shorter_times(const Fit& fit, const Records& records,
-                                   const Ownership& ownership, Minutes below) {
-  const Job& job = fit.job();
-  const Gates gates(fit, records, job.qos);
-  std::vector<Minutes> times;
-  for (const Offer& offer : ownership.offers()) {
-    // In the pool, the job then gets what it got before there was a policy.
-    const Minutes usual = offer.managed == nullptr
-                              ? offer.partition->default_time.value_or(offer.max_time)
-                              : offer.max_time;
-    const Minutes time = std::min({usual, offer.max_time, gates.wall_limit(*offer.partition)});
-    if (time < below && time >= job.time_min.value_or(Minutes(1))) add_once(times, time);
-  }
-  std::sort(times.rbegin(), times.rend());
-  return times;
-}
-
 Verdict route_named(const Fit& fit, const Records& records, const Named& named, Trace* trace) {
   const Site& site = fit.site();
   const Job& job = fit.job();
   if (is_foreign(site, named)) return leave_alone(fit, named, trace);
   const Ownership ownership(site, job, records);
-  std::optional<Minutes> time = job.time_limit ? std::nullopt : default_time(site, job, named);
-  // Slurm would give the whole list the first partition's default, which the others must then hold.
-  if (!job.time_limit && !time && named.partitions.empty() && !ownership.offers().empty()) {
-    const std::optional<Minutes> first = ownership.offers().front().partition->default_time;
-    if (first >= job.time_min.value_or(Minutes(1))) time = first;
-  }
+  const std::optional<Minutes> time =
+      job.time_limit ? std::nullopt : first_time(fit, records, named, ownership);
   const auto attempt = [&](std::optional<Minutes> limit, Trace* into) {
     return Routing(fit, records, named, ownership, limit, into).run();
   };
@@ -402,7 +461,11 @@ Verdict route(const Fit& fit, const Records& records, Trace* trace) {
   if (is_our_default && (only == site.shared || std::holds_alternative<Refused>(
                                                     route_named(fit, records, named, nullptr))))
     named = {};
-  return route_named(fit, records, named, trace);
+  Verdict verdict = route_named(fit, records, named, trace);
+  if (auto* refused = std::get_if<Refused>(&verdict))
+    refused->wants_way_out =
+        refused->cause != Cause::kTryAgain && refused->id != "filter" && refused->id != "class_qos";
+  return verdict;
 }
 
 }  // namespace steward

@@ -155,8 +155,7 @@ FieldSet given_fields(const Job& job) {
   note(JobField::kClass, !job.partitions.empty());
   note(JobField::kTime, job.time_limit.has_value());
   note(JobField::kTimeMin, job.time_min.has_value());
-  note(JobField::kMemory,
-       r.all_memory || (r.memory_per_node | r.memory_per_cpu | r.memory_per_gpu) != 0);
+  note(JobField::kMemory, r.asks_for_memory());
   note(JobField::kMemPerCpu, r.memory_per_cpu != 0);
   note(JobField::kMemPerGpu, r.memory_per_gpu != 0);
   note(JobField::kCpusPerGpu, r.cpus_per_gpu != 0);

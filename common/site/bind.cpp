@@ -37,6 +37,9 @@ class Binder : public Binding {
                       partition->max_time.count(), partition->tier, describe(*partition));
     };
     add(site_.cluster->default_partition());
+    for (const Partition* pool : site_.pools) {
+      if (!pool->is_default) add(pool);
+    }
     for (const ManagedPartition& managed : site_.managed) add(managed.actual);
     return policy_digest(facts);
   }

@@ -6,6 +6,7 @@
 
 #include "guarantee/holds.hpp"
 #include "lang/filter.hpp"
+#include "model/billing.hpp"
 #include "model/matching.hpp"
 
 namespace steward {
@@ -30,15 +31,27 @@ class GuaranteeBinder : public Binding {
  private:
   enum class Reach { kWithAnyQos, kWithSomeQos };
 
+  /// The pool that routing gives the jobs which a guarantee is for. It may be null.
+  [[nodiscard]] const Partition* home_pool(const GuaranteeEntry& entry) const {
+    const auto found = std::ranges::find_if(site_.pools, [&](const Partition* pool) {
+      return entry.amount[kGpu] == 0 || has_resource(*pool, "gres/gpu");
+    });
+    return found != site_.pools.end() ? *found
+           : site_.pools.empty()      ? nullptr
+                                      : site_.pools.front();
+  }
+
   /// The nodes where every member may run jobs of any class.
-  [[nodiscard]] NodeSet home_ground(const Members& members, Reach reach) const {
+  [[nodiscard]] NodeSet home_ground(const GuaranteeEntry& entry, Reach reach) const {
+    const Members& members = entry.members;
+    const Partition* pool = home_pool(entry);
+    const NodeSet everyones = pool == nullptr ? NodeSet() : pool->nodes - site_.owned;
     NodeSet common = site_.nodes().all();
     const auto narrow = [&](const Identity* user, std::string_view account) {
       const Job job{.user = user, .account = std::string(account)};
-      NodeSet nodes = site_.affiliated_nodes(
+      const NodeSet nodes = site_.affiliated_nodes(
           reach == Reach::kWithAnyQos ? site_.memberships(job) : site_.candidates(job.principal()));
-      if (site_.pool != nullptr) nodes |= site_.pool->nodes;
-      common &= nodes;
+      common &= nodes | everyones;
     };
     for (const std::string& user : members.users) narrow(lookup(roster_.users, user), "");
     for (const std::string& account : members.accounts) narrow(nullptr, account);
@@ -89,11 +102,11 @@ class GuaranteeBinder : public Binding {
   }
 
   NodeSet pool_of(const GuaranteeEntry& entry) {
-    const NodeSet home = site_.owners.empty() ? open_nodes(entry.members, true)
-                                              : home_ground(entry.members, Reach::kWithAnyQos);
+    const NodeSet home = site_.chooses_partitions() ? home_ground(entry, Reach::kWithAnyQos)
+                                                    : open_nodes(entry.members, true);
     NodeSet usable = home | open_nodes(entry.members, false);
     if (!site_.owners.empty() && !entry.from.empty())
-      usable |= home_ground(entry.members, Reach::kWithSomeQos);
+      usable |= home_ground(entry, Reach::kWithSomeQos);
     if (site_.shared != nullptr) usable |= site_.shared->wanted.nodes;
     if (entry.from.empty()) return (home.empty() ? usable : home) - site_.restricted;
     for (const Owner& owner : site_.owners) {
@@ -125,7 +138,7 @@ class GuaranteeBinder : public Binding {
     Guarantee next{
         entry.amount, pool_of(entry), {entry.lend_up_to.value_or(Minutes(0)), entry.lend_to}};
     if (site_.shared != nullptr &&
-        (next.pool - home_ground(entry.members, Reach::kWithSomeQos)).intersects(site_.owned)) {
+        (next.pool - home_ground(entry, Reach::kWithSomeQos)).intersects(site_.owned)) {
       warn(entry.place,
            text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
                 format_time(site_.shared->wanted.max_time)));

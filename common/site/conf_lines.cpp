@@ -1,9 +1,29 @@
 #include "site/conf_lines.hpp"
 
 #include "site/layout.hpp"
+#include "site/open_nodes.hpp"
+#include "site/prices.hpp"
 
 namespace steward {
 namespace {
+
+/// A site's partitions often differ in the later settings, and a job fares as well without them.
+constexpr std::size_t kLastDisputed = inherited_index("MaxCPUsPerSocket");
+constexpr std::size_t kWeights = inherited_index("TRESBillingWeights");
+constexpr std::size_t kJobFactor = inherited_index("PriorityJobFactor");
+
+/// The `Exclusive` of 26.05 stands for three older settings.
+bool decides(const Setting& option, std::string_view name) {
+  return setting_name(option.key) == name ||
+         (option.key == "Exclusive" && (name == "OverSubscribe" || name.starts_with("Exclusive")));
+}
+
+/// On one tier, Slurm would then try the owners' nodes before the pool.
+bool outranks_a_pool(const Site& site, const Setting& factor) {
+  return std::ranges::any_of(site.pools, [&](const Partition* pool) {
+    return parse_whole(factor.value) > parse_whole(pool->settings[kJobFactor].value).value_or(1);
+  });
+}
 
 std::string describe(const Partition& partition, std::size_t setting) {
   const Setting& value = partition.settings.at(setting);
@@ -26,24 +46,34 @@ ConfLines::ConfLines(const Site& site) : site_(site) {
 Inheritance ConfLines::inheritance_of(const ManagedPartition& managed) const {
   const std::vector<Setting> options = options_for(*site_.policy, managed.wanted.name);
   std::vector<const Partition*> sources = sources_;
-  std::erase_if(sources,
-                [&](const Partition* p) { return !p->nodes.intersects(managed.wanted.nodes); });
+  const std::vector<const Partition*> followed = followed_by(site_, managed);
+  std::erase_if(sources, [&](const Partition* p) {
+    return !p->nodes.intersects(managed.wanted.nodes) && !has(followed, p);
+  });
   Inheritance inheritance;
-  for (std::size_t i = 0; i < kInheritedSettings.size() && !sources.empty(); ++i) {
-    const auto decides = [&](const Setting& option) {
-      return setting_name(option.key) == kInheritedSettings[i];
-    };
-    if (std::any_of(options.begin(), options.end(), decides)) continue;
+  for (std::size_t i = 0; i < kInheritedSettings.size(); ++i) {
+    if (std::ranges::any_of(
+            options, [&](const Setting& option) { return decides(option, kInheritedSettings[i]); }))
+      continue;
+    auto weights =
+        i == kWeights && !managed.is_owners() ? guest_weights(site_, sources) : std::nullopt;
+    if (weights) {
+      inheritance.settings.push_back({std::string(kInheritedSettings[i]), std::move(*weights)});
+      continue;
+    }
+    if (sources.empty()) continue;
     const Setting& first = sources.front()->settings[i];
     const auto other = std::find_if(sources.begin(), sources.end(),
                                     [&](const Partition* p) { return p->settings[i] != first; });
     if (other != sources.end()) {
+      if (i > kLastDisputed) continue;
       inheritance.disputes.push_back(
           text("partition {} gets no {}, since the site's partitions over its nodes differ: {}, "
                "and {}; decide in partition_options",
                managed.wanted.name, first.key.empty() ? (*other)->settings[i].key : first.key,
                describe(*sources.front(), i), describe(**other, i)));
-    } else if (!first.key.empty()) {
+    } else if (!first.key.empty() &&
+               !(i == kJobFactor && !managed.is_owners() && outranks_a_pool(site_, first))) {
       inheritance.settings.push_back(first);
     }
   }
@@ -69,7 +99,7 @@ std::string conf_value(const std::string& value) {
 std::string ConfLines::line_of(const ManagedPartition& managed) const {
   const Partition& wanted = managed.wanted;
   std::vector<Setting> settings{{"PartitionName", wanted.name},
-                                {"Nodes", site_.nodes().hostlist(wanted.nodes)}};
+                                {"Nodes", nodes_setting(site_, managed)}};
   const auto add_if = [&](bool is_set, const std::string& key, std::string value) {
     if (is_set) settings.push_back({key, std::move(value)});
   };

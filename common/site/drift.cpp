@@ -41,7 +41,7 @@ void compare_settings(const Site& site, const ConfLines& lines, const ManagedPar
     if (name == kInheritedSettings.end() || has(options, setting)) continue;
     if (managed.actual->settings.at(name - kInheritedSettings.begin()) != setting) {
       warnings.push_back(
-          text("partition {} lacks {}={}, which the site's partitions over its nodes have; run "
+          text("partition {} lacks {}={}, which follows from the site's partitions; run "
                "'steward config'",
                managed.wanted.name, setting.key, printable(setting.value)));
     }
@@ -55,8 +55,9 @@ void require_giving_way(const Site& site, const ManagedPartition& preemptible, F
   for (const Partition& other : site.cluster->partitions()) {
     const ManagedPartition* managed = site.managed_named(other.name);
     const bool matters =
-        &other == site.pool || (managed != nullptr && managed->job_class == nullptr);
-    if (matters && other.tier <= victim.tier && other.nodes.intersects(victim.nodes)) {
+        managed == nullptr ? has(site.pools, &other) : managed->job_class == nullptr;
+    if (matters && !other.is_retired && other.tier <= victim.tier &&
+        other.nodes.intersects(victim.nodes)) {
       return findings.errors.push_back(
           text("partition {} has PriorityTier={}, so the jobs of {} (PriorityTier={}) cannot "
                "preempt class {}; raise the one or lower the other",
@@ -72,7 +73,8 @@ void find_overlaps(const Site& site, Names& warnings) {
         partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
     if (is_open && !partition.is_retired && site.managed_named(partition.name) == nullptr &&
         partition.nodes.intersects(site.owned) &&
-        !has(site.policy->ignored_partitions, partition.name)) {
+        !has(site.policy->ignored_partitions, partition.name) &&
+        !(site.policy->pools && has(site.pools, &partition))) {
       warnings.push_back(
           text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes "
                "{}; if that is meant, add it to ignore_partitions",

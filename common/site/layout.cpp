@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "site/entrances.hpp"
+#include "site/pools.hpp"
 #include "site/tiers.hpp"
 
 namespace steward {
@@ -32,7 +33,7 @@ class Layout {
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) note_below(owner);
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) add_owner(owner);
     for (const JobClass& job_class : policy_.preempt_classes) add_preemptible(job_class);
-    find_site_default();
+    find_pools(site_);
     const std::size_t count = site_.managed.size();
     if (!site_.owners.empty()) add_shared();
     if (site_.managed.size() > count) site_.shared = &site_.managed.back();
@@ -40,6 +41,7 @@ class Layout {
     add_unowned_nodes();
     place_tiers(site_);
     for (ManagedPartition& managed : site_.managed) apply_options(managed);
+    for (ManagedPartition& managed : site_.managed) note_adopted(managed);
   }
 
  private:
@@ -169,7 +171,7 @@ class Layout {
     const Preemption preemption = site_.cluster->settings().preemption;
     if (preemption == Preemption::kNone)
       error("preempt needs PreemptType=preempt/partition_prio or preempt/qos in slurm.conf");
-    if (preemption == Preemption::kByQos && job_class.qos.empty())
+    if (preemption == Preemption::kByQos && job_class.qos.empty() && !managed.is_adopted)
       error("under preempt/qos, a class with preempt needs a qos");
     if (preemption == Preemption::kByQos) {
       // With another QOS, a job there would be safe.
@@ -179,15 +181,6 @@ class Layout {
       managed.wanted.grace = job_class.grace.value_or(std::chrono::seconds(0));
     }
     add(std::move(managed));
-  }
-
-  void find_site_default() {
-    const Partition* partition = site_.cluster->default_partition();
-    if (partition == nullptr || !site_.is_sites_own(*partition)) return;
-    site_.site_default = partition;
-    const ManagedPartition* managed = site_.managed_named(partition->name);
-    if (!site_.owners.empty() && !partition->nodes.intersects(site_.owned) && managed == nullptr)
-      site_.pool = partition;
   }
 
   void add_shared() {
@@ -221,11 +214,14 @@ class Layout {
   /// The guests' partitions have all owners' nodes, as the classes say. Of the other nodes, they
   /// get none that the site's own partitions keep from someone whom they admit.
   void add_unowned_nodes() {
-    const Partition* pool = site_.owners.empty() ? site_.site_default : site_.pool;
+    std::vector<const Partition*> pools = site_.pools;
+    if (!site_.chooses_partitions() && site_.site_default != nullptr) pools = {site_.site_default};
     for (ManagedPartition& managed : site_.managed) {
       if (managed.is_owners() || managed.is_adopted) continue;
       NodeSet unowned = unowned_are_free() ? site_.nodes().all() : NodeSet();
-      if (pool != nullptr && managed.job_class != nullptr) unowned |= pool->nodes;
+      for (const Partition* pool : pools) {
+        if (managed.job_class != nullptr) unowned |= pool->nodes;
+      }
       unowned -= site_.owned;
       if (!unowned.empty()) managed.withheld = unowned & kept_from(managed.wanted);
       managed.wanted.nodes = site_.owned | (unowned - managed.withheld);
@@ -242,6 +238,19 @@ class Layout {
       (is_open ? open : closed) |= partition.nodes;
     }
     return closed - open;
+  }
+
+  void note_adopted(ManagedPartition& managed) const {
+    if (!managed.is_adopted || !managed.is_owners() || managed.actual == nullptr) return;
+    const Partition& actual = *managed.actual;
+    managed.can_be_preempted = can_be_preempted(*site_.cluster, actual);
+    managed.is_closed_by_associations = site_.cluster->settings().enforces_associations &&
+                                        actual.groups.empty() && actual.accounts.empty() &&
+                                        managed.wanted.groups.empty() &&
+                                        !managed.wanted.accounts.empty();
+    if (!managed.is_closed_by_associations) return;
+    managed.wanted.accounts.clear();
+    managed.wanted.denied_accounts = actual.denied_accounts;
   }
 
   /// An option can close a partition further, but not open what its owner's gates have closed.

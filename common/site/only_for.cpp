@@ -26,7 +26,12 @@ bool passes(const OnlyFor& only_for, const Tres& need) {
 
 }  // namespace
 
-Tres need_per_node(const Demand& demand) { return demand.of_fullest_node(demand.widest); }
+Tres need_per_node(const Demand& demand) {
+  Tres need = demand.of_fullest_node(demand.widest);
+  // A job that asks for a part of a GPU needs a node with one.
+  if (need[kGpu] == 0 && demand.shares_gpus()) need[kGpu] = 1;
+  return need;
+}
 
 std::string describe_need(const Demand& demand, const Tres& need) {
   return text("memory={} cpus={} gpus={}",

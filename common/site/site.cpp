@@ -7,6 +7,7 @@ namespace steward {
 void Findings::add(const Findings& more) {
   errors.insert(errors.end(), more.errors.begin(), more.errors.end());
   warnings.insert(warnings.end(), more.warnings.begin(), more.warnings.end());
+  notes.insert(notes.end(), more.notes.begin(), more.notes.end());
 }
 
 Site::Site(std::shared_ptr<const Policy> policy, std::shared_ptr<const Cluster> cluster)

@@ -18,6 +18,7 @@ inline constexpr std::string_view kSharedPartition = "steward-any";
 struct Findings {
   Names errors;
   Names warnings;
+  Names notes = {};  ///< What is no fault, such as something that could not be checked from here.
   void add(const Findings& more);
 };
 
@@ -30,7 +31,12 @@ struct ManagedPartition {
   Partition wanted;
   NodeSet withheld;  ///< From guests: nodes without an owner, which the site's partitions close.
   bool is_adopted = false;
-  bool inherits_gates = false;        ///< From an adopted partition, beyond one list of members.
+  bool inherits_gates = false;  ///< From an adopted partition, beyond one list of members.
+  /// It is adopted, and has no AllowAccounts though its owner names accounts. Associations for the
+  /// partition are then what closes it.
+  bool is_closed_by_associations = false;
+  bool can_be_preempted =
+      false;  ///< It is an owner's, adopted, and has a higher tier over its nodes.
   const Partition* actual = nullptr;  ///< The cluster's, if it has one of this name.
 
   [[nodiscard]] bool is_owners() const {
@@ -87,8 +93,8 @@ struct Site {
   const ManagedPartition* shared = nullptr;
   const Partition* site_default =
       nullptr;  ///< The default partition, unless it is a generated one.
-  /// The site's own default partition, if it has no owner's node. Routed jobs may use it too.
-  const Partition* pool = nullptr;
+  /// The site's public partitions that routed jobs may use, in the policy's order.
+  std::vector<const Partition*> pools;
   std::vector<Flavor> flavors;
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   Guarantees guarantees;
@@ -103,6 +109,8 @@ struct Site {
 
   [[nodiscard]] const NodeTable& nodes() const { return cluster->nodes(); }
   [[nodiscard]] const ManagedPartition* managed_named(std::string_view name) const;
+  /// Whether the policy chooses the partitions of a job that names none.
+  [[nodiscard]] bool chooses_partitions() const { return !owners.empty() || !pools.empty(); }
   /// The owners that list the job's user or account, or list nobody: deepest first, then in file
   /// order. The other gates of an adopted partition may still keep the job out.
   [[nodiscard]] std::vector<Membership> candidates(const Principal& principal) const;

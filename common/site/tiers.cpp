@@ -29,6 +29,7 @@ class Tiers {
   void place() {
     const unsigned guests = guest_tier();
     base_ = std::max(guests, default_tier_);
+    for (const Partition* pool : site_.pools) base_ = std::max(base_, pool->tier);
     for (ManagedPartition& managed : site_.managed) {
       if (managed.is_adopted) {
         managed.wanted.tier = managed.actual == nullptr ? 1 : managed.actual->tier;
@@ -52,12 +53,15 @@ class Tiers {
   }
 
   /// Guests preempt what a job of the default partition could preempt on the same nodes, and a
-  /// class with `preempt`. They come after every owner, and not before the pool.
+  /// class with `preempt`. They come after every owner, and not before a pool.
   [[nodiscard]] unsigned guest_tier() const {
     if (site_.shared == nullptr) return floor_;
     const NodeSet& nodes = site_.shared->wanted.nodes;
     unsigned least = floor_;
-    unsigned most = site_.pool == nullptr ? kHighestTier : site_.pool->tier;
+    unsigned most = kHighestTier;
+    for (const Partition* pool : site_.pools) {
+      if (site_.managed_named(pool->name) == nullptr) most = std::min(most, pool->tier);
+    }
     for (const Partition* victim : preemptible_) {
       if (!victim->nodes.intersects(nodes)) continue;
       if (site_.site_default != nullptr && victim->tier < default_tier_ &&
@@ -116,6 +120,12 @@ class Tiers {
 }  // namespace
 
 void place_tiers(Site& site) { Tiers(site).place(); }
+
+bool can_be_preempted(const Cluster& cluster, const Partition& partition) {
+  return partition.preempt_mode != PreemptMode::kOff &&
+         std::ranges::any_of(cluster.partitions(),
+                             [&](const Partition& other) { return can_preempt(other, partition); });
+}
 
 bool can_preempt(const Partition& higher, const Partition& lower) {
   return lower.preempt_mode != PreemptMode::kOff && higher.tier > lower.tier &&

@@ -14,5 +14,7 @@ void place_tiers(Site& site);
 
 /// Whether a job in `higher` may preempt one in `lower`, under preempt/partition_prio.
 bool can_preempt(const Partition& higher, const Partition& lower);
+/// Whether those of any partition can.
+bool can_be_preempted(const Cluster& cluster, const Partition& partition);
 
 }  // namespace steward

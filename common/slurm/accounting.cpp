@@ -10,28 +10,89 @@
 namespace steward {
 namespace {
 
-/// Visits each of an array's limits that is set, and is on a resource that a footprint has.
+/// Visits each of an array's limits that is set, and is on billing or a resource that a footprint
+/// has. `visit` also gets its place in the array.
 template <typename Visit>
 void for_each_limit(const std::uint64_t* limits, const AccountingTables& tables, Visit visit) {
   constexpr std::string_view kGres = "gres/";
   for (std::size_t i = 0; limits != nullptr && i < tables.tres.size(); ++i) {
     if (limits[i] >= NO_VAL64) continue;
     if (i == TRES_ARRAY_CPU || i == TRES_ARRAY_MEM || i == TRES_ARRAY_NODE) {
-      // A limit of no CPUs is how a site suspends an account, whose jobs are meant to wait.
-      if (limits[i] != 0)
-        visit(i == TRES_ARRAY_CPU ? kCpu : i == TRES_ARRAY_MEM ? kMem : kNode, limits[i]);
+      visit(i == TRES_ARRAY_CPU ? kCpu : i == TRES_ARRAY_MEM ? kMem : kNode, limits[i], i);
+    } else if (i == TRES_ARRAY_BILLING) {
+      visit(kBilling, limits[i], i);
     } else if (view(tables.tres[i]).starts_with(kGres)) {
-      visit(Resource(view(tables.tres[i]).substr(kGres.size())), limits[i]);
+      visit(Resource(view(tables.tres[i]).substr(kGres.size())), limits[i], i);
     }
   }
 }
 
+void lower_to(Tres& too_much, Resource resource, std::uint64_t limit) {
+  std::uint64_t& known = too_much[resource];
+  if (known == 0 || limit < known) known = limit + 1;
+}
+
 /// No single job can exceed any of these limits.
-void lower_to(JobLimits& limits, const std::uint64_t* tres, const AccountingTables& tables) {
-  for_each_limit(tres, tables, [&](Resource resource, std::uint64_t limit) {
-    std::uint64_t& too_much = limits.too_much[resource];
-    if (too_much == 0 || limit < too_much) too_much = limit + 1;
-  });
+void lower_to(Tres& too_much, std::initializer_list<const std::uint64_t*> arrays,
+              const AccountingTables& tables) {
+  for (const std::uint64_t* limits : arrays) {
+    for_each_limit(limits, tables,
+                   [&](Resource resource, std::uint64_t limit, std::size_t /*place*/) {
+                     lower_to(too_much, resource, limit);
+                   });
+  }
+}
+
+/// The limits that QOSs and associations spell alike.
+template <typename Record>
+void read_shared_limits(const Record& record, const AccountingTables& tables, JobLimits& limits) {
+  lower_to(limits.too_much, {record.grp_tres_ctld}, tables);
+  lower_to(limits.too_much_per_node, {record.max_tres_pn_ctld}, tables);
+  lower_to(limits.too_long, {record.grp_tres_mins_ctld, record.grp_tres_run_mins_ctld}, tables);
+  if (record.grp_wall < NO_VAL) lower_to(limits.too_long, kWall, record.grp_wall);
+  // A limit of no CPUs is how a site suspends an account, whose jobs are meant to wait. So it
+  // counts as a budget that is spent, which closes no pool.
+  for (const Resource resource : {kCpu, kMem, kNode}) {
+    if (limits.too_much[resource] != 1) continue;
+    limits.too_much[resource] = 0;
+    limits.too_long[resource] = 1;
+  }
+}
+
+Tres beyond_budget(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
+  Tres beyond;
+  const slurmdb_qos_usage_t* usage = record.usage;
+  if (usage == nullptr || usage->usage_tres_raw == nullptr) return beyond;
+  const auto minutes = [](long double seconds) { return static_cast<std::uint64_t>(seconds / 60); };
+  for_each_limit(record.grp_tres_mins_ctld, tables,
+                 [&](Resource resource, std::uint64_t limit, std::size_t place) {
+                   if (place < usage->tres_cnt)
+                     lower_to(beyond, resource,
+                              minus(limit, minutes(usage->usage_tres_raw[place])));
+                 });
+  if (record.grp_wall < NO_VAL)
+    lower_to(beyond, kWall, minus(record.grp_wall, minutes(usage->grp_used_wall)));
+  return beyond;
+}
+
+std::optional<SubmitCounts::Count> count_of(std::uint32_t limit, std::uint32_t used) {
+  return limit >= NO_VAL ? std::nullopt : std::optional(SubmitCounts::Count{limit, used});
+}
+
+/// Of the GrpSubmitJobs above an association, the one with the least room. A client sees only its
+/// own.
+SubmitCounts submit_counts_of(const slurmdb_assoc_rec_t& record) {
+  SubmitCounts counts;
+  if (record.usage == nullptr) return counts;
+  counts.of_user = count_of(record.max_submit_jobs, record.usage->used_submit_jobs);
+  for (const auto* up = &record; up != nullptr && up->usage != nullptr;
+       up = up->usage->parent_assoc_ptr) {
+    const auto next = count_of(up->grp_submit_jobs, up->usage->used_submit_jobs);
+    if (next && (!counts.of_all ||
+                 minus(next->limit, next->used) < minus(counts.of_all->limit, counts.of_all->used)))
+      counts.of_all = next;
+  }
+  return counts;
 }
 
 std::optional<Minutes> max_wall(std::uint32_t minutes) {
@@ -51,12 +112,19 @@ Qos qos_of(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
   Qos qos;
   qos.name = lower(view(record.name));
   qos.limits.max_time = max_wall(record.max_wall_pj);
-  for (const std::uint64_t* tres : {record.max_tres_pj_ctld, record.max_tres_pu_ctld,
-                                    record.max_tres_pa_ctld, record.grp_tres_ctld})
-    lower_to(qos.limits, tres, tables);
-  for_each_limit(record.min_tres_pj_ctld, tables, [&](Resource resource, std::uint64_t limit) {
-    qos.limits.least[resource] = limit;
-  });
+  lower_to(qos.limits.too_much,
+           {record.max_tres_pj_ctld, record.max_tres_pu_ctld, record.max_tres_pa_ctld}, tables);
+  lower_to(qos.limits.too_long,
+           {record.max_tres_mins_pj_ctld, record.max_tres_run_mins_pu_ctld,
+            record.max_tres_run_mins_pa_ctld},
+           tables);
+  read_shared_limits(record, tables, qos.limits);
+  for_each_limit(record.min_tres_pj_ctld, tables,
+                 [&](Resource resource, std::uint64_t limit, std::size_t /*place*/) {
+                   qos.limits.least[resource] = limit;
+                 });
+  qos.beyond_budget = beyond_budget(record, tables);
+  qos.denies = (record.flags & QOS_FLAG_DENY_LIMIT) != 0;
   qos.lifts_max_time = (record.flags & QOS_FLAG_PART_TIME_LIMIT) != 0;
   qos.lifts_max_nodes = (record.flags & QOS_FLAG_PART_MAX_NODE) != 0;
   qos.lifts_min_nodes = (record.flags & QOS_FLAG_PART_MIN_NODE) != 0;
@@ -109,8 +177,10 @@ Association association_of(const slurmdb_assoc_rec_t& record, const AccountingTa
     });
   }
   association.limits.max_time = max_wall(record.max_wall_pj);
-  for (const std::uint64_t* tres : {record.max_tres_ctld, record.grp_tres_ctld})
-    lower_to(association.limits, tres, tables);
+  lower_to(association.limits.too_much, {record.max_tres_ctld}, tables);
+  lower_to(association.limits.too_long, {record.max_tres_mins_ctld}, tables);
+  read_shared_limits(record, tables, association.limits);
+  association.submits = submit_counts_of(record);
   return association;
 }
 
@@ -120,6 +190,29 @@ std::optional<Qos> find_qos(const std::string& name, const AccountingTables& tab
     if (same_word(view(qos.name), name)) found = qos_of(qos, tables);
   });
   return found;
+}
+
+SubmitCounts submit_counts_in(const std::string& name, const Job& job,
+                              const AccountingTables& tables) {
+  SubmitCounts counts;
+  for_each_in<slurmdb_qos_rec_t>(tables.qos, [&](const slurmdb_qos_rec_t& qos) {
+    if (qos.usage == nullptr || !same_word(view(qos.name), name)) return;
+    counts = {count_of(qos.grp_submit_jobs, qos.usage->grp_used_submit_jobs),
+              count_of(qos.max_submit_jobs_pa, 0), count_of(qos.max_submit_jobs_pu, 0)};
+    const auto fill_in = [](std::optional<SubmitCounts::Count>& count, SlurmList list,
+                            auto is_its) {
+      if (!count) return;
+      for_each_in<slurmdb_used_limits_t>(list, [&](const slurmdb_used_limits_t& used) {
+        if (is_its(used)) count->used = used.submit_jobs;
+      });
+    };
+    fill_in(counts.of_account, qos.usage->acct_limit_list, [&](const slurmdb_used_limits_t& used) {
+      return same_word(view(used.acct), job.account);
+    });
+    fill_in(counts.of_user, qos.usage->user_limit_list,
+            [&](const slurmdb_used_limits_t& used) { return used.uid == job.uid; });
+  });
+  return counts;
 }
 
 std::vector<Qos> every_qos(const AccountingTables& tables) {

@@ -20,6 +20,8 @@ std::optional<bool> is_configured_license(const std::string& name);
 
 Association association_of(const slurmdb_assoc_rec_t& record, const AccountingTables& tables);
 std::optional<Qos> find_qos(const std::string& name, const AccountingTables& tables);
+SubmitCounts submit_counts_in(const std::string& name, const Job& job,
+                              const AccountingTables& tables);
 std::vector<Qos> every_qos(const AccountingTables& tables);
 
 }  // namespace steward

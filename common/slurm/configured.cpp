@@ -34,25 +34,51 @@ std::shared_ptr<const NodeTable> configured_nodes() {
   return table;
 }
 
-NodeSet nodes_named(const NodeTable& table, const char* hostlist, const ByName<NodeSet>& sets) {
-  if (same_word(view(hostlist), "ALL")) return table.all();
+/// What a `Nodes=` stands for.
+struct NamedNodes {
   NodeSet nodes;
+  Names open_terms;
+  NodeSet listed;
+};
+
+/// The hostlist functions of 24.11 that go by the topology are known only to the controller. With
+/// dynamic nodes, so is everything but a node's own name.
+NamedNodes nodes_named(const NodeTable& table, const char* hostlist, const ByName<NamedNodes>& sets,
+                       bool is_dynamic) {
+  constexpr std::string_view kFeature = "feature{";
+  if (same_word(view(hostlist), "ALL"))
+    return {table.all(), is_dynamic ? Names{"ALL"} : Names(), {}};
+  NamedNodes named;
   for (const std::string& name : hosts_in(hostlist)) {
-    if (const auto node = table.find(name)) nodes.insert(*node);
-    if (const NodeSet* set = lookup(sets, name)) nodes |= *set;
+    if (const auto node = table.find(name)) {
+      named.listed.insert(*node);
+      continue;
+    }
+    const NamedNodes* set = lookup(sets, name);
+    const bool is_feature = name.starts_with(kFeature);
+    if (set == nullptr && !name.ends_with('}')) continue;
+    const NodeSet* nodes =
+        set != nullptr ? &set->nodes
+        : is_feature   ? lookup(table.features(),
+                                name.substr(kFeature.size(), name.size() - kFeature.size() - 1))
+                       : nullptr;
+    const bool is_open = is_dynamic || (set != nullptr ? !set->open_terms.empty() : !is_feature);
+    if (is_open) add_once(named.open_terms, name);
+    if (nodes != nullptr) (is_open ? named.nodes : named.listed) |= *nodes;
   }
-  return nodes;
+  named.nodes |= named.listed;
+  return named;
 }
 
-ByName<NodeSet> node_sets(const NodeTable& table) {
+ByName<NamedNodes> node_sets(const NodeTable& table, bool is_dynamic) {
   slurm_conf_nodeset_t** lines = nullptr;
   const int count = slurm_conf_nodeset_array(&lines);
-  ByName<NodeSet> sets;
+  ByName<NamedNodes> sets;
   for (int i = 0; i < count; ++i) {
-    NodeSet nodes = nodes_named(table, lines[i]->nodes, {});
+    NamedNodes named = nodes_named(table, lines[i]->nodes, {}, is_dynamic);
     if (const NodeSet* featured = lookup(table.features(), view(lines[i]->feature)))
-      nodes |= *featured;
-    sets[lines[i]->name] = nodes;
+      named.nodes |= *featured;
+    sets[lines[i]->name] = std::move(named);
   }
   return sets;
 }
@@ -61,19 +87,22 @@ ByName<NodeSet> node_sets(const NodeTable& table) {
 
 std::shared_ptr<const Cluster> configured_cluster() {
   const std::shared_ptr<const NodeTable> nodes = configured_nodes();
-  const ByName<NodeSet> sets = node_sets(*nodes);
+  const bool is_dynamic = given(slurm_conf.max_node_cnt) > nodes->all().size();
+  const ByName<NamedNodes> sets = node_sets(*nodes, is_dynamic);
   slurm_conf_partition_t** lines = nullptr;
   const int count = slurm_conf_partition_array(&lines);
   std::vector<Partition> partitions;
   for (int i = 0; i < count; ++i) {
     const slurm_conf_partition_t& line = *lines[i];
-    partitions.push_back(partition_of(partition_fields(line, slurm_conf),
-                                      nodes_named(*nodes, line.nodes, sets), slurm_conf));
+    NamedNodes named = nodes_named(*nodes, line.nodes, sets, is_dynamic);
+    partitions.push_back(
+        partition_of(partition_fields(line, slurm_conf), std::move(named.nodes), slurm_conf));
+    partitions.back().open_terms = std::move(named.open_terms);
+    partitions.back().listed_nodes = std::move(named.listed);
     if (!line.default_flag) continue;
     for (Partition& partition : partitions) partition.is_default = &partition == &partitions.back();
   }
-  return std::make_shared<Cluster>(nodes, std::move(partitions),
-                                   given(slurm_conf.max_node_cnt) > nodes->all().size(),
+  return std::make_shared<Cluster>(nodes, std::move(partitions), is_dynamic,
                                    settings_of(slurm_conf));
 }
 

@@ -117,6 +117,8 @@ Job submitted_job(const job_desc_msg_t& request, FieldSet wanted) {
   if (is_component(request)) job.het_component = request.het_job_offset;
   job.requeues_by_default = slurm_conf.job_requeue != 0;
   job.is_interactive = request.script == nullptr || *request.script == '\0';
+  job.is_immediate = request.immediate != 0;
+  if (!view(request.array_inx).empty()) job.array_size = array_size_of(request.array_inx);
   if (wanted.empty()) return job;
   job.gres_flags = gres_flags_of(request.bitflags);
   const std::string_view typed = view(request.submit_line);
@@ -125,7 +127,6 @@ Job submitted_job(const job_desc_msg_t& request, FieldSet wanted) {
       (job.is_interactive && !typed.substr(0, typed.find(' ')).ends_with("salloc"));
   if (wanted.has(JobField::kSpank))
     job.spank_options = spank_options_of({request.spank_job_env, request.spank_job_env_size});
-  if (!view(request.array_inx).empty()) job.array_size = array_size_of(request.array_inx);
   read_arguments({request.argv, request.argc}, job);
   return job;
 }

@@ -85,28 +85,73 @@ std::string select_parameters(std::uint16_t type) {
               (type & kCountsMemory) != 0 ? "_Memory" : "");
 }
 
-/// In the order of `kInheritedSettings`.
+std::string_view cpu_binding(std::uint32_t bind) {
+  for (const auto& [flag, name] :
+       {std::pair<std::uint32_t, std::string_view>{CPU_BIND_NONE, "none"},
+        {CPU_BIND_TO_SOCKETS, "socket"},
+        {CPU_BIND_TO_LDOMS, "ldom"},
+        {CPU_BIND_TO_CORES, "core"},
+        {CPU_BIND_TO_THREADS, "thread"},
+        {CPU_BIND_OFF, "off"}}) {
+    if ((bind & flag) != 0) return name;
+  }
+  return "";
+}
+
+/// For a setting whose zero differs from none.
+template <typename T>
+std::string duration(T value, const char* endless) {
+  if (value == static_cast<T>(~T{0})) return endless;
+  return value == static_cast<T>(~T{0} - 1) ? "" : std::to_string(value);
+}
+
+/// Those that are not as in a partition without them.
 decltype(Partition::settings) inherited_settings(const partition_info_t& info) {
-  const auto word = [](const char* key, std::string_view value) {
-    return value.empty() ? Setting() : Setting{key, std::string(value)};
+  decltype(Partition::settings) all;
+  const auto word = [&](const char* key, std::string_view value) {
+    if (!value.empty()) all.at(inherited_index(setting_name(key))) = {key, std::string(value)};
   };
   const auto number = [&](const char* key, std::uint64_t value) {
-    return word(key, value == 0 ? "" : std::to_string(value));
+    word(key, value == 0 ? "" : std::to_string(value));
+  };
+  const auto flag = [&](const char* key, std::uint64_t bit) {
+    word(key, (info.flags & bit) != 0 ? "YES" : "");
   };
   const auto memory = [&](const char* per_cpu, const char* per_node, std::uint64_t value) {
-    return number((value & MEM_PER_CPU) != 0 ? per_cpu : per_node, given(value) & ~MEM_PER_CPU);
+    number((value & MEM_PER_CPU) != 0 ? per_cpu : per_node, given(value) & ~MEM_PER_CPU);
   };
   const MemoryDefaults own = memory_defaults(0, info.job_defaults_list, {});
-  return {word("OverSubscribe", oversubscribe(info.max_share)),
-          word("ExclusiveUser", (info.flags & PART_FLAG_EXCLUSIVE_USER) != 0 ? "YES" : ""),
-          memory("DefMemPerCPU", "DefMemPerNode", info.def_mem_per_cpu),
-          number("DefMemPerGPU", own.per_gpu),
-          number("DefCpuPerGPU", own.cpus_per_gpu),
-          memory("MaxMemPerCPU", "MaxMemPerNode", info.max_mem_per_cpu),
-          number("MaxCPUsPerNode", given(info.max_cpus_per_node)),
-          word("TRESBillingWeights", view(info.billing_weights_str)),
-          word("QOS", lower(view(info.qos_char))),
-          word("SelectTypeParameters", select_parameters(info.cr_type))};
+  word("OverSubscribe", oversubscribe(info.max_share));
+  flag("ExclusiveUser", PART_FLAG_EXCLUSIVE_USER);
+  memory("DefMemPerCPU", "DefMemPerNode", info.def_mem_per_cpu);
+  number("DefMemPerGPU", own.per_gpu);
+  number("DefCpuPerGPU", own.cpus_per_gpu);
+  memory("MaxMemPerCPU", "MaxMemPerNode", info.max_mem_per_cpu);
+  number("MaxCPUsPerNode", given(info.max_cpus_per_node));
+  word("TRESBillingWeights", view(info.billing_weights_str));
+  word("QOS", lower(view(info.qos_char)));
+  word("SelectTypeParameters", select_parameters(info.cr_type));
+  number("MaxNodes", given(info.max_nodes));
+  if (info.min_nodes > 1) number("MinNodes", given(info.min_nodes));
+  word("CpuBind", cpu_binding(info.cpu_bind));
+  flag("LLN", PART_FLAG_LLN);
+  word("OverTimeLimit", duration(info.over_time_limit, "UNLIMITED"));
+  if (info.priority_job_factor != 1)
+    word("PriorityJobFactor", duration(info.priority_job_factor, ""));
+  number("ResumeTimeout", given(info.resume_timeout));
+  word("SuspendTime", duration(info.suspend_time, "INFINITE"));
+  number("SuspendTimeout", given(info.suspend_timeout));
+#if STEWARD_SLURM_SINCE(23, 11)
+  number("MaxCPUsPerSocket", given(info.max_cpus_per_socket));
+  flag("PowerDownOnIdle", PART_FLAG_PDOI);
+#endif
+#if STEWARD_SLURM_SINCE(24, 5)
+  flag("ExclusiveTopo", PART_FLAG_EXCLUSIVE_TOPO);
+#endif
+#if STEWARD_SLURM_SINCE(25, 5)
+  word("Topology", view(info.topology_name));
+#endif
+  return all;
 }
 
 }  // namespace
@@ -167,6 +212,7 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
       (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
   settings.enforces_qos = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_QOS) != 0;
   settings.enforces_limits = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS) != 0;
+  settings.bills_largest = (conf.priority_flags & PRIORITY_FLAGS_MAX_TRES) != 0;
   settings.counts_memory = is_memory_counted(conf);
   settings.has_one_task_per_core = (conf.select_type_param & kOneTaskPerCore) != 0;
   settings.release =

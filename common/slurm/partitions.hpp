@@ -39,6 +39,15 @@ partition_info_t partition_fields(const Record& record, const slurm_conf_t& conf
   info.preempt_mode = record.preempt_mode;
   info.grace_time = record.grace_time;
   info.state_up = record.state_up;
+  info.cpu_bind = record.cpu_bind;
+  info.over_time_limit = record.over_time_limit;
+  info.priority_job_factor = record.priority_job_factor;
+  info.resume_timeout = record.resume_timeout;
+  info.suspend_time = record.suspend_time;
+  info.suspend_timeout = record.suspend_timeout;
+#if STEWARD_SLURM_SINCE(25, 5)
+  info.topology_name = record.topology_name;
+#endif
   if constexpr (requires { record.flags; }) {
     info.flags = record.flags;
   } else {
@@ -48,7 +57,14 @@ partition_info_t partition_fields(const Record& record, const slurm_conf_t& conf
                  (record.root_only_flag ? PART_FLAG_ROOT_ONLY : 0) |
                  (record.req_resv_flag ? PART_FLAG_REQ_RESV : 0) |
                  (refuses_root ? PART_FLAG_NO_ROOT : 0) |
-                 (record.exclusive_user ? PART_FLAG_EXCLUSIVE_USER : 0);
+                 (record.exclusive_user ? PART_FLAG_EXCLUSIVE_USER : 0) |
+                 (record.lln_flag ? PART_FLAG_LLN : 0);
+#if STEWARD_SLURM_SINCE(23, 11)
+    if (record.power_down_on_idle) info.flags |= PART_FLAG_PDOI;
+#endif
+#if STEWARD_SLURM_SINCE(24, 5)
+    if (record.exclusive_topo) info.flags |= PART_FLAG_EXCLUSIVE_TOPO;
+#endif
   }
   return info;
 }

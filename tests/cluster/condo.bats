@@ -154,7 +154,7 @@ YAML
   add_nodes p1
   add_user phys physics
   add_user gus
-  conf 'PartitionName=general Nodes=g1 Default=YES DefaultTime=30 MaxTime=2-0' JobSubmitPlugins=require_timelimit
+  conf 'PartitionName=general Nodes=g1 Default=YES DefaultTime=30 MaxTime=2-0' JobSubmitPlugins=steward,require_timelimit
   policy <<'YAML'
 version: 1
 owners: {physics: {groups: physics, nodes: p1, max_time: 7d}}

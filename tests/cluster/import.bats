@@ -50,9 +50,10 @@ draft_is_sound() {
   add_user gus
   conf 'PartitionName=all Nodes=ALL Default=YES MaxTime=240' 'PartitionName=astro Nodes=a[1-4] AllowGroups=astro PriorityTier=2'
   draft_is_sound
-  prints '[["astro"],null]' drafted '[.owners, .pool]'
+  prints '[["astro"],["all"]]' drafted '[.owners, .pools]'
   start_controller
-  for user in anna gus; do prints all listed $user; done
+  prints all listed gus
+  prints all,astro listed anna
   prints astro listed anna -p astro
 }
 

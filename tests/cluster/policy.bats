@@ -76,17 +76,18 @@ amend() { sed -E -i "$1" "$CLUSTER/steward.yaml"; }
 @test "steward config gives the same lines once they are included, and keeps the site's plugins" {
   conf JobSubmitPlugins=require_timelimit
   before=$(steward config)
-  contains "$before" JobSubmitPlugins=steward,require_timelimit
+  contains "$before" JobSubmitPlugins=require_timelimit,steward
   contains "$before" 'PartitionName=physics Nodes=p[1-2] AllowGroups=physics MaxTime=200:00:00'
   start
   prints "$before" steward config
-  prints chemistry,science,steward-any listed chem
+  prints chemistry,science,steward-any listed chem -t 60
+  refused 'Time limit specification required' job chem
   run -0 --separate-stderr steward check --strict
   contains "$output" 'ok: 3 owners'
 }
 
 @test "a Lua script behind Steward sees each job as routed" {
-  conf JobSubmitPlugins=lua
+  conf JobSubmitPlugins=steward,lua
   cat >"$CLUSTER/job_submit.lua" <<'LUA'
 function slurm_job_submit(job) job.comment = job.partition; return slurm.SUCCESS end
 function slurm_job_modify() return slurm.SUCCESS end

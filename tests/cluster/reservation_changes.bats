@@ -127,11 +127,6 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
   prints n8 lands ada -t 5
   reserve part Nodes=ALL PartitionName=main Flags=PART_NODES Features=MaxWeight=20 start=now+2hours
   reserve real Nodes=ALL Features=ib start=now+4hours
-  reserve none 'Nodes=n[7-8]' Features=MinWeight=60 start=now+6hours
-  reserve typo 'Nodes=n[7-8]' Features=MinWieght=60 start=now+8hours
-  wait_until logged 'error: steward: reservation typo with Features=MinWieght=60: unknown attribute'
-  logged 'error: steward: reservation none with Features=MinWeight=60: no node of its list matches, so it KEEPS ALL of n[7-8]'
-  refused 'reservation none has Features=MinWeight=60, which n[7-8] do not match' steward check
 
   scontrol update reservation=a 'Nodes=n[1-4]'
   for again in reconfigure restart_controller; do
@@ -141,6 +136,33 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
     prints 'n[7-8]' reserved part
     prints 'n[1-8]' reserved real
   done
+}
+
+@test "a list beside a term that is misspelt or matches nothing holds no node, except for maintenance" {
+  echo '{version: 1, flavors: {heavy: {match: "weight>=60"}}}' | policy
+  start
+  reserve typo Nodes=ALL Features=MinWieght=5 users=ada
+  wait_until prints '(null)' reserved typo
+  logged 'error: steward: reservation typo with Features=MinWieght=5: unknown attribute'
+  prints n8 lands ada -t 5
+  reserve none 'Nodes=n[7-8]' Features=MinWeight=60
+  reserve flavor 'Nodes=n[5-6]' Features=haevy
+  reserve cores Nodes=n4 CoreCnt=2 Features=MinWeight=60
+  reserve outage 'Nodes=n[1-2]' Features=MinWieght=5 Flags=MAINT
+  reserve missed Nodes=n3 Features=MaxWeight=5 Flags=MAINT
+  wait_until logged 'reservation missed with Features=MaxWeight=5: no node of its list matches, so it KEEPS ALL of n3'
+  logged 'reservation none with Features=MinWeight=60: no node of its list matches, so it HOLDS NO NODE'
+  refused '' as ada salloc --immediate -t 5 --reservation=typo true
+  for again in true restart_controller; do
+    $again
+    for name in typo none flavor cores; do prints '(null)' reserved $name; done
+    prints 'n[1-2]' reserved outage
+    prints 'n[4-8]' lands ada -t 5 -N5 --exclusive
+    prints '' squeue -h -t R
+  done
+  run -1 steward check
+  for name in typo none flavor cores outage missed; do contains "$output" "reservation $name has Features="; done
+  contains "$output" 'reservation none has Features=MinWeight=60, which no node of its list matched; it holds no node'
 }
 
 @test "a reservation from before Steward was loaded is not narrowed" {

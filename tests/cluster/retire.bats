@@ -147,7 +147,7 @@ lists_are_current() { wait_until has_gone_round $(($(status_line StewardListRoun
   steward check --strict
 
   echo '{version: 1, owners: {a: {groups: a, nodes: b1}}}' >draft.yaml
-  refused 'the cluster lacks partition a' steward check --policy draft.yaml
+  contains "$(steward check --policy draft.yaml)" "steward config -o $CLUSTER/steward.conf"
 }
 
 # submitted QOS: how many jobs count against its MaxSubmitJobs and GrpSubmitJobs.
@@ -238,7 +238,7 @@ YAML
 
 @test "a list that a Lua script has edited only loses partitions" {
   chem_site
-  conf JobSubmitPlugins=lua 'PartitionName=extra Nodes=g1'
+  conf JobSubmitPlugins=steward,lua 'PartitionName=extra Nodes=g1'
   cat >"$CLUSTER/job_submit.lua" <<'LUA'
 function slurm_job_submit(job)
   if job.name == "more" then job.partition = job.partition .. ",extra" end

@@ -116,7 +116,7 @@ make_policy() {
 # Bob's, on nodes that are his own or everyone's.
 make_guarantee() {
   one_in 2 || return 0
-  pick "count: 1, from: 'n[5-6]'" "cpus: 6, from: 'n[5-6]'" "gpus: 1, from: 'n[5-6]'" "count: 1, from: 'n[1-2]'"
+  pick 'count: 1, from: labb' 'cpus: 6, from: labb' 'gpus: 1, from: labb' 'count: 1, from: pool'
   POLICY+=("guarantees: {kept: {groups: labb, $REPLY}}")
 }
 

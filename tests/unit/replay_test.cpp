@@ -58,7 +58,7 @@ TEST(Replay, ADefaultIsNotGivenUnlessTheCommandLineNamesIt) {
       {"", ""}};
   const auto site = condo();
   for (const auto& [line, want] : cases) {
-    const Job job = request_behind(past(1, 1, "general", line), member_or_guest(1), {site->pool},
+    const Job job = request_behind(past(1, 1, "general", line), member_or_guest(1), site->pools,
                                    *site, no_records(), {})
                         .job;
     Names given;

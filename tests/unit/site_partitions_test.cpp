@@ -206,7 +206,7 @@ TEST_F(UnevenPool, WholeNodesAreChargedWhereTheJobFits) {
   limits() = {.too_much = {{kCpu, 11 + 1}}};
   EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "physics");
   limits() = {.too_much = {{kCpu, 12 + 1}}};
-  EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "physics,general");
+  EXPECT_EQ(asking({.min_nodes = 2, .exclusive = true}), "general");  // Physics has 16.
   limits() = {.too_much = {{kMem, 3999 + 1}}};
   EXPECT_EQ(asking({.memory_per_cpu = 1000}), "physics,general");
   EXPECT_EQ(asking({.memory_per_cpu = 1000, .exclusive = true}), "physics");
@@ -235,7 +235,7 @@ TEST_F(UnevenPool, SlurmsAnswerIsForTheRaisedJob) {
   const auto answer = [&](const ResourceRequest& resources) {
     const auto site = bind();
     const Job job{.user = &member, .uid = member.uid, .resources = resources};
-    const auto refused = slurm_would_refuse(*site, job, {site->pool}, records);
+    const auto refused = slurm_would_refuse(*site, job, site->pools, records);
     return refused ? refused->reason : "";
   };
   EXPECT_EQ(answer({}), "");
@@ -294,7 +294,7 @@ TEST_F(Condo, ADefaultTimeIsNeverAReasonToRefuse) {
 TEST_F(Condo, SideEffectsSayWhatChanges) {
   own[0].nodes = nodes->all();
   Names texts;
-  for (const SideEffect& effect : side_effects(*bind(), records, {"lua"})) {
+  for (const SideEffect& effect : side_effects(*bind(), records, {"steward", "lua"})) {
     EXPECT_FALSE(effect.affects_named_jobs) << effect.text;
     texts.push_back(effect.text);
   }

@@ -7,6 +7,7 @@
 #include "checks.hpp"
 #include "commands.hpp"
 #include "lang/filter.hpp"
+#include "plugin_order.hpp"
 #include "review/review.hpp"
 #include "review/side_effects.hpp"
 #include "slurm/client/accounts.hpp"
@@ -26,13 +27,15 @@ struct Outcome {
   Names side_effects;
   std::optional<Removal> removal;  ///< If the controller has generated partitions.
   std::string summary;
-  Names notes;
+  Names steps;                    ///< That would put a draft in force.
+  std::optional<Plugins> active;  ///< In the controller.
 };
 
 void add_from(Findings& all, const std::string& source, const Findings& more) {
   for (const std::string& line : more.errors) all.errors.push_back(text("{}: {}", source, line));
   for (const std::string& line : more.warnings)
     all.warnings.push_back(text("{}: {}", source, line));
+  all.notes.insert(all.notes.end(), more.notes.begin(), more.notes.end());
 }
 
 Findings check_partitions(const Site& site, bool expects_generated) {
@@ -64,23 +67,28 @@ bool wrapper_comes_first(const Settings& settings) {
   return false;
 }
 
-/// Files alone may be checked before steward.conf is written. It will bring the plugins and
-/// partitions.
-Findings check_configuration(const Site& site, bool is_files_only) {
+/// What is being checked.
+enum class Checked { kInForce, kFiles, kDraft };
+
+/// Files alone may be checked before steward.conf is written, and a draft will get a new one. That
+/// will bring the plugins and partitions.
+Findings check_configuration(const Site& site, Checked checked) {
   const Settings settings = configured_settings();
   const bool names_none = !has(settings.node_features_plugins, "steward") &&
                           !has(settings.job_submit_plugins, "steward") &&
                           !wrapper_comes_first(settings);
-  const bool is_to_come = is_files_only && (lacks_steward_conf() || names_none);
+  const bool is_to_come = checked == Checked::kDraft ||
+                          (checked == Checked::kFiles && (lacks_steward_conf() || names_none));
   Findings findings = missing_plugins(
       *site.policy,
       {is_to_come || has(settings.node_features_plugins, "steward"),
        is_to_come || has(settings.job_submit_plugins, "steward"),
        is_to_come ? settings.select_type == "select/cons_tres" : wrapper_comes_first(settings)});
-  if (is_to_come && !lacks_steward_conf() && !site.policy->plugins.missing({}).empty())
+  if (is_to_come && checked == Checked::kFiles && !lacks_steward_conf() &&
+      !site.policy->plugins.missing({}).empty())
     findings.warnings.emplace_back(
         "it does not include steward.conf yet, so the policy has no effect");
-  if (lacks_steward_conf() && !is_files_only)
+  if (lacks_steward_conf() && checked == Checked::kInForce)
     findings.errors.emplace_back(
         "it includes a steward.conf that does not exist; run 'steward config -o'");
   findings.add(check_partitions(site, !is_to_come));
@@ -94,7 +102,9 @@ Findings check_configuration(const Site& site, bool is_files_only) {
   return findings;
 }
 
-Findings check_controller(const Context& context, const Records& records, Outcome& outcome) {
+/// `draft` is the site as it will be with a new steward.conf. Null for the policy in force.
+Findings check_controller(const Context& context, const Site* draft, const Records& records,
+                          Outcome& outcome) {
   const Site& site = *context.site;
   Result<ControllerReport> report = ask_controller();
   if (!report) return {{report.error().message}, {}};
@@ -103,7 +113,7 @@ Findings check_controller(const Context& context, const Records& records, Outcom
     report->plugins.select = report->slurm_version == built_for_slurm() &&
                              wrapper_comes_first(configured_settings()) &&
                              exists(plugin_folder() / "select/select_cons_tres.so");
-    if (context.digest)
+    if (context.digest && draft == nullptr)
       findings.warnings.emplace_back(
           "without node_features/steward it cannot tell its policy, or whether the select wrapper "
           "is active");
@@ -112,8 +122,9 @@ Findings check_controller(const Context& context, const Records& records, Outcom
     findings.errors.push_back(text("it runs Slurm {}, but Steward was built for {}",
                                    printable(report->slurm_version), built_for_slurm()));
   }
-  findings.add(missing_plugins(*site.policy, report->plugins));
-  findings.add(check_partitions(site, true));
+  if (draft == nullptr) findings.add(missing_plugins(*site.policy, report->plugins));
+  findings.add(draft == nullptr ? check_partitions(site, true) : check_partitions(*draft, false));
+  outcome.active = report->plugins;
   const auto exists = [](const ManagedPartition& m) {
     return !m.is_adopted && m.actual != nullptr;
   };
@@ -122,16 +133,8 @@ Findings check_controller(const Context& context, const Records& records, Outcom
     if (removal) outcome.removal = *removal;
     if (!removal) findings.errors.push_back(removal.error().message);
   }
-  check_reservations(site, *context.live, findings);
+  check_reservations(site, findings);
   return findings;
-}
-
-/// `steward config` puts Steward first, so until it is listed all others count as chained.
-Names plugins_after_steward() {
-  Names plugins = configured_settings().job_submit_plugins;
-  const auto ours = std::find(plugins.begin(), plugins.end(), "steward");
-  if (ours != plugins.end()) plugins.erase(plugins.begin(), ours + 1);
-  return plugins;
 }
 
 std::string summary_of(const Context& context) {
@@ -147,34 +150,53 @@ std::string summary_of(const Context& context) {
 
 Outcome check_all(const Common& common, const CheckOptions& options, Context context) {
   const auto in_files = context.live ? configured_cluster() : context.site->cluster;
-  const GeneratedConf retired =
-      retired_among(included_partitions(context.conf_path), *context.site, *in_files);
+  const GeneratedConf generated = included_partitions(context.conf_path);
+  const GeneratedConf retired = retired_among(generated, *context.site, *in_files);
+  const Names notes = forget_directory_if_foreign(common, context);
   context.site = with_retired(context.site, retired, context.roster);
   Outcome outcome{review(*context.site, context.roster), {}, {}, summary_of(context)};
   Findings& findings = outcome.findings;
+  findings.add({.notes = notes});
   if (!context.site->findings.errors.empty()) return outcome;
   check_holders(context, findings);
   check_members(context, findings);
+
   const bool is_files_only = common.offline || !common.conf.empty();
+  const bool is_draft = !common.policy.empty();
   const auto configured =
       context.live ? with_retired(bind_site(context.site->policy, in_files, context.roster),
                                   retired, context.roster)
                    : context.site;
-  add_from(findings, "slurm.conf", check_configuration(*configured, is_files_only));
-  if (common.policy.empty()) add_from(findings, "slurm.conf", check_stale(*configured, retired));
-  // No association is needed, only the QOSs.
-  const auto records = context.live ? load_records(*context.live, "root") : configured_records();
+  const auto renewed = [&](const std::shared_ptr<const Site>& site) {
+    return is_draft ? with_retired(site, generated, context.roster) : site;
+  };
+  add_from(findings, "slurm.conf",
+           check_configuration(*renewed(configured), is_draft        ? Checked::kDraft
+                                                     : is_files_only ? Checked::kFiles
+                                                                     : Checked::kInForce));
+  if (!is_draft) add_from(findings, "slurm.conf", check_stale(*configured, retired));
+  // Mostly no association is needed, only the QOSs.
+  const auto records =
+      context.live ? load_records(*context.live, rests_on_associations(*context.site) ? "" : "root")
+                   : configured_records();
   findings.add(review_names(*context.site, *records));
+  findings.add(review_associations(*context.site, *records));
   if (context.live) {
-    add_from(findings, "controller", check_controller(context, *records, outcome));
-    check_retirement(common, context, *in_files, retired, findings, outcome.notes);
+    add_from(findings, "controller",
+             check_controller(context, is_draft ? renewed(context.site).get() : nullptr, *records,
+                              outcome));
+    check_retirement(common, context, *in_files, retired, findings, findings.notes);
   } else if (!is_files_only && !context.hidden.nodes) {
     (options.nagios ? findings.errors : findings.warnings)
         .emplace_back("the controller does not answer; only the files were checked");
   }
   check_in_force(common, context, findings);
-  for (SideEffect& effect : side_effects(*context.site, *records, plugins_after_steward()))
+  const Names plugins =
+      job_submit_order(configured_settings().job_submit_plugins, context.conf_path);
+  for (SideEffect& effect : side_effects(*context.site, *records, plugins))
     outcome.side_effects.push_back(std::move(effect.text));
+  if (is_draft && findings.errors.empty())
+    outcome.steps = steps_for_draft(context, *configured, outcome.active);
   return outcome;
 }
 
@@ -225,7 +247,7 @@ int check_for_nagios(const Common& common, const CheckOptions& options) {
   if (!context)
     return answer(has_configuration() ? kCritical : kUnknown, context.error().message, 0);
   const Outcome outcome = check_all(common, options, *context);
-  const auto& [errors, warnings] = outcome.findings;
+  const auto& [errors, warnings, notes] = outcome.findings;
   if (!errors.empty())
     return answer(kCritical, errors.front(), errors.size() + warnings.size() - 1);
   if (!warnings.empty())
@@ -239,7 +261,7 @@ Result<int> run_check(const Common& common, const CheckOptions& options) {
   const Result<Context> context = load_context(common, Source::kEither);
   const Outcome outcome =
       context ? check_all(common, options, *context) : Outcome{{{context.error().message}, {}}};
-  const auto& [errors, warnings] = outcome.findings;
+  const auto& [errors, warnings, notes] = outcome.findings;
   const std::optional<Removal>& removal = outcome.removal;
   const bool is_well = errors.empty() && (!options.strict || warnings.empty());
   if (common.style.json) {
@@ -252,13 +274,14 @@ Result<int> run_check(const Common& common, const CheckOptions& options) {
                                                  {"obstacles", removal->obstacles},
                                                  {"jobs", removal->jobs}}
                                           : Json()},
-         {"notes", outcome.notes}});
+         {"notes", notes},
+         {"steps", outcome.steps}});
     return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   for (const std::string& line : outcome.side_effects)
     print_error(
         text("side effect{}: {}", context->site->policy->audit ? ", once enforced" : "", line));
-  for (const std::string& line : outcome.notes) print_error("note: " + line);
+  for (const std::string& line : notes) print_error("note: " + line);
   if (removal && removal->has_routing_ended)
     print_error(removal->obstacles.empty()
                     ? "note: it is safe to drop the generated partitions"
@@ -266,8 +289,12 @@ Result<int> run_check(const Common& common, const CheckOptions& options) {
                           join(removal->obstacles, "; "));
   for (const std::string& line : errors) print_error("error: " + line);
   for (const std::string& line : warnings) print_error("warning: " + line);
-  if (is_well) print_line("ok: " + outcome.summary);
-  return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!is_well) return EXIT_FAILURE;
+  print_line("ok: " + outcome.summary);
+  if (!outcome.steps.empty()) print_line("To put it in force:");
+  for (std::size_t i = 0; i < outcome.steps.size(); ++i)
+    print_line(text("  {}. {}", i + 1, outcome.steps[i]));
+  return EXIT_SUCCESS;
 }
 
 }  // namespace

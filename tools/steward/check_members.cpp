@@ -46,6 +46,23 @@ std::vector<Identity> sample_of_users(const Context& context) {
 
 }  // namespace
 
+Names forget_directory_if_foreign(const Common& common, Context& context) {
+  const Policy& policy = *context.site->policy;
+  Roster& roster = context.roster;
+  Names named = policy.named(&Members::groups);
+  const Names users = policy.named(&Members::users);
+  if (common.conf.empty() || !std::ranges::includes(roster.unknown_groups, named) ||
+      !std::ranges::includes(roster.unknown_users, users) || named.size() + users.size() == 0)
+    return {};
+  roster.unknown_groups.clear();
+  roster.unknown_users.clear();
+  context.site = bind_site(context.site->policy, context.site->cluster, roster);
+  named.insert(named.end(), users.begin(), users.end());
+  return {text(
+      "this host knows none of the policy's users and groups ({}), so their names are not checked",
+      printable(join(named, ", ")))};
+}
+
 void check_members(const Context& context, Findings& findings) {
   const Names groups = groups_that_list_nobody(*context.site);
   if (groups.empty()) return;

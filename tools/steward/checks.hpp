@@ -6,9 +6,17 @@
 
 namespace steward {
 
-void check_reservations(const Site& site, const LiveCluster& live, Findings& findings);
+void check_reservations(const Site& site, Findings& findings);
 void check_in_force(const Common& common, const Context& context, Findings& findings);
 void check_members(const Context& context, Findings& findings);
+/// A host that checks another site's files, as in CI, may know none of its users and groups. They
+/// are then no longer called unknown. Gives a note that says so.
+Names forget_directory_if_foreign(const Common& common, Context& context);
+
+/// What an admin must do to put the context's policy in force. `configured` is its site by the
+/// files, and `active` has the controller's plugins if it was asked.
+Names steps_for_draft(const Context& context, const Site& configured,
+                      const std::optional<Plugins>& active);
 /// What removing the generated partitions now would end or break.
 struct Removal {
   std::vector<JobId> jobs;

@@ -5,6 +5,8 @@
 #include "commands.hpp"
 #include "generated_conf.hpp"
 #include "listings.hpp"
+#include "plugin_order.hpp"
+#include "site/open_nodes.hpp"
 
 namespace steward {
 namespace {
@@ -64,7 +66,7 @@ Result<void> see_jobs_through(const Common& common, Context context, const Gener
   for (const GeneratedPartition& partition : retired) {
     const std::optional<std::string> awaited = awaited_by(partition.name, context, listings);
     if (!awaited) continue;
-    lines.push_back(retired_line(partition, context.site->nodes()));
+    lines.push_back(retired_line(partition, *context.site->cluster));
     print_error("note: " + kept_note(partition.name, *awaited));
   }
   if (!context.live) return {};
@@ -80,7 +82,11 @@ Result<int> run_config(const Common& common, const ConfigOptions& options) {
   if (!options.plugstack) {
     const Result<Context> context = load_sound_context(common, Source::kConfiguration);
     if (!context) return failure_of(context);
-    const Settings settings = configured_settings();
+    Settings settings = configured_settings();
+    settings.job_submit_plugins =
+        job_submit_order(settings.job_submit_plugins, context->conf_path, options.output);
+    for (const std::string& line : unfollowed_owners(*context->site))
+      print_error("warning: " + line);
     if (settings.select_type != "select/cons_tres") {
       print_error(
           text("warning: SelectType is {}; the select wrapper works only with select/cons_tres",

@@ -8,8 +8,10 @@
 #include "explain_job.hpp"
 #include "explain_ticket.hpp"
 #include "lang/spec_nodes.hpp"
+#include "plugin_order.hpp"
 #include "report/explanation.hpp"
 #include "routing/route.hpp"
+#include "routing/sizes.hpp"
 
 namespace steward {
 namespace {
@@ -85,6 +87,7 @@ Json blank_answer(const Subject& subject, const Explanation& explanation) {
           {"class", nullptr},
           {"time", nullptr},
           {"qos", nullptr},
+          {"memory", nullptr},
           {"partitions", Json::array()},
           {"preemptible_in", explanation.preemptible_in},
           {"owners", Json::array()},
@@ -94,6 +97,7 @@ Json blank_answer(const Subject& subject, const Explanation& explanation) {
           {"most_nodes", nullptr},
           {"held_for_others", nullptr},
           {"free_now", nullptr},
+          {"note", or_null(note_on_other_plugins().value_or(""))},
           {"matched_rules", Json::array()},
           {"closed", Json::array()},
           {"rules", Json::array()}};
@@ -128,6 +132,8 @@ void describe_route(const Site& site, const Explanation& explanation, Json& answ
   answer["class"] = routed.job_class != nullptr ? Json(routed.job_class->name) : Json();
   answer["time"] = job.time_limit ? Json(format_time(*job.time_limit)) : Json();
   answer["qos"] = admission.edits.has(JobField::kQos) ? Json(job.qos) : Json();
+  if (routed.memory)
+    answer["memory"] = text("{}, as in {}", describe(*routed.memory), routed.pool->name);
   for (const Partition* partition : routed.partitions)
     answer["partitions"].push_back(partition->name);
   const OwnerOrder order = owners_reached(site, routed);

@@ -32,7 +32,19 @@ std::vector<Setting> settings_in(std::string_view line) {
   return settings;
 }
 
-/// Ours go first: a Lua script then sees the routed job, and helpers the node's features.
+/// Its `Nodes=`, without the nodes and NodeSets that slurm.conf no longer has.
+std::string remaining_nodes(const GeneratedPartition& partition, std::string hostlist,
+                            const Cluster& cluster) {
+  std::erase(hostlist, '"');
+  const auto found = cluster.nodes().search(hostlist);
+  const Partition* known = cluster.find_partition(partition.name);
+  Names terms = known == nullptr ? Names() : known->open_terms;
+  if (found && !found->nodes.empty())
+    terms.insert(terms.begin(), cluster.nodes().hostlist(found->nodes));
+  return join(terms);
+}
+
+/// Slurm takes the first select plugin that it finds, and asks the features plugins in turn.
 std::string ours_first(Names ours, const Names& all, std::string_view separator) {
   for (const std::string& item : all) add_once(ours, item);
   return join(ours, separator);
@@ -47,9 +59,11 @@ Names config_lines(const Site& site, const Settings& settings) {
   });
   const std::string plugin_dir =
       ours_first({plugin_folder() / "select", plugin_folder()}, folders, ":");
+  Names job_submit = settings.job_submit_plugins;
+  add_once(job_submit, std::string("steward"));
   Names lines{std::string(kGeneratedHeading), "PluginDir=" + conf_value(plugin_dir),
               "NodeFeaturesPlugins=" + ours_first({"steward"}, settings.node_features_plugins, ","),
-              "JobSubmitPlugins=" + ours_first({"steward"}, settings.job_submit_plugins, ",")};
+              "JobSubmitPlugins=" + join(job_submit)};
   const ConfLines conf(site);
   for (const ManagedPartition& managed : site.managed) {
     if (!managed.is_adopted) lines.push_back(conf.line_of(managed));
@@ -117,16 +131,12 @@ std::string kept_note(const std::string& partition, const std::string& awaited) 
 }
 
 // In a drained partition, the jobs that are already queued still start.
-std::string retired_line(const GeneratedPartition& partition, const NodeTable& nodes) {
+std::string retired_line(const GeneratedPartition& partition, const Cluster& cluster) {
   Names words{"PartitionName=" + partition.name};
   bool starts_jobs = true;
   for (auto [key, value] : partition.settings) {
     if (same_word(key, "State")) starts_jobs = same_word(value, "UP") || same_word(value, "DRAIN");
-    if (same_word(key, "Nodes")) {
-      std::erase(value, '"');
-      const auto found = nodes.search(value);
-      value = conf_value(found ? nodes.hostlist(found->nodes) : "");
-    }
+    if (same_word(key, "Nodes")) value = conf_value(remaining_nodes(partition, value, cluster));
     if (!has(Names{"state", "default", "alternate"}, lower(key)))
       words.push_back(text("{}={}", key, value));
   }

@@ -35,6 +35,6 @@ std::shared_ptr<const Site> with_retired(const std::shared_ptr<const Site>& site
 /// Tells the admin what a retired partition waits for.
 std::string kept_note(const std::string& partition, const std::string& awaited);
 /// Its line from now on: closed to new jobs, and without the nodes that are gone.
-std::string retired_line(const GeneratedPartition& partition, const NodeTable& nodes);
+std::string retired_line(const GeneratedPartition& partition, const Cluster& cluster);
 
 }  // namespace steward

@@ -28,13 +28,15 @@ Result<int> run_import(const Common& common) {
   const PolicyDraft draft = draft_policy(live->cluster, *records, plugins);
   std::string policy = write_draft(draft, live->cluster->nodes());
   if (common.style.json) {
-    const bool has_pool = draft.default_partition != nullptr && !draft.keeps_default;
+    Names pools;
+    for (const Partition* pool : draft.pools) pools.push_back(pool->name);
     print_json({{"policy", policy},
                 {"source", is_live ? "controller" : "slurm.conf"},
                 {"owners", entry_names(draft.owners)},
-                {"pool", has_pool ? Json(draft.default_partition->name) : Json()},
+                {"pool", pools.empty() ? Json() : Json(pools.front())},
                 {"classes", entry_names(draft.classes)},
-                {"not_expressed", draft.not_expressed}});
+                {"not_expressed", draft.not_expressed},
+                {"pools", pools}});
   } else {
     policy.pop_back();
     print_line(policy);

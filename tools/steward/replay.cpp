@@ -3,6 +3,7 @@
 #include "report/replay.hpp"
 
 #include "past_jobs.hpp"
+#include "plugin_order.hpp"
 
 namespace steward {
 namespace {
@@ -95,7 +96,9 @@ Result<int> run_replay(const Common& common, const PeriodOptions& options) {
   Replayer replayer(*past->context.site, *records, past->period, past->history.scope, cached_user);
   const auto read = read_past_jobs(*past, [&](const PastJob& job) { replayer.add(job); });
   if (!read) return failure_of(read);
-  const Replay replay = replayer.result();
+  Replay replay = replayer.result();
+  if (const auto note = note_on_other_plugins())
+    replay.notes.push_back(*note + "; a partition that it set counts as one that the user named");
   if (common.style.json) {
     Json answer = counts_json(replay.total);
     answer.update(Json{{"obsolete", replay.obsolete},

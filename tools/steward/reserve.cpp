@@ -2,9 +2,11 @@
 
 #include "commands.hpp"
 #include "placement/partition_search.hpp"
+#include "report/shortfalls.hpp"
 #include "reserve_request.hpp"
 #include "reserve_scontrol.hpp"
 #include "slurm/client/reservations.hpp"
+#include "slurm/update_requests.hpp"
 
 namespace steward {
 namespace {
@@ -37,6 +39,17 @@ Result<LiveUse> load_use(const Context& context, const ReserveRequest& request, 
       live.has_pending_jobs = true;
   }
   return live;
+}
+
+Names guarantees_at_stake(const Site& site, const ReserveRequest& request, const NodeUse& use,
+                          const Reserved& reserved) {
+  std::vector<ReservationState> all = use.reservations;
+  std::erase_if(all, [](const ReservationState& other) { return is_update_request(other.name); });
+  const auto known = std::ranges::find(all, reserved.name, &ReservationState::name);
+  ReservationState& ours = known != all.end() ? *known : all.emplace_back(request.wanted);
+  ours.name = reserved.name;
+  ours.nodes = reserved.nodes;
+  return shortfalls(site, std::move(all), reserved.name);
 }
 
 void report(const Common& common, const Site& site, const ReserveOptions& options,
@@ -91,6 +104,8 @@ Result<int> run_reserve(const Common& common, const ReserveOptions& options) {
                               : create_reservation(site, *command, *plan);
   }
   if (!reserved) return failure_of(reserved);
+  for (std::string& line : guarantees_at_stake(site, *request, live->use, *reserved))
+    reserved->warnings.push_back(std::move(line));
   report(common, site, options, *plan, *command, std::move(*reserved));
   return EXIT_SUCCESS;
 }

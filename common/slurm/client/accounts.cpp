@@ -58,6 +58,27 @@ class CopiedRecords : public Records {
   }
   [[nodiscard]] std::vector<Qos> all_qos() const override { return every_qos(tables_); }
 
+  [[nodiscard]] SubmitCounts submit_counts(const std::string& qos, const Job& job) const override {
+    return submit_counts_in(qos, job, tables_);
+  }
+
+  [[nodiscard]] Names accounts_of(const Job& job) const override {
+    Names accounts;
+    for (const slurmdb_assoc_rec_t* record : associations_of(job))
+      accounts.push_back(lower(view(record->acct)));
+    return sorted(std::move(accounts));
+  }
+
+  [[nodiscard]] std::vector<UserAssociation> all_associations() const override {
+    std::vector<UserAssociation> all;
+    for (const auto& [user, records] : by_user_) {
+      for (const slurmdb_assoc_rec_t* record : records)
+        all.push_back(
+            {user, std::string(view(record->partition)), association_of(*record, tables_)});
+    }
+    return all;
+  }
+
   [[nodiscard]] std::optional<Reservation> reservation(const std::string& name) const override {
     for (const ReservationInfo& reservation : live_.reservations) {
       if (reservation.name == name) return reservation.place;

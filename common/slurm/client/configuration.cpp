@@ -34,8 +34,11 @@ Result<std::filesystem::path> open_configuration(const std::string& path) {
   static std::filesystem::path opened;
   if (!opened.empty()) return opened;
   // NOLINTBEGIN(concurrency-mt-unsafe): the CLI has one thread
-  if (!path.empty()) setenv("SLURM_CONF", path.c_str(), 1);  // For scontrol too.
-  const char* named = std::getenv("SLURM_CONF");
+  const char* named = path.empty() ? std::getenv("SLURM_CONF") : path.c_str();
+  // For scontrol too. Slurm looks for included files in the folder that the name has.
+  if (named != nullptr && *named != '\0')
+    setenv("SLURM_CONF", std::filesystem::absolute(named).c_str(), 1);
+  named = std::getenv("SLURM_CONF");
   // NOLINTEND(concurrency-mt-unsafe)
   if (named != nullptr && access(named, R_OK) != 0) {  // Slurm would wait a minute for it.
     return fail("{}: {}", printable(named), std::generic_category().message(errno));

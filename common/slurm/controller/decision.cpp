@@ -2,6 +2,7 @@
 
 #include "admission/audit.hpp"
 #include "slurm/controller/job_edits.hpp"
+#include "slurm/controller/list_keeper.hpp"
 
 namespace steward {
 
@@ -63,7 +64,12 @@ bool gets_mark(const Request& request, const Admission& admission) {
 std::optional<RouteNote> note_for(const Site& site, const Request& request,
                                   const Admission& admission, unsigned restarts) {
   if (!is_routed(admission, request.job.partitions)) return std::nullopt;
-  return RouteNote{route_stamp(site, restarts), past_route_of(admission), {}};
+  std::string stamp = route_stamp(site, restarts);
+  if (admission.route.falls_back) {
+    stamp += kOnTrial;
+    ListKeeper::get().expect_trial();
+  }
+  return RouteNote{std::move(stamp), past_route_of(admission), {}};
 }
 
 }  // namespace steward

@@ -74,6 +74,10 @@ class Writer {
     if (now_.exclusive != was_.exclusive)
       request_.shared = now_.exclusive ? JOB_SHARED_NONE : NO_VAL16;
     if (was_.keeps_cores && !now_.keeps_cores) request_.core_spec = NO_VAL16;
+    if (now_.routed_memory && !now_.asks_for_memory()) {
+      request_.pn_min_memory = slurms_form(*now_.routed_memory);
+      return;
+    }
     if (now_.memory_per_node == was_.memory_per_node &&
         now_.memory_per_cpu == was_.memory_per_cpu && now_.all_memory == was_.all_memory)
       return;
@@ -198,6 +202,10 @@ class Writer {
 };
 
 }  // namespace
+
+std::uint64_t slurms_form(const DefaultMemory& memory) {
+  return memory.per_cpu != 0 ? memory.per_cpu | MEM_PER_CPU : memory.per_node;
+}
 
 void set_variable(char**& environment, std::uint32_t& size, std::string_view name,
                   const std::string& value) {

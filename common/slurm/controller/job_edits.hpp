@@ -17,4 +17,7 @@ void write_edits(const Job& asked, const Admission& admission, job_desc_msg_t& r
 
 int error_code(const Refused& refused);
 
+/// As in `pn_min_memory`.
+std::uint64_t slurms_form(const DefaultMemory& memory);
+
 }  // namespace steward

@@ -43,6 +43,14 @@ bool is_queued(const job_record_t& job) {
   return IS_JOB_PENDING((&job)) && !IS_JOB_COMPLETING((&job)) && !IS_JOB_REVOKED((&job));
 }
 
+/// It lists no pool, and the scheduler has yet to pass it over.
+bool is_on_trial(const job_record_t& job) {
+  const auto reason = job.state_reason;
+  return is_queued(job) && stamp_of(job).value_or("").ends_with(kOnTrial) &&
+         (job.priority == 0 || reason == WAIT_NO_REASON || reason == WAIT_DEPENDENCY ||
+          reason == WAIT_TIME);
+}
+
 /// Whether the job is to be cut, or to be routed again.
 bool is_due(const Site& site, const job_record_t& job) {
   const bool has_started = !IS_JOB_PENDING((&job));
@@ -51,7 +59,9 @@ bool is_due(const Site& site, const job_record_t& job) {
   const auto stamp = stamp_of(job);
   if (job.details == nullptr || (!stamp && !route_note_of(site, job))) return false;
   if (has_started) return true;
-  return site.policy->audit ? is_cut(job) : stamp != route_stamp(site, job.restart_cnt);
+  if (site.policy->audit) return is_cut(job);
+  return stamp !=
+         route_stamp(site, job.restart_cnt) + (is_on_trial(job) ? std::string{kOnTrial} : "");
 }
 
 /// The directory is asked for the user now, so that a later round has the answer.
@@ -79,6 +89,7 @@ Reroute ask_policy(const Site& site, const job_record_t& job, const Identity* us
     request.directory_problem = "the user directory has not answered";
   request.job.user = user;
   request.job.queued_in = list;
+  request.job.counted_in = split_list(view(job.partition));
   request.has_select_wrapper = Runtime::get().plugins().select;
   return reroute(site, std::move(request), past);
 }
@@ -117,6 +128,10 @@ void ListKeeper::settle(job_record_t& job) {
   job.bit_flags &= ~std::uint64_t{JOB_PART_ASSIGNED};
   if (update.is_marked && list == update.after) job.bit_flags |= JOB_PART_ASSIGNED;
   write_route_note(job.spank_job_env, job.spank_job_env_size, update.note);
+  // No update can take a memory back.
+  if (update.loses_memory && IS_JOB_PENDING((&job)) && has_routed_memory(job))
+    job.bit_flags &= ~std::uint64_t{JOB_MEM_SET};
+  note_routed_memory(job.spank_job_env, job.spank_job_env_size, update.memory);
 }
 
 void ListKeeper::settle_all() {
@@ -177,7 +192,7 @@ void ListKeeper::go_round() {
         std::exchange(has_work_left_, false) || is_new ? Scope::kAllJobs : Scope::kStartedJobs;
     if (scope == Scope::kStartedJobs && !job_clock_.may_have_changed(last_job_update)) return;
     job_clock_.checked(last_job_update);
-    due = survey(*site, scope, status.emplace());
+    due = survey(*site, has_trials_ ? Scope::kAllJobs : scope, status.emplace());
   });
   if (!is_served) {
     has_work_left_ = true;  // A backup that takes over has other jobs.
@@ -207,6 +222,7 @@ std::vector<JobId> ListKeeper::survey(const Site& site, Scope scope, ListStatus&
         !unrouted_.contains(job.job_id))
       return;
     if (!is_due(site, job)) {
+      if (is_on_trial(job)) has_work_left_ = true;
       if (IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job))) note_unseen(job, status);
       return;
     }

@@ -3,6 +3,7 @@
 // Keeps routed jobs' lists of partitions current, on a thread: it cuts a list once its job has
 // started, and routes a pending job again after a requeue or a change of policy.
 
+#include <atomic>
 #include "slurm/controller/route_notes.hpp"
 #include "slurm/controller/runtime.hpp"
 #include "slurm/status_report.hpp"
@@ -17,6 +18,8 @@ class ListKeeper {
     Names after;
     std::optional<RouteNote> note;
     bool is_marked = false;
+    std::optional<DefaultMemory> memory;  ///< What routing has given it now.
+    bool loses_memory = false;            ///< Routing had given it one, and the update has none.
   };
 
   static ListKeeper& get();
@@ -24,6 +27,8 @@ class ListKeeper {
   void start();
   /// Job write lock.
   void expect(JobId id, Update update);
+  /// From now on, new jobs are watched too, since some move to their pool if they have to wait.
+  void expect_trial() { has_trials_ = true; }
   /// Writes what the job's last update left. Job write lock.
   void settle(job_record_t& job);
 
@@ -40,6 +45,7 @@ class ListKeeper {
   void route_again(const Site& site, job_record_t& job, RouteNote note, ListStatus& status);
 
   Ticker ticker_;
+  std::atomic<bool> has_trials_ = false;
 
   std::mutex mutex_;  ///< For the next two.
   std::unordered_map<JobId, Update> updates_;

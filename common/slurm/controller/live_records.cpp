@@ -79,6 +79,21 @@ std::vector<Qos> LiveRecords::all_qos() const {
   return every_qos(live_tables());
 }
 
+SubmitCounts LiveRecords::submit_counts(const std::string& qos, const Job& job) const {
+  const AssociationLock lock;
+  return submit_counts_in(qos, job, live_tables());
+}
+
+Names LiveRecords::accounts_of(const Job& job) const {
+  Names accounts;
+  const AssociationLock lock;
+  for_each_in<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](const slurmdb_assoc_rec_t& record) {
+    if (record.user != nullptr && record.uid == job.uid)
+      accounts.push_back(lower(view(record.acct)));
+  });
+  return sorted(std::move(accounts));
+}
+
 std::optional<Reservation> LiveRecords::reservation(const std::string& name) const {
   const slurmctld_resv_t* found = find_resv_name(const_cast<char*>(name.c_str()));
   return found == nullptr ? std::nullopt

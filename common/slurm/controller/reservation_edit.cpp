@@ -20,7 +20,7 @@ class NodeFields {
         count_(static_cast<std::uint32_t>(nodes.size())),
         flags_(flags) {
     fill(bitmap_, nodes);
-    list_ = bitmap2node_name(bitmap_);
+    if (!nodes.empty()) list_ = bitmap2node_name(bitmap_);
   }
   NodeFields(const NodeFields&) = delete;
   NodeFields& operator=(const NodeFields&) = delete;
@@ -121,6 +121,30 @@ Result<void> set_nodes(slurmctld_resv_t& reservation, const NodeSet& nodes) {
   }
   queue_job_scheduler();
   return {};
+}
+
+// Slurm lets a reservation do without nodes if it has ANY_NODES and a burst buffer. It has both
+// only while Slurm looks, since its jobs could otherwise run anywhere.
+Result<void> release_nodes(slurmctld_resv_t& reservation) {
+  const std::uint64_t any_nodes = reservation.flags & RESERVE_FLAG_ANY_NODES;
+  const auto own_flags = reservation.ctld_flags;
+  const bool has_buffer = reservation.burst_buffer != nullptr;
+  if (!has_buffer) assign(reservation.burst_buffer, "0");
+  bitstr_t* cores = std::exchange(reservation.core_bitmap, nullptr);
+  job_resources_t* core_resources = std::exchange(reservation.core_resrcs, nullptr);
+  reservation.flags |= RESERVE_FLAG_ANY_NODES;
+  reservation.ctld_flags |= RESV_CTLD_FULL_NODE;
+  Result<void> released = set_nodes(reservation, {});
+  if (!has_buffer) xfree(reservation.burst_buffer);
+  reservation.flags = (reservation.flags & ~std::uint64_t{RESERVE_FLAG_ANY_NODES}) | any_nodes;
+  if (!released) {
+    std::swap(reservation.core_bitmap, cores);
+    std::swap(reservation.core_resrcs, core_resources);
+    reservation.ctld_flags = own_flags;
+  }
+  FREE_NULL_BITMAP(cores);
+  free_job_resources(&core_resources);
+  return released;
 }
 
 void set_features(slurmctld_resv_t& reservation, std::string_view features) {

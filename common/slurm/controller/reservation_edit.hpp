@@ -19,6 +19,9 @@ NodeUse live_node_use(UnixTime now);
 /// Gives a reservation of whole nodes these instead, with Slurm's own checks, state file and
 /// accounting record. One that was made by a count stays so. On a failure nothing has changed.
 Result<void> set_nodes(slurmctld_resv_t& reservation, const NodeSet& nodes);
+/// Likewise, it leaves a reservation of nodes or cores with none, which Slurm allows nobody to ask
+/// for.
+Result<void> release_nodes(slurmctld_resv_t& reservation);
 void set_features(slurmctld_resv_t& reservation, std::string_view features);
 void delete_reservation(const std::string& name);
 

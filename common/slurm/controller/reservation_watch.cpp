@@ -48,15 +48,17 @@ std::optional<Filter> unmet_filter(const Site& site, const slurmctld_resv_t& res
   return std::move(*filter);
 }
 
-/// Slurm ignores the features beside a node list.
-Result<void> narrow(const Site& site, slurmctld_resv_t& reservation) {
-  const ReservationState state = state_of(reservation, std::time(nullptr));
-  if (!state.is_listed || !uses_steward_terms(site.catalog, state.features)) return {};
+/// Those of a reservation's listed nodes that its filter matches, of which there is one at least.
+Result<NodeSet> matching_nodes(const Site& site, const ReservationState& state) {
   const auto filter = evaluate_filter(site.catalog, state.features, FilterUse::kReservation);
   if (!filter) return failure_of(filter);
-  const NodeSet matching = state.nodes & filter->nodes;
+  if (!state.nodes.intersects(filter->nodes)) return fail("no node of its list matches");
+  return state.nodes & filter->nodes;
+}
+
+Result<void> narrow(const Site& site, slurmctld_resv_t& reservation, const ReservationState& state,
+                    const NodeSet& matching) {
   if (matching == state.nodes) return {};
-  if (matching.empty()) return fail("no node of its list matches");
   if (!state.has_whole_nodes) return fail("Slurm cannot change a reservation of cores");
   return set_nodes(reservation, matching).map([&] {
     log_info(text("{}: narrowed from {} to the {} that match, {}", subject_of(reservation),
@@ -111,8 +113,18 @@ void answer_update(const Site& site, slurmctld_resv_t& request) {
                                  : text("{}{}", kUpdateRefused, stranded.error().message));
 }
 
+/// Slurm ignores the features beside a node list.
 void take_in(const Site& site, slurmctld_resv_t& reservation) {
-  const Result<void> narrowed = narrow(site, reservation);
+  const ReservationState state = state_of(reservation, std::time(nullptr));
+  if (!state.is_listed || !is_meant_as_filter(site.catalog, state.features)) return;
+  const Result<NodeSet> matching = matching_nodes(site, state);
+  // Jobs must not run into an outage, so a maintenance keeps too many nodes rather than too few.
+  if (!matching && !state.is_maintenance && release_nodes(reservation)) {
+    return log_error(text("{}: {}, so it HOLDS NO NODE; delete it, and make it again",
+                          subject_of(reservation), matching.error().message));
+  }
+  const Result<void> narrowed = matching.and_then(
+      [&](const NodeSet& nodes) { return narrow(site, reservation, state, nodes); });
   if (narrowed) return;
   log_error(text("{}: {}, so it KEEPS ALL of {}; delete it, or use steward reserve --update",
                  subject_of(reservation), narrowed.error().message,

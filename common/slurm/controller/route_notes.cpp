@@ -11,6 +11,7 @@ namespace {
 constexpr std::string_view kRouteVariable = "STEWARD_ROUTE";  ///< The stamp, a comma, and the list.
 constexpr std::string_view kNamedVariable = "STEWARD_NAMED";
 constexpr std::string_view kUncutVariable = "STEWARD_UNCUT";
+constexpr std::string_view kMemoryVariable = "STEWARD_ROUTED_MEMORY";
 constexpr std::string_view kClassVariable = "STEWARD_CLASS";  ///< Only release 0.1 wrote this.
 
 std::optional<std::string_view> variable_of(const job_record_t& job, std::string_view name) {
@@ -83,6 +84,18 @@ void write_route_note(char**& environment, std::uint32_t& size,
   write(kUncutVariable, note ? join(note->uncut) : "");
   write(kNamedVariable, note ? join(note->route.named) : "");
   write(kRouteVariable, note ? note->stamp + ',' + join(note->route.given) : "");
+}
+
+bool has_routed_memory(const job_record_t& job) {
+  return (job.bit_flags & JOB_MEM_SET) != 0 &&
+         variable_of(job, kMemoryVariable) == std::to_string(job.details->orig_pn_min_memory);
+}
+
+void note_routed_memory(char**& environment, std::uint32_t& size,
+                        const std::optional<DefaultMemory>& memory) {
+  if (size != 0 || memory)
+    set_variable(environment, size, kMemoryVariable,
+                 memory ? std::to_string(slurms_form(*memory)) : "");
 }
 
 std::vector<FieldValue> read_own_values(const job_record_t& record, const Job& job) {

@@ -18,6 +18,8 @@ struct RouteNote {
 };
 
 std::string route_stamp(const Site& site, unsigned restarts);
+/// Ends the stamp of a job that is to be routed again once it has had to wait.
+inline constexpr char kOnTrial = '?';
 /// Nothing if the job has no note. It copies nothing, so it suits a walk over all jobs.
 std::optional<std::string_view> stamp_of(const job_record_t& job);
 bool is_cut(const job_record_t& job);
@@ -31,6 +33,11 @@ RouteNote read_route_note(const job_record_t& job);
 /// Nothing removes the note, and with it any that a user has made up.
 void write_route_note(char**& environment, std::uint32_t& size,
                       const std::optional<RouteNote>& note);
+
+/// Whether the job's memory is still the one that routing gave it, and so not its user's.
+bool has_routed_memory(const job_record_t& job);
+void note_routed_memory(char**& environment, std::uint32_t& size,
+                        const std::optional<DefaultMemory>& memory);
 
 // Where rules have changed a field that they work out anew in an update, a note has the user's own
 // value, after a digest of the rules' result. It is void once anything else changes the field.

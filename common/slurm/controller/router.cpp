@@ -55,6 +55,7 @@ int route_submission(job_desc_msg_t& message, Uid submitter, char** note) {
   if (gets_mark(request, admission)) message.bitflags |= JOB_PART_ASSIGNED;
   if (message.spank_job_env_size != 0 || !admission.own_values.empty())
     write_own_values(message.spank_job_env, message.spank_job_env_size, admission);
+  note_routed_memory(message.spank_job_env, message.spank_job_env_size, admission.route.memory);
   write_route_note(message.spank_job_env, message.spank_job_env_size,
                    note_for(*site, request, admission, 0));
   if (!admission.warnings.empty() && note != nullptr) assign(*note, join(admission.warnings, "\n"));

@@ -13,14 +13,20 @@ extern "C" {
 #undef operator
 // clang-format on
 
-// slurmd and the clients load some of the plugins too. They lack these, so the loader must not
-// insist on them. Functions are bound lazily, and need no such mark.
+// slurmd, the clients and any program that links libslurm load some of the plugins too. They lack
+// these, so the loader must not insist on them. A function that is only called is bound lazily, and
+// needs no such mark.
 #pragma weak acct_db_conn
 #pragma weak accounting_enforce
 #pragma weak active_feature_list
+#pragma weak assoc_mgr_assoc_list
+#pragma weak assoc_mgr_qos_list
+#pragma weak assoc_mgr_root_assoc
+#pragma weak assoc_mgr_tres_name_array
 #pragma weak avail_feature_list
 #pragma weak config_list
 #pragma weak default_part_loc
+#pragma weak g_tres_count
 #pragma weak idle_node_bitmap
 #pragma weak job_list
 #pragma weak last_job_update
@@ -34,6 +40,7 @@ extern "C" {
 #pragma weak slurm_conf
 #pragma weak slurmctld_config
 #pragma weak up_node_bitmap
+#pragma weak xfree_ptr
 
 // The running controller's own state. Each function names the locks that its caller holds.
 

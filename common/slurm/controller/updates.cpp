@@ -83,6 +83,14 @@ struct Update {
     before.partitions = named_partitions(site, record);
     before.submitter = submitter;
     before.may_replace_qos = message.qos == nullptr;
+    before.counted_in = split_list(view(record.partition));
+    // Routing chooses such a memory anew, for the job as it will be.
+    is_memory_routed =
+        IS_JOB_PENDING((&record)) && changes_placement(message) && has_routed_memory(record);
+    if (is_memory_routed) {
+      before.resources.memory_per_node = before.resources.memory_per_cpu = 0;
+      before.resources.all_memory = false;
+    }
     if (record.het_job_id != 0) before.other_components = &others;
     request.job = before;
     request.is_pending = IS_JOB_PENDING((&record));
@@ -109,6 +117,7 @@ struct Update {
   std::vector<FieldValue> noted;
   Request request{.job = {}, .before = &before, .records = &records};
   Directory::Found user;
+  bool is_memory_routed = false;
   bool is_hold = false;  ///< Or a release.
 };
 
@@ -168,7 +177,8 @@ std::optional<Refused> edit(const Site& site, job_desc_msg_t& message, job_recor
     ListKeeper::get().expect(
         record.job_id,
         {sorted(request.placed), sorted(split_list(message.partition)),
-         note_for(site, request, admission, record.restart_cnt), gets_mark(request, admission)});
+         note_for(site, request, admission, record.restart_cnt), gets_mark(request, admission),
+         admission.route.memory, update.is_memory_routed && message.pn_min_memory == NO_VAL64});
   }
   return std::nullopt;
 }
