@@ -5,6 +5,9 @@
 namespace steward {
 namespace {
 
+/// A partition for no longer than this is for debugging, unless the default one is as short.
+constexpr Minutes kLongestDebug = std::chrono::hours(4);
+
 Names users_among(const std::vector<const UserAssociation*>& associations) {
   Names users;
   for (const UserAssociation* one : associations) users.push_back(one->user);
@@ -18,9 +21,9 @@ Tres largest_in(const Partition& partition) {
   return largest;
 }
 
-/// More memory on a node, or a GRES of another kind or type.
+/// Half as much memory again on a node, or a GRES of another kind or type.
 bool adds_to(const Tres& known, const Tres& more) {
-  bool adds = more[kMem] > known[kMem];
+  bool adds = 2 * more[kMem] >= 3 * known[kMem];
   more.for_each(
       [&](Resource resource, std::uint64_t /*count*/) { adds = adds || known[resource] == 0; });
   return adds;
@@ -61,11 +64,13 @@ Names Roles::accounts_by_association(const Partition& partition) const {
   return is_everyones ? Names() : accounts;
 }
 
-/// The default partition lies over its nodes, and denies the accounts that it is for.
+/// A partition for everyone else lies over its nodes, and denies the accounts that it is for.
 bool Roles::is_shunned(const Partition& partition) const {
-  return !partition.accounts.empty() && default_ != nullptr &&
-         partition.nodes.intersects(default_->nodes) &&
-         std::ranges::includes(default_->denied_accounts, partition.accounts);
+  return !partition.accounts.empty() &&
+         std::ranges::any_of(cluster_.partitions(), [&](const Partition& other) {
+           return std::ranges::includes(other.denied_accounts, partition.accounts) &&
+                  !other.nodes.empty() && partition.nodes.includes(other.nodes);
+         });
 }
 
 Roles::Preemption Roles::preemption_in(const Partition& partition) const {
@@ -105,15 +110,17 @@ std::vector<const Partition*> Roles::pools(const NodeSet& owned) const {
   for (const Partition& partition : cluster_.partitions()) {
     if (!partition.is_default && !partition.is_hidden && partition.takes_jobs &&
         partition.starts_jobs && !partition.is_root_only && !partition.needs_reservation &&
-        !partition.nodes.intersects(owned) && !is_closed(partition) &&
-        preemption_in(partition).mode == PreemptMode::kOff)
+        !partition.nodes.intersects(owned) &&
+        (partition.max_time > kLongestDebug || partition.max_time >= default_->max_time) &&
+        !is_closed(partition) && preemption_in(partition).mode == PreemptMode::kOff)
       candidates.push_back(&partition);
   }
-  // A job takes the first that suits it, so the scarcest come last. Of two alike, the longer
+  // A job takes the first that suits it, so the scarcest come last. Of two alike, the larger
   // stands.
   std::ranges::stable_sort(candidates, {}, [](const Partition* partition) {
     const Tres largest = largest_in(*partition);
-    return std::tuple(largest[kGpu] != 0, largest[kMem], -partition->max_time);
+    return std::tuple(largest[kGpu] != 0, largest[kMem], ~partition->node_count,
+                      -partition->max_time);
   });
   std::vector<const Partition*> pools{default_};
   Tres known = largest_in(*default_);

@@ -141,7 +141,7 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
 @test "a list beside a term that is misspelt or matches nothing holds no node, except for maintenance" {
   echo '{version: 1, flavors: {heavy: {match: "weight>=60"}}}' | policy
   start
-  reserve typo Nodes=ALL Features=MinWieght=5 users=ada
+  reserve typo Nodes=ALL Features=MinWieght=5
   wait_until prints '(null)' reserved typo
   logged 'error: steward: reservation typo with Features=MinWieght=5: unknown attribute'
   prints n8 lands ada -t 5
@@ -152,7 +152,7 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
   reserve missed Nodes=n3 Features=MaxWeight=5 Flags=MAINT
   wait_until logged 'reservation missed with Features=MaxWeight=5: no node of its list matches, so it KEEPS ALL of n3'
   logged 'reservation none with Features=MinWeight=60: no node of its list matches, so it HOLDS NO NODE'
-  refused '' as ada salloc --immediate -t 5 --reservation=typo true
+  refused '' salloc --immediate -t 5 --reservation=typo true
   for again in true restart_controller; do
     $again
     for name in typo none flavor cores; do prints '(null)' reserved $name; done

@@ -55,18 +55,18 @@ fate_on() {
   FATE[3]=$(grep -oP 'mem=\K[0-9.]+[MG]' <<<"${FATE[3]}" | numfmt --from=iec --to-unit=1Mi) || FATE[3]=0
 }
 
+is_for_members() { grep -qE "^PartitionName=$1 .*Allow(Groups|Accounts)=" "${FOLDER[stock]}/slurm.conf"; }
+
 # With a partition's name, or with nothing.
 compare_fates() {
-  local stock own=laba
+  local stock
   fate_on stock "$@" || return 0
   stock=("${FATE[@]}")
-  [[ $JOB_USER != bob ]] || own=labb
-  [[ $JOB_USER != gus ]] || own=''
   if ! fate_on ours "$@"; then
     differs draft "$* starts on stock, as ${stock[*]}; with Steward: ${FATE[*]}"
   elif [[ ${FATE[*]} == "${stock[*]}" ]]; then
     count kept
-  elif (($# == 0)) && [[ ${FATE[0]} == "$own" && ${FATE[1]} == "${stock[1]}" ]] &&
+  elif (($# == 0)) && is_for_members "${FATE[0]}" && [[ ${FATE[1]} == "${stock[1]}" ]] &&
     ((FATE[2] <= stock[2] && FATE[3] >= stock[3])); then
     count gained
     explain

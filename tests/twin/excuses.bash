@@ -37,6 +37,11 @@ is_announced() {
     is_refusal_announced "$1"
     return
   fi
+  # For a member of the lab below, the parent's name stands for the partition of its affiliates.
+  if [[ $2 == 'does not start' && $1 == laba && $OPEN == laba-affiliates* ]]; then
+    announced '^the nodes of laba are open to the members of the owners below$'
+    return
+  fi
   local is_cut=0 gets_qos=0
   if ((MOST[time] != 0)) && [[ $TIME == "$(printf '%d:%02d:00' $((MOST[time] / 60)) $((MOST[time] % 60)))" ]]; then
     ! announced "^rule time may change the time of jobs with time > ${MOST[time]}m$" || is_cut=1

@@ -60,6 +60,45 @@ TEST(Import, LeavesOutWhatTheCheckWouldRefuse) {
   EXPECT_THAT(draft.not_expressed, Contains(HasSubstr("spare is no class")));
 }
 
+TEST(Import, PoolsAreThePublicPartitionsWithSomethingThatTheDefaultLacks) {
+  const auto table = table_of({{"c[1-4]"}, {"g[1-2]", 1, 8000, 4, 2}, {"m1", 1, 64000}});
+  std::vector<Partition> partitions;
+  for (const auto& [name, hosts] : {std::pair("gpu-debug", "g[1-2]"),
+                                    {"gpu", "g1"},
+                                    {"main", "c[1-3]"},
+                                    {"other", "c4"},
+                                    {"bigmem", "m1"},
+                                    {"lab", "c3"}}) {
+    partitions.push_back(partition_on(*table, name, hosts));
+    partitions.back().groups = {"everyone"};
+  }
+  partitions[0].max_time = Minutes(30);
+  partitions[2].is_default = true;
+  partitions[5].groups = {"lab"};
+  const auto cluster = std::make_shared<const Cluster>(table, partitions);
+  const PolicyDraft draft = draft_policy(cluster, no_records(), {});
+  EXPECT_THAT(names_in(draft.owners), ElementsAre("lab"));
+  EXPECT_THAT(write_draft(draft, *table), HasSubstr("\npools: [main, bigmem, gpu]\n"));
+}
+
+TEST(Import, AnAccountThatTheOthersDenyIsTheGuests) {
+  const auto table = table_of({{"n[1-9]"}});
+  std::vector partitions{partition_on(*table, "long", "n[1-8]"),
+                         partition_on(*table, "killable", "n[1-9]")};
+  partitions[0].denied_accounts = partitions[1].accounts = {"guests"};
+  for (Partition& partition : partitions) {
+    partition.is_default = true;
+    const auto cluster = std::make_shared<const Cluster>(
+        table, partitions, false,
+        ClusterSettings{.preemption = ClusterSettings::Preemption::kByQos,
+                        .preempt_mode = PreemptMode::kRequeue});
+    const PolicyDraft draft = draft_policy(cluster, no_records(), {});
+    EXPECT_TRUE(draft.owners.empty());
+    EXPECT_THAT(names_in(draft.classes), ElementsAre("killable"));
+    partition.is_default = false;
+  }
+}
+
 TEST(Import, AnyNameGivesAPolicyThatLoads) {
   const auto cluster = cluster_of({{"null", "n1", {"a\nb: c"}},
                                    {"it's", "n2", {"\xff{}"}},

@@ -35,7 +35,7 @@ void add_from(Findings& all, const std::string& source, const Findings& more) {
   for (const std::string& line : more.errors) all.errors.push_back(text("{}: {}", source, line));
   for (const std::string& line : more.warnings)
     all.warnings.push_back(text("{}: {}", source, line));
-  all.notes.insert(all.notes.end(), more.notes.begin(), more.notes.end());
+  for (const std::string& line : more.notes) add_once(all.notes, line);
 }
 
 Findings check_partitions(const Site& site, bool expects_generated) {
@@ -51,8 +51,13 @@ Findings check_partitions(const Site& site, bool expects_generated) {
   for (const Partition& partition : site.cluster->partitions()) unreachable -= partition.nodes;
   if (!unreachable.empty() && site.shared != nullptr) unreachable -= site.shared->wanted.nodes;
   if (!unreachable.empty()) {
-    findings.warnings.push_back(text("{}: no owner and no partition, so no job runs there",
-                                     printable(site.nodes().hostlist(unreachable))));
+    // Where the policy only adopts partitions, the site has left those nodes out itself.
+    const bool is_sites_affair =
+        std::all_of(site.managed.begin(), site.managed.end(),
+                    [](const ManagedPartition& m) { return m.is_adopted; });
+    (is_sites_affair ? findings.notes : findings.warnings)
+        .push_back(text("{}: no owner and no partition, so no job runs there",
+                        printable(site.nodes().hostlist(unreachable))));
   }
   return findings;
 }
