@@ -16,9 +16,6 @@ classes:
   # Only for those who ask: sbatch -p scavenge. Any other job takes the nodes back.
   scavenge: {max_time: 3d, runs_on: any, preempt: requeue, grace: 5m}
 
-partition_options: # The pool has billing weights and the labs have none, so the policy decides.
-  "*": {TRESBillingWeights: "CPU=1,Mem=0.25G"}
-
 expect:
   - {groups: [astro], time: 1h, owners: [astro, bio, vision]}
   - {groups: [astro], time: 7d, owners: [astro]}

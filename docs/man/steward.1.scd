@@ -19,7 +19,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	takes filter terms as arguments (*MinWeight=40*, *owner=physics*, a flavor
 	or a feature), *NodeCnt=all* and *NodeSpec=*. With *Nodes=*, the filter
 	applies to that list. Without *PartitionName=*, it tries the default
-	partition first, and then the others.
+	partition first, and then the others. It warns if the reservation takes an
+	owner's nodes or leaves a guarantee short.
 
 	*--update* gives the reservation that *ReservationName=* names a new
 	filter, and picks its nodes again. It takes terms, *NodeCnt=*, *Nodes=*
@@ -30,7 +31,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	the line for plugstack.conf. *-o* replaces a file in one step. It keeps a
 	partition that the policy no longer needs, drained, until the controller
 	says that no job lists it. It also names the jobs that a reconfigure would
-	end. Otherwise it needs no controller.
+	end. Otherwise it needs no controller. Steward goes last among the
+	job_submit plugins, unless slurm.conf or steward.conf has it elsewhere.
 
 *check* [*--strict*] [*--nagios*] [*--terms*]
 	Validates the policy, runs its expectations, and compares it with
@@ -40,7 +42,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 
 	It also names the policy's side effects, the pending jobs that no longer
 	route, and the jobs that list a partition which is to go. With *-f*, it
-	works before steward.conf exists. *--nagios* prints one line, and exits with 0 if all is
+	works before steward.conf exists. With *--policy*, it passes a valid draft and
+	prints the steps that put it in force. *--nagios* prints one line, and exits with 0 if all is
 	well, 1 on a warning, 2 on an error or if the controller does not answer,
 	and 3 if it cannot read slurm.conf.
 
@@ -52,7 +55,7 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 *explain* [_job options_] [_script_]
 	Shows where such a job may run and in what order, which rules match, and
 	which partitions are closed to it. A refusal is an answer, so the exit
-	status is 0.
+	status is 0. It does not run other job_submit plugins, such as Lua.
 
 	The job is *--user*'s, or that of someone in *--groups* (or *--group*).
 	It takes every option of *sbatch*(1), such as *--time* or *--prefer*, and reads

@@ -38,6 +38,10 @@ Times are Slurm's (*4:00:00*, *2-0*, *UNLIMITED*) or have a unit (*30m*, *100h*,
 	partition below all others, whose jobs owners may preempt after *grace*.
 	Its *partition* adopts one that exists.
 
+*pools*
+	The public partitions that routed jobs may use. A job gets the first that
+	admits it and has nodes to suit it. By default, it is the default partition.
+
 *default_time*
 	The limit of a job that names neither a time, a class nor a partition.
 
