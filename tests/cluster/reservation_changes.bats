@@ -143,25 +143,25 @@ scontrol_names() { scontrol show hostnames "$1" | paste -sd,; }
   start
   reserve typo Nodes=ALL Features=MinWieght=5
   wait_until prints '(null)' reserved typo
-  logged 'error: steward: reservation typo with Features=MinWieght=5: unknown attribute'
+  logged 'error: steward: reservation typo with Features=MinWieght=5 HOLDS NO NODE, so delete it and make it again: unknown attribute'
   prints n8 lands ada -t 5
   reserve none 'Nodes=n[7-8]' Features=MinWeight=60
   reserve flavor 'Nodes=n[5-6]' Features=haevy
-  reserve cores Nodes=n4 CoreCnt=2 Features=MinWeight=60
+  refused '' reserve cores Nodes=n4 CoreCnt=2 Features=MinWieght=5 # For cores, Slurm reads the features itself.
   reserve outage 'Nodes=n[1-2]' Features=MinWieght=5 Flags=MAINT
   reserve missed Nodes=n3 Features=MaxWeight=5 Flags=MAINT
-  wait_until logged 'reservation missed with Features=MaxWeight=5: no node of its list matches, so it KEEPS ALL of n3'
-  logged 'reservation none with Features=MinWeight=60: no node of its list matches, so it HOLDS NO NODE'
+  wait_until logged 'reservation missed with Features=MaxWeight=5 KEEPS ALL of n3'
+  logged 'reservation none with Features=MinWeight=60 HOLDS NO NODE, so delete it and make it again: no node of its list matches'
   refused '' salloc --immediate -t 5 --reservation=typo true
   for again in true restart_controller; do
     $again
-    for name in typo none flavor cores; do prints '(null)' reserved $name; done
+    for name in typo none flavor; do prints '(null)' reserved $name; done
     prints 'n[1-2]' reserved outage
     prints 'n[4-8]' lands ada -t 5 -N5 --exclusive
     prints '' squeue -h -t R
   done
   run -1 steward check
-  for name in typo none flavor cores outage missed; do contains "$output" "reservation $name has Features="; done
+  for name in typo none flavor outage missed; do contains "$output" "reservation $name has Features="; done
   contains "$output" 'reservation none has Features=MinWeight=60, which no node of its list matched; it holds no node'
 }
 

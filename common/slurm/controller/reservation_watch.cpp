@@ -120,15 +120,15 @@ void take_in(const Site& site, slurmctld_resv_t& reservation) {
   const Result<NodeSet> matching = matching_nodes(site, state);
   // Jobs must not run into an outage, so a maintenance keeps too many nodes rather than too few.
   if (!matching && !state.is_maintenance && release_nodes(reservation)) {
-    return log_error(text("{}: {}, so it HOLDS NO NODE; delete it, and make it again",
+    return log_error(text("{} HOLDS NO NODE, so delete it and make it again: {}",
                           subject_of(reservation), matching.error().message));
   }
   const Result<void> narrowed = matching.and_then(
       [&](const NodeSet& nodes) { return narrow(site, reservation, state, nodes); });
   if (narrowed) return;
-  log_error(text("{}: {}, so it KEEPS ALL of {}; delete it, or use steward reserve --update",
-                 subject_of(reservation), narrowed.error().message,
-                 printable(view(reservation.node_list))));
+  log_error(text("{} KEEPS ALL of {}, so delete it or use steward reserve --update: {}",
+                 subject_of(reservation), printable(view(reservation.node_list)),
+                 narrowed.error().message));
 }
 
 }  // namespace
