@@ -65,6 +65,17 @@ site_has() { sed -i -e "1i $1" -e /^JobSubmitPlugins/Id "$SLURM_CONF"; }
   contains "$output" "note: this host knows none of the policy's users and groups (elsewhere)"
 }
 
+@test "accounts that Slurm does not enforce fail the check only where the policy relies on them" {
+  add_nodes c1,l1,m1
+  conf 'PartitionName=general Nodes=c1 Default=YES' 'PartitionName=lab Nodes=l1 AllowAccounts=lab'
+  steward import --offline >draft.yaml
+  contains "$(steward check --strict --offline --policy draft.yaml 2>&1)" 'note: an adopted partition names accounts'
+  for owners in 'lab: {partition: lab, accounts: lab}' 'lab: {partition: lab, parent: top}, top: {groups: lab, nodes: m1}'; do
+    echo "{version: 1, owners: {$owners}}" >draft.yaml
+    refused 'the policy names accounts, but without' steward check --offline --policy draft.yaml
+  done
+}
+
 @test "a reservation that leaves a guarantee short is warned of, and a shard counts as a GPU" {
   add_nodes 'c[1-2]'
   add_nodes g1 Gres=gpu:1,shard:4

@@ -38,6 +38,24 @@ void add_from(Findings& all, const std::string& source, const Findings& more) {
   for (const std::string& line : more.notes) add_once(all.notes, line);
 }
 
+/// Where only an adopted partition names an account, the policy opens nothing that was closed.
+Findings unenforced_accounts(const Site& site) {
+  const auto names_one = [](const Owner& owner) { return !owner.entry->members.accounts.empty(); };
+  const auto is_given_one = [](const ManagedPartition& managed) {
+    return !managed.is_adopted && !managed.wanted.accounts.empty();
+  };
+  const bool is_ours = site.policy->holders.members.names_any(kByAccount) ||
+                       std::ranges::any_of(site.owners, names_one) ||
+                       std::any_of(site.managed.begin(), site.managed.end(), is_given_one);
+  Findings findings;
+  if (is_ours || site.members.names_any(kByAccount))
+    (is_ours ? findings.errors : findings.notes)
+        .push_back(text("{} names accounts, but without AccountingStorageEnforce=associations "
+                        "anyone can claim any account",
+                        is_ours ? "the policy" : "an adopted partition"));
+  return findings;
+}
+
 Findings check_partitions(const Site& site, bool expects_generated) {
   Findings findings = partition_drift(site);
   if (const auto missing = expects_generated ? missing_partitions(site) : std::nullopt)
@@ -97,12 +115,7 @@ Findings check_configuration(const Site& site, Checked checked) {
     findings.errors.emplace_back(
         "it includes a steward.conf that does not exist; run 'steward config -o'");
   findings.add(check_partitions(site, !is_to_come));
-  if ((site.members.names_any(kByAccount) || site.policy->holders.members.names_any(kByAccount)) &&
-      !settings.enforces_accounts) {
-    findings.errors.emplace_back(
-        "the policy names accounts, but without AccountingStorageEnforce=associations anyone can "
-        "claim any account");
-  }
+  if (!settings.enforces_accounts) findings.add(unenforced_accounts(site));
   findings.add(unenforced_gates(site));
   return findings;
 }
