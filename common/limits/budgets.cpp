@@ -118,12 +118,45 @@ std::optional<Gates::Excess> Gates::excess(const Partition& partition, const Par
                         partition.name, *words)},
                   denies};
   }
-  // Slurm ends a running job when such a budget is spent.
   words = first_excess(minutes, partitions.beyond_budget, " in minutes");
   if (!words) return of_counts;
   return Excess{{&partition, "budget",
                  text("partition {} has qos {}, whose budget has room for {}", partition.name,
                       partition.qos, *words)}};
+}
+
+bool Gates::has_deadly_budget(const Partition& partition) const {
+  return !site_.cluster->settings().enforces_safely && !partition.qos.empty() &&
+         !records_.qos(partition.qos).value_or(Qos()).beyond_budget.empty();
+}
+
+std::optional<Closed> Gates::by_deadly_budget(const Partition& partition,
+                                              std::optional<Minutes> time) const {
+  Tres each_minute;
+  for (const Partition& spender : site_.cluster->partitions()) {
+    if (spender.qos != partition.qos) continue;
+    Tres all;
+    for (const KindCount& each : spender.kinds) all += each.kind->capacity * each.count;
+    all[kNode] = all[kWall] = all[kCpu];  // Each CPU may have a job of its own.
+    const std::uint64_t billing = billing_of(all, weights_of(spender), {});
+    all[kBilling] = billing;
+    each_minute += all;
+  }
+  // Nothing tells when a job that has had to wait will start.
+  bool lasts = job_.queued_in.empty();
+  records_.qos(partition.qos)
+      .value_or(Qos())
+      .beyond_budget.for_each([&](Resource resource, std::uint64_t beyond) {
+        lasts = lasts && (each_minute[resource] == 0 ||
+                          std::cmp_greater(beyond / each_minute[resource],
+                                           time.value_or(partition.max_time).count()));
+      });
+  if (lasts) return std::nullopt;
+  return Closed{&partition, "budget",
+                text("partition {} has qos {}, whose budget could run out while the job runs; "
+                     "Slurm would then end it, "
+                     "since AccountingStorageEnforce lacks safe",
+                     partition.name, partition.qos)};
 }
 
 Minutes Gates::usual_time(const Partition& partition) const {

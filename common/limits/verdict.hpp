@@ -26,7 +26,8 @@ struct Routed {
   Names warnings;
   const Partition* pool = nullptr;           ///< The one that takes the job, and so sets its size.
   std::optional<DefaultMemory> memory = {};  ///< For a job that asked for none.
-  /// The pool can share no list with these partitions. The job is to move there if it has to wait.
+  /// The job is to be routed again if it has to wait: its list cannot hold the pool, or has a
+  /// partition whose budget is only sure for now.
   bool falls_back = false;
 };
 

@@ -17,6 +17,7 @@ struct ClusterSettings {
   bool enforces_associations = false;
   bool enforces_qos = false;
   bool enforces_limits = false;
+  bool enforces_safely = false;        ///< With `safe`, a budget that runs out ends no running job.
   bool counts_memory = true;           ///< Memory is a consumable resource.
   bool has_one_task_per_core = false;  ///< CR_ONE_TASK_PER_CORE
   bool bills_largest = false;          ///< PriorityFlags=MAX_TRES

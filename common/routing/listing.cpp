@@ -78,6 +78,11 @@ std::vector<Closed> keep_within_limits(const Gates& gates, std::optional<Minutes
             partition, "budget",
             text("partition {} is too dear: {}", partition->name, excess->closed.reason)};
     }
+    if (!excess && pool_stays && partition->qos != pool->qos && !has(named, partition) &&
+        gates.has_deadly_budget(*partition)) {
+      if (auto closed = gates.by_deadly_budget(*partition, time)) excess = {std::move(*closed)};
+      routed.falls_back = routed.falls_back || !excess;
+    }
     if (!excess || has(named, partition) || (partition == pool && pool_stays)) {
       kept.push_back(partition);
       continue;

@@ -211,6 +211,7 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   settings.enforces_associations =
       (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_ASSOCS) != 0;
   settings.enforces_qos = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_QOS) != 0;
+  settings.enforces_safely = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_SAFE) != 0;
   settings.enforces_limits = (conf.accounting_storage_enforce & ACCOUNTING_ENFORCE_LIMITS) != 0;
   settings.bills_largest = (conf.priority_flags & PRIORITY_FLAGS_MAX_TRES) != 0;
   settings.counts_memory = is_memory_counted(conf);

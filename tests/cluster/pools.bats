@@ -84,7 +84,7 @@ closed() { steward explain --json --user "$@" | jq -r '.closed[] | select(.gate 
   start_accounting
   conf AccountingStorageEnforce=associations,qos,limits PreemptType=preempt/qos PreemptMode=CANCEL \
     'PartitionName=general Nodes=c1 Default=YES MaxTime=2-0 DefaultTime=60' \
-    'PartitionName=lab Nodes=l1 AllowAccounts=lab QOS=cap' 'PartitionName=tied Nodes=l2' \
+    'PartitionName=lab Nodes=l1 AllowAccounts=lab QOS=cap PriorityTier=2' 'PartitionName=tied Nodes=l2' \
     'PartitionName=spare Nodes=l[1-3] AllowAccounts=visit'
   db add qos cap MaxSubmitJobsPerUser=2 Flags=DenyOnLimit
   db add qos low
@@ -112,10 +112,15 @@ closed() { steward explain --json --user "$@" | jq -r '.closed[] | select(.gate 
     db modify qos cap set "${@:2}"
     wait_until eval "closed ada -c2 | grep -F '$1'"
     prints general listed ada -c2
-    prints general,lab listed ada
+    prints '' closed ada -t 5
   }
   holds 'allow cpu=100 in minutes, not 120' GrpTRESMins=cpu=100
   holds 'allow billing=100 in minutes, not 120' GrpTRESMins=cpu=-1,billing=100
+  # Others could spend this budget within the hour, and Slurm would then end the job.
+  holds 'could run out while the job runs' GrpTRESMins=billing=200
+  prints l1 lands ada -t 5
+  wait_until prints general partitions_of "$(job ada -t 5 --hold)"
+  end_all
   holds 'allow cpu=1 on a node, not 2' GrpTRESMins=billing=-1 MaxTRESPerNode=cpu=1
 
   refused 'not 120:00:00; add --account=lab or lower --time' job gus -t 5-0

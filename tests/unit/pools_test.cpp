@@ -192,6 +192,23 @@ TEST_F(Pools, APartitionThatWouldEnlargeTheJobIsLeftOff) {
   EXPECT_EQ(routed(hungry), "general lab:more_cpus");
 }
 
+TEST_F(Pools, WithoutSafeABudgetMustOutlastTheJobWhateverOthersSpend) {
+  lab.qos = "cap";
+  const auto site = bind();
+  std::uint64_t cpus = 0;
+  for (const KindCount& each : site->cluster->find_partition("lab")->kinds)
+    cpus += each.count * each.kind->capacity[kCpu];
+  for (const Resource resource : {kCpu, kBilling, kWall}) {
+    records.lab_qos.beyond_budget = {{resource, 61 * cpus}};
+    EXPECT_EQ(routed(), "lab,general?");
+    EXPECT_EQ(routed({.queued_in = {"lab", "general"}}), "general lab:budget");
+    EXPECT_EQ(routed({.time_limit = Minutes(61)}), "general lab:budget");
+    EXPECT_EQ(routed({.time_limit = Minutes(3000), .partitions = {"lab"}}), "lab");
+  }
+  general.qos = "cap";
+  EXPECT_EQ(routed({.time_limit = Minutes(61)}), "lab,general");
+}
+
 TEST_F(Pools, APartitionWhoseQosWouldRefuseTheJobIsLeftOff) {
   lab.qos = "cap";
   records.lab_counts.of_user = {2, 1};
@@ -203,6 +220,7 @@ TEST_F(Pools, APartitionWhoseQosWouldRefuseTheJobIsLeftOff) {
   EXPECT_EQ(routed({.time_limit = Minutes(3000)}), "lab general:max_time gpu:max_time");
   records.lab_counts = {};
 
+  settings.enforces_safely = true;
   const Job six{.resources = {.cpus_per_task = 6}};
   for (Tres* limit : {&records.lab_qos.limits.too_long, &records.lab_qos.beyond_budget}) {
     *limit = {{kCpu, 360 + 1}};

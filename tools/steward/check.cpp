@@ -33,8 +33,10 @@ struct Outcome {
 
 void add_from(Findings& all, const std::string& source, const Findings& more) {
   for (const std::string& line : more.errors) all.errors.push_back(text("{}: {}", source, line));
-  for (const std::string& line : more.warnings)
-    all.warnings.push_back(text("{}: {}", source, line));
+  for (const std::string& line : more.warnings) {
+    if (!has(all.warnings, "slurm.conf: " + line))
+      all.warnings.push_back(text("{}: {}", source, line));
+  }
   for (const std::string& line : more.notes) add_once(all.notes, line);
 }
 

@@ -43,12 +43,13 @@ bool is_queued(const job_record_t& job) {
   return IS_JOB_PENDING((&job)) && !IS_JOB_COMPLETING((&job)) && !IS_JOB_REVOKED((&job));
 }
 
-/// It lists no pool, and the scheduler has yet to pass it over.
+/// The scheduler has yet to pass it over. A job with a list is on trial for a budget, which may not
+/// last until a later start.
 bool is_on_trial(const job_record_t& job) {
   const auto reason = job.state_reason;
+  const bool is_for_later = job.priority == 0 || reason == WAIT_DEPENDENCY || reason == WAIT_TIME;
   return is_queued(job) && stamp_of(job).value_or("").ends_with(kOnTrial) &&
-         (job.priority == 0 || reason == WAIT_NO_REASON || reason == WAIT_DEPENDENCY ||
-          reason == WAIT_TIME);
+         (is_for_later ? job.part_ptr_list == nullptr : reason == WAIT_NO_REASON);
 }
 
 /// Whether the job is to be cut, or to be routed again.
