@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A site's first policy and its edits: the order of plugins, the check of a draft, and a simulated week.
+# A site's first policy and its edits: the order of plugins, the check of a draft, and a simulated day.
 
 setup() {
   load helpers
@@ -94,21 +94,21 @@ site_has() { sed -i -e "1i $1" -e /^JobSubmitPlugins/Id "$SLURM_CONF"; }
   refused "${short#* }" steward check --strict
 }
 
-# One job an hour or so, of sizes that a seeded generator picks. Nobody names a partition.
-week_of_jobs() {
+# A job every 8 minutes, of sizes that a seeded generator picks. Nobody names a partition.
+day_of_jobs() {
   awk 'BEGIN {
     srand(7); split("ada bob eve gus", users); split("1 2 4 8", cpus)
     print "JobID|User|Submit|ElapsedRaw|Timelimit|AllocTRES"
     for (id = 1; id <= 168; ++id) {
-      size = cpus[int(rand() * 4) + 1]; seconds = int(600 + rand() * 20000)
+      size = cpus[int(rand() * 4) + 1]; seconds = int(100 + rand() * 2700)
       memory = rand() < 0.5 ? ",mem=" size * int(500 + rand() * 3000) "M" : ""
-      printf "%d|%s|2027-03-%02dT%02d:00:00|%d|%d|cpu=%d,node=1%s\n", id, users[int(rand() * 4) + 1], 1 + (id - 1) / 24,
-        (id - 1) % 24, seconds, seconds / 60 + 5, size, memory
+      printf "%d|%s|2027-03-01T%02d:%02d:00|%d|%d|cpu=%d,node=1%s\n", id, users[int(rand() * 4) + 1], id * 8 / 60,
+        id * 8 % 60, seconds, seconds / 60 + 5, size, memory
     }
   }' >jobs.txt
 }
 
-@test "in a simulated week, the draft refuses and resizes nobody's jobs, and members wait less" {
+@test "in a simulated day, the draft refuses and resizes nobody's jobs, and members wait less" {
   sed -i /^SchedulerParameters/d "$SLURM_CONF"
   add_user bob whole
   add_user eve thrifty
@@ -117,9 +117,9 @@ week_of_jobs() {
     'PartitionName=general Nodes=c[1-2] Default=YES MaxTime=2-0 DefMemPerCPU=4000 TRESBillingWeights=CPU=1' \
     'PartitionName=lab Nodes=l1 AllowGroups=lab DefMemPerCPU=1000 TRESBillingWeights=CPU=0 PriorityTier=2' \
     'PartitionName=whole Nodes=l2 AllowGroups=whole OverSubscribe=EXCLUSIVE PriorityTier=2' \
-    'PartitionName=thrifty Nodes=l3 AllowGroups=thrifty MaxMemPerCPU=1000 MaxTime=3:00:00 PriorityTier=2'
+    'PartitionName=thrifty Nodes=l3 AllowGroups=thrifty MaxMemPerCPU=1000 MaxTime=30 PriorityTier=2'
   steward import --offline >draft.yaml
-  week_of_jobs
+  day_of_jobs
   simulate --policy draft.yaml --against none
   same "$(answer '[.baseline, .candidate] | map([.waits.jobs, .refused, .unstarted, .lost_cpu_seconds]) | unique')" '[[168,0,0,0]]'
   same "$(answer '[.candidate.owners[].cpu_seconds]')" "$(answer '[.baseline.owners[].cpu_seconds]')"
