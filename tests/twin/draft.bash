@@ -59,20 +59,20 @@ is_for_members() { grep -qE "^PartitionName=$1 .*Allow(Groups|Accounts)=" "${FOL
 
 # With a partition's name, or with nothing.
 compare_fates() {
-  local stock
+  local before
   fate_on stock "$@" || return 0
-  stock=("${FATE[@]}")
+  before=("${FATE[@]}")
   if ! fate_on ours "$@"; then
-    differs draft "$* starts on stock, as ${stock[*]}; with Steward: ${FATE[*]}"
-  elif [[ ${FATE[*]} == "${stock[*]}" ]]; then
+    differs draft "$* starts on stock, as ${before[*]}; with Steward: ${FATE[*]}"
+  elif [[ ${FATE[*]} == "${before[*]}" ]]; then
     count kept
-  elif (($# == 0)) && is_for_members "${FATE[0]}" && [[ ${FATE[1]} == "${stock[1]}" ]] &&
-    ((FATE[2] <= stock[2] && FATE[3] >= stock[3])); then
+  elif (($# == 0)) && is_for_members "${FATE[0]}" && [[ ${FATE[1]} == "${before[1]}" ]] &&
+    ((FATE[2] <= before[2] && FATE[3] >= before[3])); then
     count gained
     explain
     [[ ,$OPEN, == *,pool,* || ${CLOSED[*]} == *'moves to pool'* ]] || differs draft "it loses the pool, for $OPEN"
   else
-    differs draft "$* gets ${FATE[*]}, and on stock ${stock[*]}"
+    differs draft "$* gets ${FATE[*]}, and on stock ${before[*]}"
   fi
 }
 
