@@ -1,5 +1,6 @@
 #include "admission/admit.hpp"
 #include "review/side_effects.hpp"
+#include "routing/route.hpp"
 #include "site/conf_lines.hpp"
 #include "sites.hpp"
 
