@@ -40,7 +40,9 @@ bool limits_billing(const JobLimits& limits) {
 
 bool Gates::limits_differ(const std::vector<const Partition*>& partitions) const {
   if (!site_.cluster->settings().enforces_limits || !knows_accounts_) return false;
-  return std::ranges::any_of(partitions, [](const Partition* p) { return !p->qos.empty(); }) ||
+  return std::ranges::any_of(
+             partitions,
+             [&](const Partition* p) { return !p->qos.empty() || has_association_for(*p); }) ||
          std::ranges::any_of(qos_, limits_billing, &Qos::limits) ||
          (association_ && limits_billing(association_->limits));
 }
@@ -125,38 +127,46 @@ std::optional<Gates::Excess> Gates::excess(const Partition& partition, const Par
                       partition.qos, *words)}};
 }
 
-bool Gates::has_deadly_budget(const Partition& partition) const {
-  return !site_.cluster->settings().enforces_safely && !partition.qos.empty() &&
-         !records_.qos(partition.qos).value_or(Qos()).beyond_budget.empty();
+Tres Gates::deadly_budget(const Partition& partition, const Partition& pool) const {
+  Tres budget;
+  if (site_.cluster->settings().enforces_safely) return budget;
+  if (!partition.qos.empty() && partition.qos != pool.qos)
+    budget = records_.qos(partition.qos).value_or(Qos()).beyond_budget;
+  if (const auto own = association_for(partition); own && own->is_for_partition) {
+    own->beyond_budget.for_each([&](Resource resource, std::uint64_t beyond) {
+      std::uint64_t& known = budget[resource];
+      if (known == 0 || beyond < known) known = beyond;
+    });
+  }
+  return budget;
 }
 
-std::optional<Closed> Gates::by_deadly_budget(const Partition& partition,
+std::optional<Closed> Gates::by_deadly_budget(const Partition& partition, const Tres& budget,
                                               std::optional<Minutes> time) const {
   Tres each_minute;
   for (const Partition& spender : site_.cluster->partitions()) {
-    if (spender.qos != partition.qos) continue;
+    if (partition.qos.empty() ? spender.name != partition.name : spender.qos != partition.qos)
+      continue;
     Tres all;
     for (const KindCount& each : spender.kinds) all += each.kind->capacity * each.count;
-    all[kNode] = all[kWall] = all[kCpu];  // Each CPU may have a job of its own.
+    const std::uint64_t cpus = all[kCpu];
+    for (const Resource per_job : {kNode, kWall}) all[per_job] = cpus;  // Each CPU may have a job.
     const std::uint64_t billing = billing_of(all, weights_of(spender), {});
     all[kBilling] = billing;
     each_minute += all;
   }
   // Nothing tells when a job that has had to wait will start.
   bool lasts = job_.queued_in.empty();
-  records_.qos(partition.qos)
-      .value_or(Qos())
-      .beyond_budget.for_each([&](Resource resource, std::uint64_t beyond) {
-        lasts = lasts && (each_minute[resource] == 0 ||
-                          std::cmp_greater(beyond / each_minute[resource],
-                                           time.value_or(partition.max_time).count()));
-      });
+  budget.for_each([&](Resource resource, std::uint64_t beyond) {
+    const std::uint64_t spent = std::as_const(each_minute)[resource];
+    lasts = lasts && (spent == 0 ||
+                      std::cmp_greater(beyond / spent, time.value_or(partition.max_time).count()));
+  });
   if (lasts) return std::nullopt;
   return Closed{&partition, "budget",
-                text("partition {} has qos {}, whose budget could run out while the job runs; "
-                     "Slurm would then end it, "
-                     "since AccountingStorageEnforce lacks safe",
-                     partition.name, partition.qos)};
+                text("partition {} has a budget that could run out while the job runs; Slurm would "
+                     "then end it, since AccountingStorageEnforce lacks safe",
+                     partition.name)};
 }
 
 Minutes Gates::usual_time(const Partition& partition) const {

@@ -44,10 +44,12 @@ class Gates {
   /// Slurm works out a job's billing by the first partition of its list, which is `priced_in`.
   [[nodiscard]] std::optional<Excess> excess(const Partition& partition, const Partition& priced_in,
                                              std::optional<Minutes> time) const;
-  /// Whether the partition has a budget, at whose end Slurm ends the jobs that run there.
-  [[nodiscard]] bool has_deadly_budget(const Partition& partition) const;
-  /// Such a partition is closed if other jobs could spend the budget before this one ends.
+  /// One more than what is left of the budgets that hold in the partition and not in the pool, and
+  /// at whose end Slurm ends running jobs.
+  [[nodiscard]] Tres deadly_budget(const Partition& partition, const Partition& pool) const;
+  /// The partition is closed if other jobs could spend that budget before this one ends.
   [[nodiscard]] std::optional<Closed> by_deadly_budget(const Partition& partition,
+                                                       const Tres& budget,
                                                        std::optional<Minutes> time) const;
   /// What Slurm gives a job without a time limit in this partition.
   [[nodiscard]] Minutes usual_time(const Partition& partition) const;

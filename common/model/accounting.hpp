@@ -56,6 +56,7 @@ struct Association {
   std::string default_qos;
   JobLimits limits;
   SubmitCounts submits = {};
+  Tres beyond_budget = {};  ///< As a QOS's.
 };
 
 /// A user's association, with whom and where it is for.

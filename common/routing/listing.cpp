@@ -78,9 +78,11 @@ std::vector<Closed> keep_within_limits(const Gates& gates, std::optional<Minutes
             partition, "budget",
             text("partition {} is too dear: {}", partition->name, excess->closed.reason)};
     }
-    if (!excess && pool_stays && partition->qos != pool->qos && !has(named, partition) &&
-        gates.has_deadly_budget(*partition)) {
-      if (auto closed = gates.by_deadly_budget(*partition, time)) excess = {std::move(*closed)};
+    const bool is_optional = !excess && pool_stays && partition != pool && !has(named, partition);
+    if (const Tres budget = is_optional ? gates.deadly_budget(*partition, *pool) : Tres();
+        !budget.empty()) {
+      if (auto closed = gates.by_deadly_budget(*partition, budget, time))
+        excess = {std::move(*closed)};
       routed.falls_back = routed.falls_back || !excess;
     }
     if (!excess || has(named, partition) || (partition == pool && pool_stays)) {

@@ -59,9 +59,10 @@ void read_shared_limits(const Record& record, const AccountingTables& tables, Jo
   }
 }
 
-Tres beyond_budget(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
+template <typename Record>
+Tres beyond_budget(const Record& record, const AccountingTables& tables) {
   Tres beyond;
-  const slurmdb_qos_usage_t* usage = record.usage;
+  const auto* usage = record.usage;
   if (usage == nullptr || usage->usage_tres_raw == nullptr) return beyond;
   const auto minutes = [](long double seconds) { return static_cast<std::uint64_t>(seconds / 60); };
   for_each_limit(record.grp_tres_mins_ctld, tables,
@@ -180,6 +181,7 @@ Association association_of(const slurmdb_assoc_rec_t& record, const AccountingTa
   lower_to(association.limits.too_much, {record.max_tres_ctld}, tables);
   lower_to(association.limits.too_long, {record.max_tres_mins_ctld}, tables);
   read_shared_limits(record, tables, association.limits);
+  association.beyond_budget = beyond_budget(record, tables);
   association.submits = submit_counts_of(record);
   return association;
 }

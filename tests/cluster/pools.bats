@@ -127,6 +127,16 @@ closed() { steward explain --json --user "$@" | jq -r '.closed[] | select(.gate 
   refused 'is not open to gus; add --account=lab' job gus -t 5-0 -p lab
   prints general listed gus
 
+  # The limits of an association for the lab's partition cost nobody the pool.
+  db modify user bob where partition=tied set MaxSubmitJobs=1
+  wait_until eval "closed bob --array=1-2 | grep 'tied takes 1 job'"
+  prints general listed bob --array=1-2
+  db modify user bob where partition=tied set MaxSubmitJobs=-1 GrpTRESMins=cpu=100
+  wait_until eval "closed bob | grep 'tied has a budget that could run out'"
+  prints c1 lands bob
+  db modify user bob where partition=tied set GrpTRESMins=cpu=-1
+  wait_until eval '! closed bob | grep budget'
+
   # Slurm allows bob no list. His job tries his own node, and then the pool.
   prints l2 nodes_of "$(job bob --exclusive)"
   prints c1 nodes_of "$(job bob --exclusive)"
