@@ -55,6 +55,8 @@ Names sorted(Names names);
 
 /// Digits only, and few enough that a double holds the value exactly.
 std::optional<std::uint64_t> parse_whole(std::string_view digits);
+/// The numbers in one of Slurm's own lists, such as `0-3,8`.
+std::vector<std::uint64_t> numbers_in(std::string_view ranges);
 
 /// Users' text for a message: one line, no control characters, cut to a readable length.
 std::string printable(std::string_view word, std::size_t limit = 120);

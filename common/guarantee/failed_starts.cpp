@@ -9,12 +9,12 @@ constexpr std::chrono::seconds kRetryEarlyAfter{1};
 constexpr std::chrono::seconds kRetryBlockedAfter{10};
 constexpr std::size_t kMostRetriesPerGuarantee = 4;
 
-std::uint64_t print_of(const Situation& situation, GuaranteeIndex index) {
-  const Holding& holding = situation.holds->of(index);
+std::uint64_t print_of(const Scene& scene, const Holds& holds, GuaranteeIndex index) {
+  const Holding& holding = holds.of(index);
   std::uint64_t print = 0;
   const auto add = [&](NodeIndex node) {
-    const Tres& used = situation.scene.usage->at(node).used;
-    const std::uint64_t state = situation.scene.health->completing.contains(node) ? 1 : 0;
+    const Tres& used = scene.usage->at(node).used;
+    const std::uint64_t state = scene.health->completing.contains(node) ? 1 : 0;
     print +=
         std::rotl((std::uint64_t{node} << 32 | used[kCpu] << 1 | state) * 0x9e3779b97f4a7c15U, 29);
   };
@@ -26,13 +26,13 @@ std::uint64_t print_of(const Situation& situation, GuaranteeIndex index) {
 
 }  // namespace
 
-void FailedStarts::note(const Start& start, Tried how, const Situation& situation,
+void FailedStarts::note(const Start& start, Tried how, const Scene& scene, const Holds& holds,
                         Clock::time_point now) {
   failures_.insert_or_assign(
-      start.id, Failure{start.guarantee, how, print_of(situation, start.guarantee), now});
+      start.id, Failure{start.guarantee, how, print_of(scene, holds, start.guarantee), now});
 }
 
-bool FailedStarts::recall(Snapshot& snapshot, const Situation& situation, Clock::time_point now) {
+bool FailedStarts::recall(Snapshot& snapshot, const Scene& scene, const Holds& holds, Clock::time_point now) {
   if (failures_.empty()) return false;
   std::unordered_map<JobId, Failure> kept;
   std::map<GuaranteeIndex, std::uint64_t> prints;
@@ -40,14 +40,13 @@ bool FailedStarts::recall(Snapshot& snapshot, const Situation& situation, Clock:
   bool is_any_early = false;
   for (PendingJob& job : snapshot.queue) {
     const Failure* failure = lookup(failures_, job.rank.id);
-    if (failure == nullptr || !snapshot.shapes[job.shape].claim.counts_for(failure->guarantee))
-      continue;
+    if (failure == nullptr || failure->guarantee >= scene.guarantees().size()) continue;
     const auto [print, is_new] = prints.try_emplace(failure->guarantee);
-    if (is_new) print->second = print_of(situation, failure->guarantee);
+    if (is_new) print->second = print_of(scene, holds, failure->guarantee);
     const bool is_early = failure->how == Tried::kEarly;
     const bool is_due = print->second != failure->print ||
                         now - failure->when > (is_early ? kRetryEarlyAfter : kRetryBlockedAfter);
-    if (is_due && is_early) continue;
+    if (is_due && failure->how != Tried::kBlocked) continue;
     if (is_due) due[failure->guarantee].emplace_back(failure->when, &job);
     is_any_early = is_any_early || is_early;
     job.tried = failure->how;

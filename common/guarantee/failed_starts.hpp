@@ -2,7 +2,6 @@
 
 #include "base/thread.hpp"
 #include "guarantee/plan.hpp"
-#include "guarantee/steering.hpp"
 
 namespace steward {
 
@@ -10,11 +9,11 @@ namespace steward {
 /// other jobs waiting nor are tried in every round.
 class FailedStarts {
  public:
-  void note(const Start& start, PendingJob::Tried how, const Situation& situation,
+  void note(const Start& start, PendingJob::Tried how, const Scene& scene, const Holds& holds,
             Clock::time_point now);
   /// Marks the snapshot's jobs, but for a few that are due for another try. Gives whether any job
   /// will be due again soon.
-  bool recall(Snapshot& snapshot, const Situation& situation, Clock::time_point now);
+  bool recall(Snapshot& snapshot, const Scene& scene, const Holds& holds, Clock::time_point now);
 
  private:
   struct Failure {

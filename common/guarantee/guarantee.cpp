@@ -24,10 +24,34 @@ Guarantees::Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capa
   };
   std::sort(order_.begin(), order_.end(), [&](auto a, auto b) { return key(a) < key(b); });
   for (GuaranteeIndex i = 0; i < size(); ++i) {
+    const Lending& lending = guarantees_[i].lending;
+    widest_lending_ = {std::max(widest_lending_.up_to, lending.up_to),
+                       widest_lending_.to | lending.to};
+    lent_up_to_.insert(lending.up_to);
     most_nodes_ += guarantees_[i].amount[kNode];
     for (const Resource kind : kShareKinds)
       most_nodes_ += divide_up(guarantees_[i].amount[kind], pool_of(i).smallest[kind]);
   }
+  for (const Tres& node : capacity_) largest_ = most(largest_, node);
+  std::optional<Tres> first;
+  has_like_nodes_ = !pooled_.any_of([&](NodeIndex node) {
+    const Tres has = this->capacity(node);
+    if (!first) first = has;
+    return has[kCpu] != (*first)[kCpu] || has[kGpu] != (*first)[kGpu];
+  });
+}
+
+NodeSet Guarantees::with_their_pools(const NodeSet& nodes) const {
+  NodeSet all = nodes;
+  for (const Pool& pool : pools_) {
+    if (pool.open.intersects(nodes)) all |= pool.open;
+  }
+  return all;
+}
+
+Claim Guarantees::kind_of(Claim claim) const {
+  claim.length = *lent_up_to_.lower_bound(claim.length);
+  return claim;
 }
 
 void Guarantees::share_pools() {

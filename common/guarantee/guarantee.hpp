@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "model/node_set.hpp"
@@ -49,6 +50,7 @@ struct Guarantee {
   /// Guarantees with the same members have the same number. It is otherwise arbitrary.
   std::optional<std::size_t> holder = {};
   NodeSet closed = {};  ///< The nodes of the pool on which no partition starts the holder's jobs.
+  Minutes over_time{};  ///< How long Slurm lets a job in the pool run beyond its limit.
 
   [[nodiscard]] bool is_share() const { return amount[kNode] == 0; }
 };
@@ -76,6 +78,16 @@ class Guarantees {
   /// Those with the smallest pools first. Those with equal pools and lending are neighbours.
   [[nodiscard]] const std::vector<GuaranteeIndex>& narrowest_first() const { return order_; }
   [[nodiscard]] bool has_shares() const { return has_shares_; }
+  /// Whoever borrows from any guarantee borrows by these terms.
+  [[nodiscard]] const Lending& widest_lending() const { return widest_lending_; }
+  /// Whether a hold takes as many CPUs on any of its nodes as on any other.
+  [[nodiscard]] bool has_like_nodes() const { return has_like_nodes_; }
+  /// Of each kind, the most that a node has.
+  [[nodiscard]] const Tres& largest() const { return largest_; }
+  /// These nodes, and those that a hold on any of them could move to.
+  [[nodiscard]] NodeSet with_their_pools(const NodeSet& nodes) const;
+  /// The claim in a form that is equal for all jobs which the guarantees treat alike.
+  [[nodiscard]] Claim kind_of(Claim claim) const;
   /// No layout of all guarantees on an empty cluster touches more nodes than this.
   [[nodiscard]] std::size_t most_nodes() const { return most_nodes_; }
 
@@ -103,6 +115,10 @@ class Guarantees {
   NodeSet pooled_;
   std::size_t most_nodes_ = 0;
   bool has_shares_ = false;
+  bool has_like_nodes_ = true;
+  Tres largest_;
+  Lending widest_lending_;
+  std::set<Minutes> lent_up_to_{kUnlimited};
 };
 
 /// What is kept with one GPU, CPU or MiB on a node of this capacity, so that it can be used.

@@ -69,7 +69,8 @@ std::vector<HoldGroup> groups_of(const HoldLayout& layout, const HoldOptions& op
 
 /// What a busy node would add to a guarantee, once the strangers on it have ended.
 Tres gain_from(const HoldLayout& layout, GuaranteeIndex index, NodeIndex node) {
-  if (!layout.guarantees()[index].is_share()) return {{kNode, 1}};
+  if (!layout.guarantees()[index].is_share())
+    return {{kNode, layout.scene->is_whole(node) ? 1U : 0U}};
   Tres gain = layout.scene->capacity(node);
   for (const auto& counted : layout.scene->usage->at(node).counted) gain -= counted.second;
   const Part* kept = lookup(layout.parts, node);
@@ -79,9 +80,7 @@ Tres gain_from(const HoldLayout& layout, GuaranteeIndex index, NodeIndex node) {
 /// Closes the busy nodes that end soonest for what is missing.
 void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   for (const HoldGroup& group : groups) {
-    const auto is_short = [&](GuaranteeIndex i) {
-      return layout.holdings[i].missing() != Tres{{kNode, layout.holdings[i].stray_nodes.size()}};
-    };
+    const auto is_short = [&](GuaranteeIndex i) { return !layout.holdings[i].lacking().empty(); };
     if (std::none_of(group.members.begin(), group.members.end(), is_short)) continue;
     std::vector<std::pair<UnixTime, NodeIndex>> soonest;
     (group.pool->open & layout.open & layout.scene->usage->busy()).for_each([&](NodeIndex node) {
@@ -90,7 +89,7 @@ void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) 
     std::make_heap(soonest.begin(), soonest.end(), std::greater());
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout.holdings[index];
-      Tres missing = holding.missing() - Tres{{kNode, holding.stray_nodes.size()}};
+      Tres missing = holding.lacking();
       for (; !missing.empty() && !soonest.empty(); soonest.pop_back()) {
         std::pop_heap(soonest.begin(), soonest.end(), std::greater());
         const NodeIndex node = soonest.back().second;
@@ -128,6 +127,7 @@ Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
     const Holding& holding = layout.holdings[index];
     if (holding.unmet.empty() || has(options.skipped, index)) continue;
     sum.missing += holding.missing();
+    sum.lacking += holding.lacking();
     const std::size_t needed = nodes_needed(holding.unmet, layout.guarantees().pool_of(index));
     const std::size_t spread = nodes_apart(layout, index);
     sum.scattered += spread - std::min(needed, spread);
@@ -163,6 +163,22 @@ void hold_both(HoldLayout& layout, const std::vector<HoldGroup>& nodes,
 }
 
 }  // namespace
+
+Tres Scene::capacity(NodeIndex node) const {
+  Tres all = guarantees().capacity(node);
+  if (const std::uint64_t* cpus = lookup(health->reserved_cpus, node))
+    all[kCpu] = minus(all[kCpu], minus(*cpus, usage->at(node).reserved_cpus));
+  return all;
+}
+
+std::vector<NodeSet> HoldLayout::islands_in(const Guarantees::Pool& pool) const {
+  std::vector<NodeSet> parts;
+  for (const NodeSet& island : scene->health->islands) {
+    if (island.includes(pool.open)) return {};
+    if (island.intersects(pool.open)) parts.push_back(island & pool.open);
+  }
+  return parts;
+}
 
 void sort_by_urgency(std::vector<HoldGroup>& groups) {
   std::stable_sort(groups.begin(), groups.end(), [](const HoldGroup& a, const HoldGroup& b) {
@@ -236,7 +252,7 @@ bool Barrier::is_crossed_by(const Scene& scene, const Allocation& job) const {
     if (nodes.contains(node)) return true;
     const Part* kept = lookup(parts, node);
     if (kept == nullptr) continue;
-    const Tres wanted = job.amount_on(place, scene.guarantees());
+    const Tres wanted = scene.usage->at(node).added_by(job, place, scene.guarantees());
     if (job.takes_whole_nodes() ||
         !open_on(scene, node).covers(wanted.in_kinds_of(kept->free + kept->lent))) {
       return true;

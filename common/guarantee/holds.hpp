@@ -21,9 +21,17 @@ struct Scene {
   [[nodiscard]] Scene with(const NodeUsage& other) const { return {&other, health, waiting}; }
   [[nodiscard]] bool waits(GuaranteeIndex i) const { return i < waiting->size() && (*waiting)[i]; }
   [[nodiscard]] NodeSet idle() const { return health->usable - usage->busy(); }
-  /// What jobs can have of a node.
-  [[nodiscard]] Tres capacity(NodeIndex node) const { return guarantees().capacity(node); }
+  /// A node with a reserved core is of no use to a job that needs all of it.
+  [[nodiscard]] bool is_whole(NodeIndex node) const {
+    return !health->reserved_cpus.contains(node);
+  }
+  /// What jobs can have of a node: not the reserved cores that are idle.
+  [[nodiscard]] Tres capacity(NodeIndex node) const;
   [[nodiscard]] Tres free(NodeIndex node) const { return usage->at(node).free(capacity(node)); }
+  /// What a job could get of a node, which is nothing if it needs all and cannot have all.
+  [[nodiscard]] Tres room_on(NodeIndex node, bool needs_all) const {
+    return needs_all && (usage->busy().contains(node) || !is_whole(node)) ? Tres() : free(node);
+  }
 };
 
 /// The part of one node that stands for a share.
@@ -39,30 +47,35 @@ struct Holding {
   Tres unmet;
   Tres held;  ///< Free, and kept so.
   Tres lent;  ///< In use by borrowers.
+  /// Kept, but on an island where the holder could not use it together with the rest.
+  Tres stray;
 
   // For whole nodes:
   std::vector<NodeIndex> used_nodes;
   std::vector<NodeIndex> held_nodes;
   std::vector<NodeIndex> lent_nodes;
-  /// Idle nodes that are kept, but in a block where the holder could not use them with the others.
   std::vector<NodeIndex> stray_nodes;
   // For a share:
   Parts parts;
+  std::optional<NodeSet> islands;  ///< The nodes of those that it has chosen.
   /// Busy nodes that take no more work, because too little is free.
   std::vector<NodeIndex> awaited_nodes;
 
   [[nodiscard]] Tres missing() const { return unmet - held - lent; }
+  /// What is not even kept astray.
+  [[nodiscard]] Tres lacking() const { return missing() - stray; }
 };
 
 /// How far a layout falls short of the guarantees. A job must not make any of these worse.
 struct Shortfall {
   Tres missing;
+  Tres lacking;
   Tres delayed;  ///< Lent, though the holder waits for it.
   UnixTime delayed_until = 0;
   std::size_t scattered = 0;  ///< The nodes that shares are spread over without need.
 
   [[nodiscard]] bool is_within(const Shortfall& other) const {
-    return other.missing.covers(missing) && other.delayed.covers(delayed) &&
+    return other.missing.covers(missing) && other.lacking.covers(lacking) && other.delayed.covers(delayed) &&
            delayed_until <= other.delayed_until && scattered <= other.scattered;
   }
 };

@@ -16,6 +16,8 @@ struct HoldLayout {
 
   [[nodiscard]] const Guarantees& guarantees() const { return scene->guarantees(); }
   [[nodiscard]] UnixTime end_of(NodeIndex node) const { return scene->usage->at(node).end; }
+  /// The pool's part of each island. None, unless the topology divides the pool.
+  [[nodiscard]] std::vector<NodeSet> islands_in(const Guarantees::Pool& pool) const;
 };
 
 /// Guarantees that can be kept in just the same places, and so are laid out together.

@@ -13,7 +13,26 @@ const NodeTenants& no_use() {
   return *none;
 }
 
+Tres gpus_in(std::uint64_t bits) {
+  return {{kGpu, static_cast<std::uint64_t>(std::popcount(bits))}};
+}
+
 }  // namespace
+
+Tres Allocation::amount_within(const NodeSet& among, const Guarantees& guarantees) const {
+  Tres sum;
+  for (std::size_t place = 0; place < nodes.size(); ++place) {
+    if (!among.contains(nodes[place])) continue;
+    sum += amount_on(place, guarantees) + gpus_in(shared_gpus_on(place));
+    ++sum[kNode];
+  }
+  return sum;
+}
+
+Tres NodeTenants::added_by(const Allocation& job, std::size_t place,
+                           const Guarantees& guarantees) const {
+  return job.amount_on(place, guarantees) + gpus_in(job.shared_gpus_on(place) & ~shared_gpus);
+}
 
 bool NodeTenants::has_only_borrowers(const Lending& lending) const {
   if (lending.up_to > Minutes(0) && longest <= lending.up_to) return true;
@@ -25,12 +44,14 @@ bool NodeTenants::has_only_borrowers(const Lending& lending) const {
 Tres NodeTenants::free_without_borrowers(const Tres& capacity, const Lending& lending) const {
   if (shortest > lending.up_to && (kinds & lending.to) == 0) return free(capacity);
   Tres left = capacity;
+  std::uint64_t shared = 0;
   for (const Tenant& tenant : tenants) {
     if (lending.admits(tenant.job->claim)) continue;
     if (tenant.job->takes_whole_nodes()) return {};
     left -= tenant.amount;
+    shared |= tenant.shared_gpus;
   }
-  return left;
+  return left - gpus_in(shared);
 }
 
 NodeUsage NodeUsage::what_if() const {
@@ -62,7 +83,7 @@ NodeTenants& NodeUsage::edit(NodeIndex node) {
 void NodeUsage::add(const Allocation& job) {
   for (std::size_t place = 0; place < job.nodes.size(); ++place) {
     NodeTenants& use = edit(job.nodes[place]);
-    use.tenants.push_back({&job, job.amount_on(place, *guarantees_)});
+    use.tenants.push_back({&job, job.amount_on(place, *guarantees_), job.shared_gpus_on(place)});
     sum_up(job.nodes[place], use);
   }
 }
@@ -81,13 +102,19 @@ void NodeUsage::sum_up(NodeIndex node, NodeTenants& use) {
   use.counted.clear();
   use = {
       .tenants = std::move(use.tenants), .shortest = kUnlimited, .counted = std::move(use.counted)};
-  for (const auto& [job, amount] : use.tenants) {
+  for (const auto& [job, own, shared_gpus] : use.tenants) {
+    const Tres amount = shared_gpus == 0 ? own : own + gpus_in(shared_gpus & ~use.shared_gpus);
     use.used += amount;
+    use.shared_gpus |= shared_gpus;
     use.end = std::max(use.end, job->end);
     use.longest = std::max(use.longest, job->claim.length);
     use.shortest = std::min(use.shortest, job->claim.length);
     use.kinds |= job->claim.kinds;
     use.is_exclusive = use.is_exclusive || job->takes_whole_nodes();
+    if (job->reserved.contains(node)) {
+      use.reserved_cpus += amount[kCpu];
+      continue;
+    }
     for (const GuaranteeIndex index : job->claim.guarantees) {
       if (!(*guarantees_)[index].pool.contains(node)) continue;
       auto sum = std::find_if(use.counted.begin(), use.counted.end(),
@@ -119,19 +146,35 @@ void Ledger::bind(const Guarantees& guarantees) {
 }
 
 void Ledger::add(JobId job, Allocation allocation) {
+  const Allocation* earlier = find(job);
+  allocation.start.second = earlier != nullptr ? earlier->start.second : ++starts_;
   remove(job);
   allocation.id = job;
   Claim matched = allocation.claim;
   allocation.claim = usage_.guarantees().narrow(matched);
-  usage_.add(jobs_.emplace(job, Entry{std::move(matched), std::move(allocation)})
-                 .first->second.allocation);
+  const Allocation& added =
+      jobs_.emplace(job, Entry{std::move(matched), std::move(allocation)}).first->second.allocation;
+  if (added.het_leader != 0) components_.emplace(added.het_leader, &added);
+  usage_.add(added);
 }
 
 void Ledger::remove(JobId job) {
   const auto found = jobs_.find(job);
   if (found == jobs_.end()) return;
-  usage_.remove(found->second.allocation);
+  const Allocation& allocation = found->second.allocation;
+  const auto [first, last] = components_.equal_range(allocation.het_leader);
+  const auto part = std::find_if(first, last, [&](auto& one) { return one.second == &allocation; });
+  if (part != last) components_.erase(part);
+  usage_.remove(allocation);
   jobs_.erase(found);
+}
+
+std::vector<const Allocation*> Ledger::parts_of(JobId unit) const {
+  std::vector<const Allocation*> parts;
+  const auto [first, last] = components_.equal_range(unit);
+  for (auto part = first; part != last; ++part) parts.push_back(part->second);
+  if (const Allocation* job = parts.empty() ? find(unit) : nullptr) parts.push_back(job);
+  return parts;
 }
 
 const Allocation* Ledger::find(JobId job) const {

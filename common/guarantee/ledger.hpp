@@ -23,22 +23,43 @@ struct Allocation {
   /// No stranger's job can join it, as with `--exclusive=user`.
   bool is_exclusive = false;
   JobId id = 0;  ///< The ledger fills it in.
+  JobId het_leader = 0;
+  /// Orders the jobs by their starts. The ledger counts on within a second.
+  std::pair<UnixTime, std::uint64_t> start = {};
+  /// A bit for each GPU that it has shards or MPS of, for each of `nodes`. Empty for none.
+  std::vector<std::uint64_t> shared_gpus = {};
+  NodeSet reserved = {};  ///< The nodes of its reservation.
 
+  /// Slurm starts and preempts the components of a het job together.
+  [[nodiscard]] JobId unit() const { return het_leader != 0 ? het_leader : id; }
   [[nodiscard]] bool takes_whole_nodes() const { return is_exclusive || amounts.empty(); }
   [[nodiscard]] Tres amount_on(std::size_t place, const Guarantees& guarantees) const {
     return amounts.empty() ? guarantees.capacity(nodes[place])
                            : amounts[std::min(place, amounts.size() - 1)];
   }
+  [[nodiscard]] std::uint64_t shared_gpus_on(std::size_t place) const {
+    return place < shared_gpus.size() ? shared_gpus[place] : 0;
+  }
+  /// What it has of these nodes, with their number. A GPU that it shares counts as one.
+  [[nodiscard]] Tres amount_within(const NodeSet& among, const Guarantees& guarantees) const;
+  [[nodiscard]] bool touches(const NodeSet& among) const {
+    return std::ranges::any_of(nodes, [&](NodeIndex node) { return among.contains(node); });
+  }
 };
+
+inline NodeSet nodes_of(const Allocation& job) { return NodeSet::of(job.nodes); }
 
 /// The jobs on one node, and their sums.
 struct NodeTenants {
   struct Tenant {
     const Allocation* job;
     Tres amount;
+    std::uint64_t shared_gpus;
   };
   std::vector<Tenant> tenants;
-  Tres used;
+  Tres used;  ///< A GPU is used once any job has a shard of it.
+  std::uint64_t shared_gpus = 0;
+  std::uint64_t reserved_cpus = 0;  ///< Those that jobs use within their reservations.
   UnixTime end = 0;  ///< When the last one ends.
   Minutes longest{};
   Minutes shortest{};
@@ -54,6 +75,9 @@ struct NodeTenants {
   [[nodiscard]] Tres free(const Tres& capacity) const {
     return is_exclusive ? Tres() : capacity - used;
   }
+  /// What the job would add to `used`, where this is the node at that place of its own.
+  [[nodiscard]] Tres added_by(const Allocation& job, std::size_t place,
+                              const Guarantees& guarantees) const;
 };
 
 /// It keeps pointers to the guarantees, to its allocations, and to the usage that it departs from.
@@ -107,12 +131,16 @@ class Ledger {
 
   [[nodiscard]] const std::unordered_map<JobId, Entry>& jobs() const { return jobs_; }
   [[nodiscard]] const Allocation* find(JobId job) const;
+  /// The job with this id, or all components of the het job that it leads.
+  [[nodiscard]] std::vector<const Allocation*> parts_of(JobId unit) const;
   [[nodiscard]] const NodeUsage& usage() const { return usage_; }
   [[nodiscard]] const NodeSet& busy() const { return usage_.busy(); }
 
  private:
   std::unordered_map<JobId, Entry> jobs_;
+  std::unordered_multimap<JobId, const Allocation*> components_;  ///< By the leader.
   NodeUsage usage_;
+  std::uint64_t starts_ = 0;
 };
 
 }  // namespace steward

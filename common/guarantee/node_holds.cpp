@@ -10,11 +10,14 @@ class NodeHolder {
  public:
   NodeHolder(HoldLayout& layout, std::vector<HoldGroup> groups)
       : layout_(layout), scene_(*layout.scene), groups_(std::move(groups)) {
-    for (const auto& entry : layout.parts) layout.open.erase(entry.first);
+    for (const auto& entry : layout.parts) divided_.insert(entry.first);
+    for (const auto& entry : scene_.health->reserved_cpus) divided_.insert(entry.first);
+    divided_ &= layout.open;
+    layout.open -= divided_;
   }
 
   void run() {
-    for (const HoldGroup& group : groups_) keep_within_blocks(group);
+    for (const HoldGroup& group : groups_) keep_within_islands(group);
     Matching matching = match_best(demands());
     if (matching.missing() > 0) {
       // In one batch, the groups' order decides who is short.
@@ -33,7 +36,7 @@ class NodeHolder {
       if (groups_[i].waits && groups_[i].lending.is_offered()) hasten(i, taken);
     }
     for (std::size_t i = 0; i < groups_.size(); ++i) hand_out(groups_[i], taken[i]);
-    for (const auto& entry : layout_.parts) layout_.open.insert(entry.first);
+    layout_.open |= divided_;
   }
 
  private:
@@ -150,60 +153,65 @@ class NodeHolder {
         is_stray ? holding.stray_nodes.push_back(order.back()) : give(holding, order.back());
         order.pop_back();
       }
+      holding.stray[kNode] = holding.stray_nodes.size();
     }
   }
 
-  /// Under topology/block a job gets no more blocks than its size calls for. So each guarantee
-  /// takes that many blocks, the tightest that will do, and any other node of it is a stray.
-  void keep_within_blocks(const HoldGroup& group) {
-    const std::vector<NodeSet>& blocks = scene_.health->blocks;
-    if (blocks.empty()) return;
+  /// Each guarantee takes as few islands as its size calls for, the tightest that will do. Any
+  /// other node of it is a stray.
+  void keep_within_islands(const HoldGroup& group) {
+    const std::vector<NodeSet> islands = layout_.islands_in(*group.pool);
+    if (islands.empty()) return;
     const NodeSet supply = supply_of(group);
-    NodeSet covered;
-    std::size_t block_size = 0;
+    std::vector<std::size_t> sizes;
     std::multimap<std::pair<bool, std::size_t>, std::vector<NodeIndex>> by_supply;
     const auto file = [&](std::vector<NodeIndex> nodes) {
       const bool is_avoided = !nodes.empty() && layout_.avoided.contains(nodes.back());
       if (!nodes.empty()) by_supply.emplace(std::pair(is_avoided, nodes.size()), std::move(nodes));
     };
-    for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-      covered |= *block;
-      block_size = std::max(block_size, block->size());
-      std::vector<NodeIndex> nodes = (*block & supply).indexes();
-      std::stable_partition(nodes.begin(), nodes.end(),
-                            [&](NodeIndex node) { return layout_.avoided.contains(node); });
+    for (auto island = islands.rbegin(); island != islands.rend(); ++island) {
+      sizes.push_back(island->size());
+      std::vector<NodeIndex> nodes = (*island & supply).indexes();
+      // The last are taken first: borrowed nodes, or idle ones once the lender waits.
+      std::ranges::stable_sort(nodes, {}, [&](NodeIndex node) {
+        return std::pair(!layout_.avoided.contains(node),
+                         scene_.usage->busy().contains(node) != group.waits);
+      });
       file(std::move(nodes));
     }
-    if (!covered.includes(group.pool->open)) return;
+    std::ranges::sort(sizes, std::greater());
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout_.holdings[index];
       confined_.push_back(index);
-      for (auto left = divide_up(holding.unmet[kNode], block_size); left > 0; --left) {
-        if (by_supply.empty() || holding.missing().empty()) break;
-        const std::size_t wanted = std::min(holding.missing()[kNode], block_size);
-        auto block = by_supply.lower_bound({false, wanted});
-        while (block != by_supply.end() && block->first.second < wanted) ++block;
-        if (block == by_supply.end()) {
-          block = std::max_element(by_supply.begin(), by_supply.end(), [](auto& a, auto& b) {
-            return a.first.second < b.first.second;
-          });
+      std::vector<std::vector<NodeIndex>> rests;
+      std::size_t left = holding.unmet[kNode];
+      for (auto size = sizes.begin(); size != sizes.end() && left > 0; ++size) {
+        if (by_supply.empty()) break;
+        const std::size_t wanted = std::min(left, *size);
+        left -= wanted;
+        auto island = by_supply.lower_bound({false, wanted});
+        while (island != by_supply.end() && island->first.second < wanted) ++island;
+        if (island == by_supply.end()) {
+          island = std::ranges::max_element(by_supply, {},
+                                            [](const auto& one) { return one.first.second; });
         }
-        std::vector<NodeIndex> nodes = std::move(by_supply.extract(block).mapped());
-        for (; !nodes.empty() && !holding.missing().empty(); nodes.pop_back()) {
+        auto& nodes = rests.emplace_back(std::move(by_supply.extract(island).mapped()));
+        for (std::size_t taken = 0; taken < wanted && !nodes.empty(); ++taken, nodes.pop_back()) {
           give(holding, nodes.back());
           layout_.open.erase(nodes.back());
         }
-        file(std::move(nodes));
       }
+      for (std::vector<NodeIndex>& nodes : rests) file(std::move(nodes));
     }
   }
 
   HoldLayout& layout_;
   const Scene& scene_;
   std::vector<HoldGroup> groups_;
+  NodeSet divided_;  ///< Open nodes of which a share or a reservation has a part.
   std::vector<NodeSet> supplies_;  ///< By group.
   std::map<Lending, NodeSet> borrowed_;
-  std::vector<GuaranteeIndex> confined_;  ///< Those that have had their choice of blocks.
+  std::vector<GuaranteeIndex> confined_;  ///< Those that have had their choice of islands.
 };
 
 }  // namespace

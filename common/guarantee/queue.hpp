@@ -1,10 +1,8 @@
 #pragma once
 
-#include <deque>
-
 #include "guarantee/holds.hpp"
 
-// Pending jobs as the guarantees see them, and the places that backfill has planned for some.
+// Pending jobs as the guarantees see them, and the places that are planned for some.
 
 namespace steward {
 
@@ -29,53 +27,56 @@ struct JobShape {
   /// The nodes that could ever be among the job's, as far as is known.
   const NodeSet* suitable = nullptr;
   NodeSet required = {};
+  /// The `lend_to` names that it answers to in only some of its partitions.
+  BorrowerKinds other_kinds = 0;
 
   [[nodiscard]] UnixTime end_if_started(UnixTime start) const {
     return claim.length == kUnlimited ? kNever : start + std::chrono::seconds(claim.length).count();
   }
-  /// What it would have of `nodes`, spread evenly.
-  [[nodiscard]] Allocation on(std::vector<NodeIndex> nodes) const;
 };
 
-/// Nodes that backfill keeps for a pending job.
+/// Whether `room_on` of these nodes adds up to what the job needs. It stops as soon as it does.
+template <typename RoomOn>
+bool is_enough(const JobShape& shape, const NodeSet& nodes, RoomOn room_on) {
+  if (!nodes.includes(shape.required)) return false;
+  Tres found;
+  const auto add = [&](NodeIndex node) {
+    Tres room = room_on(node);
+    if (room[kCpu] == 0 || !room.covers(shape.per_node)) return false;
+    room[kNode] = 1;
+    found += room;
+    return true;
+  };
+  if (shape.required.any_of([&](NodeIndex node) { return !add(node); })) return false;
+  return found.covers(shape.total) || nodes.any_of([&](NodeIndex node) {
+    return !shape.required.contains(node) && add(node) && found.covers(shape.total);
+  });
+}
+
+/// What is kept for a pending job: by backfill, or because it has preempted for it.
 struct PlannedJob {
   Rank rank;
   UnixTime start = 0;
-  Allocation allocation;  ///< Its claim is narrowed, and it never ends.
+  /// Its claim is narrowed. Where Slurm has not said how much it takes, it has whole nodes.
+  Allocation allocation;
+  std::vector<JobId> victims = {};
 };
 
 /// The planned jobs, the first in the queue first.
 using PlannedJobs = std::vector<PlannedJob>;
 
-/// Adds the job in its place, instead of any earlier plan for it.
-void add_planned(PlannedJobs& planned, PlannedJob job);
-
-/// The cluster as it would be if some planned jobs had started.
-class Outlook {
- public:
-  explicit Outlook(const Scene& now) : usage_(now.usage->what_if()), scene_(now.with(usage_)) {}
-  Outlook(const Outlook&) = delete;
-  Outlook& operator=(const Outlook&) = delete;
-  ~Outlook() = default;
-
-  /// Puts the job on those of its nodes that are not `ignored`, and that no earlier one has.
-  void add(const PlannedJob& job, const NodeSet& ignored);
-
-  [[nodiscard]] const Scene& scene() const { return scene_; }
-  [[nodiscard]] const NodeSet& planned() const { return planned_; }
-
- private:
-  NodeUsage usage_;
-  Scene scene_;
-  NodeSet planned_;
-  std::deque<Allocation> jobs_;
-};
-
-/// Leave for a holder's job to start ahead of the queue.
+/// Leave for a job to start ahead of the queue.
 struct Start {
+  enum class Right {
+    kGuarantee,  ///< It fits its holder's.
+    kTurn,       ///< None of its own: it is a part of a het job, and has to be in turn.
+    kLoan,       ///< It borrows what is held.
+    kVictims,    ///< It has preempted, and takes that room.
+  };
+
   JobId id = 0;
-  GuaranteeIndex guarantee = 0;
-  std::size_t times = 1;  ///< For that many tasks of an array.
+  GuaranteeIndex guarantee = 0;  ///< Its own, or a lender.
+  std::size_t times = 1;         ///< For that many tasks of an array.
   /// Every job before it that could use its nodes has a plan. So it may take more than its
   /// guarantee, as it would under backfill, if it keeps off those plans.
   bool is_in_turn = false;
@@ -83,6 +84,8 @@ struct Start {
   bool has_all = false;
   /// It is just like the start before it, and takes that one's place if that is blocked.
   bool is_standby = false;
+  Right right = Right::kGuarantee;
+  std::vector<Start> companions = {};  ///< For the other components of a het job.
 };
 
 }  // namespace steward

@@ -1,66 +1,79 @@
 #include "guarantee/reasons.hpp"
 
-#include <set>
-
 namespace steward {
 namespace {
 
-/// What is held for the job's own guarantees.
-struct Own {
-  NodeSet nodes;
-  Parts parts;
-};
+/// Of the jobs that suit the same nodes, only so many can be told that they are held.
+constexpr std::size_t kMostHeldJobs = 200;
 
-Own own_of(const Holds& holds, const Claim& claim) {
-  Own own;
-  for (const GuaranteeIndex index : claim.guarantees) {
-    const Holding& holding = holds.of(index);
-    for (const auto* nodes : {&holding.used_nodes, &holding.held_nodes, &holding.lent_nodes,
-                              &holding.stray_nodes, &holding.awaited_nodes}) {
-      for (const NodeIndex node : *nodes) own.nodes.insert(node);
-    }
-    for (const auto& [node, part] : holding.parts) own.nodes.insert(node);
-    own.parts.insert(holding.parts.begin(), holding.parts.end());
+/// What would be left for each job, if those before it started as they would without guarantees.
+class StockQueue {
+ public:
+  explicit StockQueue(const Scene& scene) : scene_(scene) {
+    open_ = scene.health->usable.where([&](NodeIndex node) { return scene.free(node)[kCpu] > 0; });
   }
-  return own;
-}
+
+  [[nodiscard]] const NodeSet& open() const { return open_; }
+
+  /// A job that has to wait keeps the later ones off its nodes, as in Slurm's main scheduler.
+  bool starts(const JobShape& shape) {
+    const NodeSet nodes = open_ & *shape.suitable;
+    const auto room = [&](NodeIndex node) {
+      const Tres* taken = lookup(taken_, node);
+      if (taken == nullptr) return scene_.room_on(node, shape.is_exclusive);
+      return shape.is_exclusive ? Tres() : scene_.free(node) - *taken;
+    };
+    if (nodes.size() < shape.total[kNode] || !is_enough(shape, nodes, room)) {
+      open_ -= shape.required.empty() ? nodes : shape.required;
+      return false;
+    }
+    Tres left = shape.total;
+    const auto take = [&](NodeIndex node) {
+      const Tres free = room(node);
+      if (free[kCpu] == 0 || !free.covers(shape.per_node)) return false;
+      const Tres for_others = shape.per_node * minus(left[kNode], 1);
+      const Tres amount = most(shape.per_node, least(free, left - for_others));
+      taken_[node] += shape.is_exclusive ? free : amount;
+      left -= amount + Tres{{kNode, 1}};
+      if (shape.is_exclusive || amount[kCpu] >= free[kCpu]) open_.erase(node);
+      return left.empty();
+    };
+    if (!shape.required.any_of(take)) std::ignore = (nodes - shape.required).any_of(take);
+    return true;
+  }
+
+ private:
+  const Scene& scene_;
+  NodeSet open_;
+  std::map<NodeIndex, Tres> taken_;
+};
 
 }  // namespace
 
-std::vector<bool> held_shapes(const std::vector<JobShape>& shapes, const Scene& scene,
-                              const Holds& holds) {
-  if (shapes.empty()) return {};
-  const NodeSet idle = scene.idle();
-  const NodeSet open =
-      scene.health->usable.where([&](NodeIndex node) { return scene.free(node)[kCpu] > 0; });
-  // Strangers who may borrow alike meet the same barrier. A holder's job has its own holds too.
-  std::set<Minutes> limits{kUnlimited};
-  for (GuaranteeIndex i = 0; i < scene.guarantees().size(); ++i)
-    limits.insert(scene.guarantees()[i].lending.up_to);
-  std::map<Claim, std::pair<Barrier, NodeSet>> barriers;
-  const auto is_held = [&](const JobShape& shape) {
-    const NodeSet nodes = (shape.is_exclusive ? idle : open) & *shape.suitable;
-    if (nodes.size() < shape.total[kNode] ||
-        !is_enough(shape, nodes, [&](NodeIndex node) { return scene.free(node); })) {
-      return false;
-    }
-    const auto [entry, is_new] =
-        barriers.try_emplace({{}, *limits.lower_bound(shape.claim.length), shape.claim.kinds});
-    Barrier& barrier = entry->second.first;
-    NodeSet& touched = entry->second.second;
-    if (is_new) barrier = holds.barrier(scene, entry->first);
-    if (is_new) touched = barrier.touched();
-    const Own own = own_of(holds, shape.claim);
-    const NodeSet barred = (shape.is_exclusive ? touched : barrier.nodes) - own.nodes;
-    return !is_enough(shape, nodes - barred, [&](NodeIndex node) {
-      const Part* part = lookup(own.parts, node);
-      if (part != nullptr)
-        return least(barrier.open_on(scene, node) + part->free, scene.free(node));
-      return own.nodes.contains(node) ? scene.free(node) : barrier.open_on(scene, node);
+std::vector<JobId> held_jobs(const Snapshot& snapshot, const Scene& scene, const Holds& holds) {
+  if (snapshot.queue.empty()) return {};
+  StockQueue stock(scene);
+  const NodeSet open = stock.open();
+  if (open.empty()) return {};
+  std::map<Claim, Barrier> barriers;
+  const auto is_barred = [&](const JobShape& shape) {
+    const auto [entry, is_new] = barriers.try_emplace(scene.guarantees().kind_of(shape.claim));
+    if (is_new) entry->second = holds.barrier(scene, entry->first);
+    const Barrier& barrier = entry->second;
+    return !is_enough(shape, (open & *shape.suitable) - barrier.nodes, [&](NodeIndex node) {
+      if (!shape.is_exclusive) return barrier.open_on(scene, node);
+      return barrier.parts.contains(node) ? Tres() : scene.room_on(node, true);
     });
   };
-  std::vector<bool> held(shapes.size());
-  std::transform(shapes.begin(), shapes.end(), held.begin(), is_held);
+  std::vector<JobId> held;
+  for (const PendingJob* job : heads_of(snapshot, kMostHeldJobs, [](auto&) { return true; })) {
+    if (stock.open().empty()) break;
+    const JobShape& shape = snapshot.shapes[job->shape];
+    if (!stock.starts(shape)) continue;
+    if (is_barred(shape)) held.push_back(job->rank.id);
+    for (std::size_t task = 1; task < job->tasks && stock.starts(shape); ++task) continue;
+  }
+  std::ranges::sort(held);
   return held;
 }
 

@@ -30,7 +30,7 @@ const Holds& GuaranteeRule::holds() {
 }
 
 const Barrier& GuaranteeRule::barrier() {
-  if (!barrier_) barrier_ = holds().barrier(scene_, claim_);
+  if (barrier_ == nullptr) barrier_ = &own_barrier_.emplace(holds().barrier(scene_, claim_));
   return *barrier_;
 }
 
@@ -44,10 +44,10 @@ bool GuaranteeRule::fits(GuaranteeIndex index, const Allocation& job) {
   for (std::size_t place = 0; place < job.nodes.size(); ++place) {
     const NodeIndex node = job.nodes[place];
     if (!guarantee.pool.contains(node) || scene_.health->reserved.contains(node)) return false;
-    size += job.amount_on(place, scene_.guarantees());
-    capacity = most(capacity, scene_.capacity(node));
-    if (guarantee.is_share() || used.contains(node)) continue;
     const NodeTenants& use = scene_.usage->at(node);
+    size += use.added_by(job, place, scene_.guarantees());
+    capacity = most(capacity, scene_.guarantees().capacity(node));
+    if (guarantee.is_share() || used.contains(node)) continue;
     if (!use.tenants.empty() && !use.has_only_borrowers(guarantee.lending)) return false;
     ++size[kNode];
   }

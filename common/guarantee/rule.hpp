@@ -10,9 +10,10 @@ namespace steward {
 /// The rule for one claim in one scene. It lays out holds only when a question needs them.
 class GuaranteeRule {
  public:
-  /// `holds` are the scene's, if the caller has them at hand. All must outlive this.
-  GuaranteeRule(const Scene& scene, const Claim& claim, const Holds* holds = nullptr)
-      : scene_(scene), claim_(claim), all_(holds) {}
+  /// The scene's holds and the claim's barrier, if the caller has them. All must outlive this.
+  GuaranteeRule(const Scene& scene, const Claim& claim, const Holds* holds = nullptr,
+                const Barrier* barrier = nullptr)
+      : scene_(scene), claim_(claim), all_(holds), barrier_(barrier) {}
   GuaranteeRule(const GuaranteeRule&) = delete;
   GuaranteeRule& operator=(const GuaranteeRule&) = delete;
   ~GuaranteeRule() = default;
@@ -34,7 +35,8 @@ class GuaranteeRule {
   const Claim& claim_;
   const Holds* all_;
   std::optional<Holds> own_all_;
-  std::optional<Barrier> barrier_;
+  const Barrier* barrier_;
+  std::optional<Barrier> own_barrier_;
 };
 
 struct Attainable {

@@ -8,6 +8,50 @@
 namespace steward {
 namespace {
 
+/// The nodes of one island that have something to hold, by how much.
+class Stock {
+ public:
+  /// Of nodes with the same yield, the greatest goes first.
+  using Choice = std::tuple<bool, UnixTime, NodeIndex>;
+
+  void add(bool is_avoided, std::uint64_t yield, const Choice& node) {
+    shelves_[is_avoided ? 1 : 0][yield].push(node);
+  }
+
+  std::optional<NodeIndex> take_best_for(std::uint64_t lack) {
+    Shelves& shelves = shelves_[shelves_[0].empty() ? 1 : 0];
+    if (shelves.empty()) return std::nullopt;
+    auto shelf = shelves.lower_bound(lack);
+    if (shelf == shelves.end()) --shelf;
+    const NodeIndex node = std::get<2>(shelf->second.top());
+    shelf->second.pop();
+    if (shelf->second.empty()) shelves.erase(shelf);
+    return node;
+  }
+
+  /// The less, the better: what would be missing here, what would lie on avoided nodes, how many
+  /// nodes it would take, and what would be left.
+  [[nodiscard]] std::array<std::uint64_t, 4> drawbacks_for(std::uint64_t lack) const {
+    std::uint64_t on_avoided = 0;
+    std::uint64_t nodes = 0;
+    std::uint64_t total = 0;
+    for (const Shelves& shelves : shelves_) {
+      on_avoided = lack;
+      for (auto shelf = shelves.rbegin(); shelf != shelves.rend(); ++shelf) {
+        const auto count = std::min<std::uint64_t>(divide_up(lack, shelf->first), shelf->second.size());
+        nodes += count;
+        lack = minus(lack, count * shelf->first);
+        total += shelf->first * shelf->second.size();
+      }
+    }
+    return {lack, on_avoided, nodes, total};
+  }
+
+ private:
+  using Shelves = std::map<std::uint64_t, std::priority_queue<Choice>>;
+  std::array<Shelves, 2> shelves_;  ///< The second has the nodes to avoid.
+};
+
 /// Holds one kind of resource for one group.
 class ShareHolder {
  public:
@@ -20,28 +64,75 @@ class ShareHolder {
   void run() {
     bool is_wanted = false;
     for (const GuaranteeIndex index : group_.members) {
-      for (const auto& entry : layout_.holdings[index].parts) take(index, entry.first);
+      const Holding& holding = layout_.holdings[index];
+      for (const auto& entry : holding.parts) {
+        if (!holding.islands || holding.islands->contains(entry.first))
+          take(index, entry.first, lack_of(index), false);
+      }
       is_wanted = is_wanted || lack_of(index) > 0;
     }
     if (!is_wanted) return;
-    (group_.pool->open & layout_.open).for_each([&](NodeIndex node) { stock(node); });
-    for (const GuaranteeIndex index : group_.members) {
-      std::vector<NodeIndex> visited;
-      for (Shelves& shelves : shelves_) {
-        while (lack_of(index) > 0 && !shelves.empty())
-          take(index, visited.emplace_back(best_for(lack_of(index), shelves)));
-      }
-      for (const NodeIndex node : visited) stock(node);
-    }
+    islands_ = layout_.islands_in(*group_.pool);
+    if (!islands_.empty()) return hold_on_islands();
+    Stock all = stock_of(group_.pool->open);
+    for (const GuaranteeIndex index : group_.members) hold(index, all, lack_of(index), false);
   }
 
  private:
-  /// Of nodes with the same yield, the greatest goes first.
-  using NodeChoice = std::tuple<bool, UnixTime, NodeIndex>;
-  using Shelves = std::map<std::uint64_t, std::priority_queue<NodeChoice>>;
-
   [[nodiscard]] std::uint64_t lack_of(GuaranteeIndex index) const {
-    return layout_.holdings[index].missing()[kind_];
+    return layout_.holdings[index].lacking()[kind_];
+  }
+
+  /// Each guarantee takes as few islands as its size calls for, and stays on those for its other
+  /// resources. The rest of it is kept astray.
+  void hold_on_islands() {
+    std::vector<Stock> stocks;
+    std::vector<std::uint64_t> sizes;
+    for (const NodeSet& island : islands_) {
+      stocks.push_back(stock_of(island));
+      std::uint64_t& size = sizes.emplace_back();
+      island.for_each([&](NodeIndex node) { size += layout_.guarantees().capacity(node)[kind_]; });
+    }
+    std::ranges::sort(sizes, std::greater());
+    for (const GuaranteeIndex index : group_.members) {
+      std::optional<NodeSet>& chosen = layout_.holdings[index].islands;
+      for (std::size_t i = 0; chosen && i < islands_.size(); ++i) {
+        if (chosen->intersects(islands_[i])) hold(index, stocks[i], lack_of(index), false);
+      }
+      if (!chosen && lack_of(index) > 0) choose_islands(index, stocks, sizes);
+    }
+    Stock rest = stock_of(group_.pool->open);
+    for (const GuaranteeIndex index : group_.members) hold(index, rest, lack_of(index), true);
+  }
+
+  void choose_islands(GuaranteeIndex index, std::vector<Stock>& stocks,
+                      const std::vector<std::uint64_t>& sizes) {
+    NodeSet& chosen = layout_.holdings[index].islands.emplace();
+    std::uint64_t left = lack_of(index);
+    for (auto size = sizes.begin(); size != sizes.end() && left > 0; ++size) {
+      const std::uint64_t wanted = std::min(left, *size);
+      left -= wanted;
+      std::optional<std::pair<std::array<std::uint64_t, 4>, std::size_t>> best;
+      for (std::size_t i = islands_.size(); i-- > 0;) {
+        if (chosen.intersects(islands_[i])) continue;
+        const auto drawbacks = stocks[i].drawbacks_for(wanted);
+        if (!best || drawbacks < best->first) best.emplace(drawbacks, i);
+      }
+      if (!best) return;
+      chosen |= islands_[best->second];
+      hold(index, stocks[best->second], wanted, false);
+    }
+  }
+
+  void hold(GuaranteeIndex index, Stock& stock, std::uint64_t wanted, bool is_stray) {
+    const std::uint64_t rest = lack_of(index) - wanted;
+    std::vector<NodeIndex> visited;
+    while (lack_of(index) > rest) {
+      const std::optional<NodeIndex> node = stock.take_best_for(lack_of(index) - rest);
+      if (!node) break;
+      take(index, visited.emplace_back(*node), lack_of(index) - rest, is_stray);
+    }
+    for (const NodeIndex node : visited) shelve(node, stock);
   }
 
   /// What no share keeps yet of a node.
@@ -60,7 +151,7 @@ class ShareHolder {
     Part spare = spare_on(node);
     if (spare.lent.empty()) return spare;
     Tres own;
-    for (const auto& [job, amount] : scene_.usage->at(node).tenants) {
+    for (const auto& [job, amount, shared_gpus] : scene_.usage->at(node).tenants) {
       if (job->claim.counts_for(index) && group_.lending.admits(job->claim))
         own += job->takes_whole_nodes() ? scene_.capacity(node) : amount;
     }
@@ -69,10 +160,16 @@ class ShareHolder {
   }
 
   [[nodiscard]] Tres unit_on(NodeIndex node) const {
-    return unit_of(kind_, scene_.capacity(node), memory_per_cpu_);
+    return unit_of(kind_, layout_.guarantees().capacity(node), memory_per_cpu_);
   }
 
-  void stock(NodeIndex node) {
+  [[nodiscard]] Stock stock_of(const NodeSet& nodes) const {
+    Stock stock;
+    (nodes & layout_.open).for_each([&](NodeIndex node) { shelve(node, stock); });
+    return stock;
+  }
+
+  void shelve(NodeIndex node, Stock& stock) const {
     const Part spare = spare_on(node);
     const Tres all = spare.free + spare.lent;
     if (all[kCpu] == 0 || all[kind_] == 0) return;
@@ -80,25 +177,16 @@ class ShareHolder {
     if (yield == 0) return;
     // Borrowers count for a lender before anything free is held, until it waits.
     const UnixTime lent_until = spare.lent.empty() ? 0 : layout_.end_of(node);
-    shelves_[layout_.avoided.contains(node) ? 1 : 0][yield].emplace(
-        group_.waits || !scene_.health->hindered.contains(node),
-        group_.waits ? -lent_until : lent_until, node);
+    stock.add(layout_.avoided.contains(node), yield,
+              {group_.waits || !scene_.health->hindered.contains(node),
+               group_.waits ? -lent_until : lent_until, node});
   }
 
-  static NodeIndex best_for(std::uint64_t lack, Shelves& shelves) {
-    auto shelf = shelves.lower_bound(lack);
-    if (shelf == shelves.end()) --shelf;
-    const NodeIndex node = std::get<2>(shelf->second.top());
-    shelf->second.pop();
-    if (shelf->second.empty()) shelves.erase(shelf);
-    return node;
-  }
-
-  void take(GuaranteeIndex index, NodeIndex node) {
+  void take(GuaranteeIndex index, NodeIndex node, std::uint64_t most, bool is_stray) {
     Holding& holding = layout_.holdings[index];
     const Part spare = spare_for(index, node);
     const Tres unit = unit_on(node);
-    Tres wanted = unit * std::min(lack_of(index), (spare.free + spare.lent).count_of(unit));
+    Tres wanted = unit * std::min(most, (spare.free + spare.lent).count_of(unit));
     if (wanted.empty() || (!holding.parts.contains(node) && (spare.free + spare.lent)[kCpu] == 0))
       return;
     // Memory is of no use without a CPU.
@@ -107,8 +195,8 @@ class ShareHolder {
     const Tres free = wanted - lent;
     for (Part* sum : {&holding.parts[node], &layout_.parts[node]})
       *sum = {sum->free + free, sum->lent + lent};
-    holding.lent += least(lent, holding.missing());
-    holding.held += least(free, holding.missing());
+    (is_stray ? holding.stray : holding.lent) += least(lent, holding.lacking());
+    (is_stray ? holding.stray : holding.held) += least(free, holding.lacking());
   }
 
   HoldLayout& layout_;
@@ -116,7 +204,7 @@ class ShareHolder {
   const HoldGroup& group_;
   Resource kind_;
   Mebibytes memory_per_cpu_ = 0;
-  std::array<Shelves, 2> shelves_;  ///< The second has the nodes to avoid.
+  std::vector<NodeSet> islands_;
 };
 
 }  // namespace

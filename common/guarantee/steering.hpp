@@ -2,20 +2,18 @@
 
 #include <functional>
 
-#include "guarantee/queue.hpp"
+#include "guarantee/forecast.hpp"
 
-// Finds nodes for one job within the rule. Only Slurm's select plugin knows which nodes will do, so
-// this makes it a few offers, each with the holds further out of the way, and checks what it picks.
+// Finds nodes for one job within the rule. Only Slurm's select plugin knows which nodes will do, and
+// how much the job takes of each. So this makes it offers, and judges by what it picks.
 
 namespace steward {
 
-/// Everything that the guarantees decide on, apart from the queue.
-struct Situation {
-  const Ledger* ledger;
-  Scene scene;  ///< Of the ledger's usage.
-  const Holds* holds;
-  const PlannedJobs* planned;
-  UnixTime now;
+/// A running job that Slurm would let the job preempt. A het job's leader stands for all of it.
+struct Victim {
+  JobId id = 0;
+  bool gives_way = true;   ///< It is requeued or cancelled, and not just suspended.
+  bool is_doomed = false;  ///< It is in its grace time already.
 };
 
 struct NodeRequest {
@@ -23,41 +21,60 @@ struct NodeRequest {
   JobShape shape;
   NodeSet candidates;            ///< What Slurm offers.
   std::size_t wanted_nodes = 1;  ///< The top of its range.
-  bool is_for_now = true;        ///< Or else for the earliest time.
-  bool can_preempt = false;
-  const Start* start = nullptr;  ///< If it is being started ahead of the queue.
+  /// The times that it may start at. Both are now for a start, and for a plan they are not.
+  UnixTime earliest = 0;
+  UnixTime latest = 0;
+  bool is_plan = false;
+  std::vector<Victim> victims = {};  ///< In Slurm's order.
+  const Start* start = nullptr;      ///< If it is being started ahead of the queue.
+  /// It stands for a further task of an array that is preempting already.
+  bool needs_new_victims = false;
+  JobId het_leader = 0;
+  bool has_licences = false;
+  bool may_share_cores = false;  ///< Busy cores will do for it.
+  /// If it keeps strangers off more than it uses: what it closes to them, when it is on some nodes.
+  std::function<NodeSet(const NodeSet&)> closes = nullptr;
+  /// Whether that pending job could preempt this one.
+  std::function<bool(JobId)> yields_to = nullptr;
 };
 
-enum class Victims { kNone, kBorrowers, kAny };
-
 struct NodeOffer {
+  enum class Question {
+    kStart,    ///< What it would get at once.
+    kVictims,  ///< Whom it would preempt.
+    kTime,     ///< When and where it could start.
+  };
+
   NodeSet nodes;
-  Parts parts = {};      ///< What to leave of some of them.
-  NodeSet avoided = {};  ///< To be taken last.
-  Victims victims = Victims::kNone;
+  std::map<NodeIndex, Tres> most = {};  ///< What it may have of some of them.
+  NodeSet avoided = {};                 ///< To be taken last.
   std::size_t most_nodes = SIZE_MAX;
+  Question question = Question::kStart;
+  std::vector<JobId> preemptable = {};
+  // It is asked as if these jobs were gone, and those that end by that time too.
+  std::vector<JobId> gone = {};
+  UnixTime ended_by = 0;
+  bool has_licences = false;  ///< And as if it had its licences.
 };
 
 struct NodePick {
-  Allocation allocation;
+  NodeSet nodes;
   UnixTime start = 0;
   std::vector<JobId> victims = {};
+  /// The select plugin tells it only for a start without victims.
+  std::optional<Allocation> allocation = {};
 };
 
 struct NodeChoice {
   NodeOffer offer;
-  NodePick pick;         ///< It starts when both the nodes and the rule allow.
+  NodePick pick;
   bool is_last = false;  ///< The select plugin has been asked nothing since.
 };
 
 using Select = std::function<std::optional<NodePick>(const NodeOffer&)>;
 
-std::optional<NodeChoice> choose_nodes(const Situation& situation, const NodeRequest& request,
-                                       const Select& select);
-
-/// Those of `jobs` that a job may preempt, in their order. Nobody else may preempt a job that runs
-/// within its holder's share. The jobs within a guarantee of whole nodes are behind the barrier.
-std::vector<JobId> allowed_victims(const Situation& situation, const Claim& claim, Victims victims,
-                                   std::vector<JobId> jobs);
+/// A start, with or without victims, comes with its allocation.
+std::optional<NodeChoice> steer(Forecast& forecast, UnixTime now, const NodeRequest& request,
+                                const Select& select);
 
 }  // namespace steward

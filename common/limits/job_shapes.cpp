@@ -71,8 +71,6 @@ const NodeSet& JobShapes::suitable(const JobNeeds& job, const std::vector<Footpr
   return suitable_.emplace(key, std::move(nodes)).first->second;
 }
 
-void JobShapes::trim() {
-  if (suitable_.size() > kMostNodeSets) suitable_.clear();
-}
+bool JobShapes::is_full() const { return suitable_.size() > kMostNodeSets; }
 
 }  // namespace steward

@@ -28,8 +28,8 @@ class JobShapes {
   explicit JobShapes(const Site& site) : site_(&site) {}
 
   JobShape of(const JobNeeds& job);
-  /// Keeps the memory bounded. No shape may be in use.
-  void trim();
+  /// Its owner then makes a new one, to keep the memory bounded.
+  [[nodiscard]] bool is_full() const;
 
  private:
   const NodeSet& suitable(const JobNeeds& job, const std::vector<Footprint>& footprints);

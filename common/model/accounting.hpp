@@ -44,6 +44,7 @@ struct Qos {
   Names preempts;                           ///< The QOSs whose jobs it may preempt.
   std::optional<PreemptMode> preempt_mode;  ///< Nothing if it is the cluster's.
   std::chrono::seconds grace{};
+  std::optional<std::chrono::seconds> preempt_exempt_time = {};
   bool denies = false;      ///< DenyOnLimit
   Tres beyond_budget = {};  ///< One more than what is left of its GrpTRESMins and GrpWall.
 };

@@ -51,6 +51,9 @@ struct ClusterSettings {
   /// Such as 2411, for the ways in which the sizes of jobs differ.
   unsigned release = 0;
   Uid slurm_user = 0;
+  std::chrono::seconds kill_wait{};
+  std::chrono::seconds preempt_exempt_time{};
+  Minutes over_time_limit{};
 };
 
 /// A snapshot of what slurm.conf, or the running controller, defines.

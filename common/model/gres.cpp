@@ -78,6 +78,25 @@ Names gpu_items(const Tres& amounts) {
   return items;
 }
 
+std::uint64_t shared_gpus_in(std::string_view gres) {
+  std::uint64_t gpus = 0;
+  const auto add = [&](std::uint64_t gpu) { gpus |= std::uint64_t{1} << (gpu % 64); };
+  for (std::string_view item : split(gres, ')')) {
+    const std::size_t open = item.find('(');
+    if (open == std::string_view::npos) continue;
+    const std::string_view name = item.substr(item.rfind(',', open) + 1);
+    if (!name.starts_with("shard:") && !name.starts_with("mps:")) continue;
+    item.remove_prefix(open + 1);
+    if (item.starts_with("IDX:")) std::ranges::for_each(numbers_in(item.substr(4)), add);
+    std::uint64_t gpu = 0;
+    for (const std::string_view share : split(item, ',')) {
+      if (has(share, '/') && !share.starts_with("0/")) add(gpu);
+      ++gpu;
+    }
+  }
+  return gpus;
+}
+
 std::uint64_t count_gpus(std::string_view gres) {
   std::uint64_t gpus = 0;
   for_each_gres(gres, [&](const Gres& item) { gpus += item.name == "gpu" ? item.count : 0; });

@@ -10,12 +10,14 @@ namespace steward {
 
 /// Which nodes can take a job at the moment, apart from the jobs that are on them.
 struct Health {
-  NodeSet usable;    ///< Up, not drained, and in no active reservation.
+  NodeSet usable;    ///< Up, not drained, and not reserved as a whole.
   NodeSet hindered;  ///< Usable, but completing, powering down or reserved for later.
   NodeSet reserved;
   NodeSet completing = {};
-  /// Under topology/block, the nodes of each base block.
-  std::vector<NodeSet> blocks = {};
+  /// The blocks, or the fabrics that no switch joins. A job spans no more of them than it must.
+  std::vector<NodeSet> islands = {};
+  /// What active reservations of cores have of usable nodes.
+  std::map<NodeIndex, std::uint64_t> reserved_cpus = {};
   /// The nodes that are reserved for later, by the start. A floating reservation is under 0.
   std::map<UnixTime, NodeSet> upcoming = {};
 

@@ -23,6 +23,11 @@ class NodeSet {
   NodeSet(std::initializer_list<NodeIndex> nodes) {
     for (const NodeIndex node : nodes) insert(node);
   }
+  static NodeSet of(std::span<const NodeIndex> nodes) {
+    NodeSet set;
+    for (const NodeIndex node : nodes) set.insert(node);
+    return set;
+  }
   static NodeSet from_words(std::vector<Word> words) {
     NodeSet set;
     set.words_ = std::move(words);

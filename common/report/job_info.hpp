@@ -21,6 +21,8 @@ struct JobInfo {
   std::size_t array_tasks = 1;  ///< Those that are pending in this record.
   /// For each of a running job's nodes, in the order of their indexes. Empty if it is not known.
   std::vector<Tres> amounts;
+  std::vector<std::uint64_t> shared_gpus;  ///< Likewise, a bit for each GPU that it has shards of.
+  JobId het_leader = 0;
   bool is_exclusive = false;  ///< No stranger's job can join it.
   Job job;                    ///< Without its user and reservation.
 };

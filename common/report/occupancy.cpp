@@ -17,6 +17,19 @@ Claim claim_of(const Site& site, Attribution& attribution, const JobInfo& job) {
   return claim;
 }
 
+Allocation allocation_of(const JobInfo& job, Claim claim, const Health& health) {
+  Allocation allocation{std::move(claim), job.end, job.nodes.indexes()};
+  if (!job.job.resources.exclusive) {
+    allocation.amounts = job.amounts;
+    allocation.shared_gpus = job.shared_gpus;
+  }
+  allocation.is_exclusive = job.is_exclusive;
+  allocation.het_leader = job.het_leader;
+  if (!job.job.reservation_name.empty())
+    allocation.reserved = job.nodes.where([&](NodeIndex node) { return health.reserved_cpus.contains(node); });
+  return allocation;
+}
+
 unsigned tier_of(const Site& site, const JobInfo& job) {
   unsigned tier = 0;
   for (const std::string_view name : split(job.partitions, ',')) {
@@ -26,18 +39,45 @@ unsigned tier_of(const Site& site, const JobInfo& job) {
   return tier;
 }
 
-/// The longest that a borrower which is there now, or may come, keeps the holder waiting.
-std::chrono::seconds max_wait_of(const Site& site, const Lending& lending, const Records& records) {
-  std::chrono::seconds wait = lending.up_to;
+/// How long a borrower is safe from preemption after its start. Its QOS or its partition's may say.
+std::chrono::seconds exempt_time_of(const Borrower& borrower, const Site& site, const Records& records) {
+  const std::chrono::seconds usual = site.cluster->settings().preempt_exempt_time;
+  std::chrono::seconds longest{};
+  bool is_usual = true;
+  for (const Qos& qos : records.all_qos()) {
+    const auto is_partitions = [&](const Partition& partition) { return partition.qos == qos.name; };
+    const bool is_own = qos.name == borrower.qos;
+    if (!qos.preempt_exempt_time || (!is_own && !borrower.qos.empty() &&
+                                     std::ranges::none_of(site.cluster->partitions(), is_partitions)))
+      continue;
+    longest = std::max(longest, *qos.preempt_exempt_time);
+    is_usual = is_usual && !is_own;
+  }
+  return is_usual ? std::max(longest, usual) : longest;
+}
+
+/// The longest that the borrowers which are there now, or may come, keep the holder waiting. It
+/// preempts only once the others have ended, so the two times add up.
+std::chrono::seconds max_wait_of(const Site& site, const Guarantee& guarantee, const Records& records) {
+  // Slurm looks at time limits so often.
+  constexpr std::chrono::seconds kLimitsAreSeenIn{30};
+  const Lending& lending = guarantee.lending;
+  const std::chrono::seconds kill_wait = site.cluster->settings().kill_wait;
+  std::chrono::seconds until_ready{};
+  if (lending.up_to > Minutes(0))
+    until_ready = lending.up_to + guarantee.over_time + kLimitsAreSeenIn + kill_wait;
+  if (lending.to == 0) return until_ready;
+  std::chrono::seconds grace{};
   const std::vector<Borrower>& borrowers = site.policy->holders.borrowers;
   for (std::size_t bit = 0; bit < borrowers.size(); ++bit) {
     if ((lending.to >> bit & 1U) == 0) continue;
     const Partition* partition = site.cluster->find_partition(borrowers[bit].partition);
-    if (partition != nullptr) wait = std::max(wait, partition->grace);
+    if (partition != nullptr) grace = std::max(grace, partition->grace);
     if (const std::optional<Qos> qos = records.qos(borrowers[bit].qos))
-      wait = std::max(wait, qos->grace);
+      grace = std::max(grace, qos->grace);
+    until_ready = std::max(until_ready, exempt_time_of(borrowers[bit], site, records));
   }
-  return wait;
+  return until_ready + grace + kill_wait;
 }
 
 NodeSet held_nodes_of(const Holding& holding) {
@@ -61,7 +101,7 @@ void describe_guarantees(const Site& site, const Records& records, Occupancy& no
     status.lacking = holding.missing();
     status.held_nodes = held_nodes_of(holding);
     if (status.lacking.empty()) {
-      status.max_wait = max_wait_of(site, site.guarantees[index].lending, records);
+      status.max_wait = max_wait_of(site, site.guarantees[index], records);
     }
   }
 }
@@ -83,18 +123,24 @@ Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health healt
   JobShapes shapes(site);
   const PlannedJobs planned;
   Snapshot snapshot{&now.ledger, &now.health, &planned, time};
+  // A het job borrows only if all of it can be preempted.
+  std::map<JobId, BorrowerKinds> het_kinds;
+  for (const JobInfo& job : now.jobs) {
+    if (job.het_leader == 0) continue;
+    het_kinds.try_emplace(job.het_leader, ~BorrowerKinds{0}).first->second &=
+        claim_of(site, attribution, job).kinds;
+  }
   for (const JobInfo& job : now.jobs) {
     if (!job.is_running && !job.waits_for_nodes) continue;
     Claim claim = claim_of(site, attribution, job);
+    if (job.het_leader != 0) claim.kinds = het_kinds[job.het_leader];
     if (job.is_running) {
-      now.ledger.add(job.id, {std::move(claim), job.end, job.nodes.indexes(),
-                              job.job.resources.exclusive ? std::vector<Tres>() : job.amounts,
-                              job.is_exclusive});
+      now.ledger.add(job.id, allocation_of(job, std::move(claim), now.health));
     } else if (!site.guarantees.empty()) {
-      snapshot.queue.push_back({{tier_of(site, job), job.priority, job.id},
-                                snapshot.shapes.size(),
-                                job.array_tasks,
-                                !job.job.het_component});
+      snapshot.queue.push_back({.rank = {tier_of(site, job), job.priority, job.id},
+                                .shape = snapshot.shapes.size(),
+                                .tasks = job.array_tasks,
+                                .het_leader = job.het_leader});
       snapshot.shapes.push_back(shapes.of({std::move(claim), job.job.resources, job.partitions,
                                            job.job.features, job.job.exclude, job.job.required}));
       for (const GuaranteeIndex index : snapshot.shapes.back().claim.guarantees) {
@@ -106,9 +152,6 @@ Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health healt
     }
   }
   now.plan = plan(snapshot);
-  for (const PendingJob& job : snapshot.queue) {
-    if (now.plan->is_held[job.shape]) now.held_jobs.push_back(job.rank.id);
-  }
   describe_guarantees(site, records, now);
   return now;
 }

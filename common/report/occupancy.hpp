@@ -32,11 +32,10 @@ struct Occupancy {
   std::vector<GuaranteeStatus> guarantees;
 
   /// Whether the job is pending only because of what is held for others.
-  [[nodiscard]] bool is_held(JobId job) const { return has(held_jobs, job); }
+  [[nodiscard]] bool is_held(JobId job) const { return plan && has(plan->held_jobs, job); }
 
   Health health;
   std::optional<Plan> plan;
-  std::vector<JobId> held_jobs;
 };
 /// The records tell the QOSs' grace times, and the accounts above an account.
 Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health health,

@@ -21,7 +21,7 @@ class GuaranteeBinder : public Binding {
     for (const Partition& partition : site_.cluster->partitions()) {
       if (site_.managed_named(partition.name) == nullptr && !partition.is_retired)
         unmanaged_.push_back(&partition);
-      if (!partition.starts_jobs) stopped_ |= partition.nodes;
+      if (!is_up(partition) && !partition.is_retired) stopped_ |= partition.nodes;
     }
     for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
     site_.guarantees = Guarantees(bound_, capacities(), site_.nodes().column(kWeight));
@@ -30,6 +30,8 @@ class GuaranteeBinder : public Binding {
 
  private:
   enum class Reach { kWithAnyQos, kWithSomeQos };
+
+  static bool is_up(const Partition& partition) { return partition.starts_jobs && partition.takes_jobs; }
 
   /// The pool that routing gives the jobs which a guarantee is for. It may be null.
   [[nodiscard]] const Partition* home_pool(const GuaranteeEntry& entry) const {
@@ -62,7 +64,18 @@ class GuaranteeBinder : public Binding {
     return common;
   }
 
-  [[nodiscard]] bool admits_all(const Partition& partition, const Members& members) const {
+  /// Whether every member may run there, and otherwise than as a borrower.
+  [[nodiscard]] bool admits_all(const Partition& partition, const GuaranteeEntry& entry) const {
+    const Members& members = entry.members;
+    const auto only_borrows = [&](const std::string& qos) {
+      return (policy_.holders.kinds_of(partition.name, qos) & entry.lend_to) != 0;
+    };
+    const auto is_denied = [&](const std::string& account) { return has(partition.denied_accounts, account); };
+    if (partition.needs_reservation || partition.is_root_only || only_borrows("") ||
+        (!partition.allowed_qos.empty() && std::ranges::all_of(partition.allowed_qos, only_borrows)) ||
+        std::ranges::any_of(members.accounts, is_denied)) {
+      return false;
+    }
     const auto within = [](const Names& some, const Names& all) {
       return std::includes(all.begin(), all.end(), some.begin(), some.end());
     };
@@ -77,43 +90,67 @@ class GuaranteeBinder : public Binding {
   }
 
   /// The nodes of the site's own partitions that admit every member.
-  [[nodiscard]] NodeSet open_nodes(const Members& members, bool default_only) const {
+  [[nodiscard]] NodeSet open_nodes(const GuaranteeEntry& entry, bool default_only) const {
     NodeSet nodes;
     for (const Partition* partition : unmanaged_) {
-      if ((partition->is_default || !default_only) && admits_all(*partition, members))
+      if ((partition->is_default || !default_only) && admits_all(*partition, entry))
         nodes |= partition->nodes;
     }
     return site_.cluster->partitions().empty() && site_.owners.empty() ? site_.nodes().all()
                                                                        : nodes;
   }
 
-  /// The nodes in a partition that is down, unless the holder can reach them through another. One
-  /// whose jobs would only borrow does not count.
+  /// The nodes in a partition that is not up, unless the holder can reach them through another.
   [[nodiscard]] NodeSet closed_nodes(const GuaranteeEntry& entry, const NodeSet& pool) const {
     NodeSet closed = pool & stopped_;
     for (const Partition& partition : site_.cluster->partitions()) {
       if (closed.empty()) break;
-      if (partition.starts_jobs && admits_all(partition, entry.members) &&
-          (policy_.holders.kinds_of(partition.name, "") & entry.lend_to) == 0) {
-        closed -= partition.nodes;
-      }
+      if (is_up(partition) && admits_all(partition, entry)) closed -= partition.nodes;
     }
     return closed;
   }
 
+  [[nodiscard]] bool are_enough(const NodeSet& nodes, const Tres& amount) const {
+    Tres all;
+    return nodes.any_of([&](NodeIndex node) {
+      return (all += site_.nodes().kind_of(node).capacity + Tres{{kNode, 1}}).covers(amount);
+    });
+  }
+
   NodeSet pool_of(const GuaranteeEntry& entry) {
     const NodeSet home = site_.chooses_partitions() ? home_ground(entry, Reach::kWithAnyQos)
-                                                    : open_nodes(entry.members, true);
-    NodeSet usable = home | open_nodes(entry.members, false);
+                                                    : open_nodes(entry, true);
+    NodeSet usable = home | open_nodes(entry, false);
     if (!site_.owners.empty() && !entry.from.empty())
       usable |= home_ground(entry, Reach::kWithSomeQos);
-    if (site_.shared != nullptr) usable |= site_.shared->wanted.nodes;
-    if (entry.from.empty()) return (home.empty() ? usable : home) - site_.restricted;
+    const NodeSet as_guest = site_.shared != nullptr ? site_.shared->wanted.nodes : NodeSet();
+    if (entry.from.empty() && !home.empty()) return home - site_.restricted;
     for (const Owner& owner : site_.owners) {
-      if (same_word(owner.entry->name, entry.from.filter)) return owner.nodes & usable;
+      if (same_word(owner.entry->name, entry.from.filter)) return owner.nodes & (usable | as_guest);
     }
     const Partition* partition = partition_in(entry.from);
-    return (partition != nullptr ? partition->nodes : select(entry.from)) & usable;
+    const NodeSet named = entry.from.empty()     ? site_.nodes().all() - site_.restricted
+                          : partition != nullptr ? partition->nodes
+                                                 : select(entry.from);
+    // A hold on a third owner's nodes would keep that owner off them.
+    for (const NodeSet& nodes : {usable - (site_.owned - home_ground(entry, Reach::kWithSomeQos)), usable}) {
+      if (are_enough(named & nodes, entry.amount)) return named & nodes;
+    }
+    return named & (usable | as_guest);
+  }
+
+  /// The longest OverTimeLimit on these nodes.
+  [[nodiscard]] Minutes over_time_on(const NodeSet& nodes) const {
+    Minutes longest{};
+    for (const Partition& partition : site_.cluster->partitions()) {
+      if (!partition.nodes.intersects(nodes)) continue;
+      const std::string& own = partition.settings[inherited_index("OverTimeLimit")].value;
+      const std::optional<std::uint64_t> minutes = parse_whole(own);
+      longest = std::max(longest, own.empty() ? site_.cluster->settings().over_time_limit
+                                  : minutes   ? Minutes(*minutes)
+                                              : kUnlimited);
+    }
+    return longest;
   }
 
   /// A flavor or a feature wins over a partition of the same name.
@@ -144,6 +181,11 @@ class GuaranteeBinder : public Binding {
                 format_time(site_.shared->wanted.max_time)));
     }
     next.closed = closed_nodes(entry, next.pool);
+    if (next.lending.up_to > Minutes(0)) next.over_time = over_time_on(next.pool);
+    if (next.over_time == kUnlimited) {
+      next.lending.up_to = Minutes(0);
+      warn(entry.place, "it lends nothing by lend_up_to, since OverTimeLimit=UNLIMITED lets a job on its nodes run for ever");
+    }
     if (site_.cluster->settings().counts_memory) {
       next.memory_per_cpu = memory_per_cpu(entry);
     } else if (entry.amount[kMem] != 0) {

@@ -134,6 +134,8 @@ Qos qos_of(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
   qos.preempts = qos_names(record.preempt_bitstr, tables);
   if (given(record.preempt_mode) != 0) qos.preempt_mode = preempt_mode_of(record.preempt_mode);
   qos.grace = std::chrono::seconds(given(record.grace_time));
+  if (record.preempt_exempt_time < NO_VAL)
+    qos.preempt_exempt_time = std::chrono::seconds(record.preempt_exempt_time);
   return qos;
 }
 

@@ -236,6 +236,10 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   settings.tests_nodes_from = ClusterSettings::Excess::kCpus;
 #endif
   settings.slurm_user = conf.slurm_user_id;
+  settings.kill_wait = std::chrono::seconds(given(conf.kill_wait));
+  settings.preempt_exempt_time = std::chrono::seconds(given(conf.preempt_exempt_time));
+  settings.over_time_limit =
+      conf.over_time_limit == INFINITE16 ? kUnlimited : Minutes(given(conf.over_time_limit));
   return settings;
 }
 

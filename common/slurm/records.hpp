@@ -71,15 +71,25 @@ Reservation reservation_of(const Record& record, NodeSet nodes) {
           std::string(view(record.partition))};
 }
 
-/// Call it after every `add_node_state`.
+/// With TopoOptional, a tree binds only the jobs that ask for `--switches`.
+inline bool is_topology_optional() {
+  return xstrcasestr(slurm_conf.topology_param, "TopoOptional") != nullptr &&
+         !view(slurm_conf.topology_plugin).ends_with("block");
+}
+
+/// Call it after every `add_node_state`. `cpus` has the nodes of which it takes only some cores.
 template <typename Record>
-void add_reservation(Health& health, const Record& reservation, const NodeSet& nodes,
-                     UnixTime now) {
+void add_reservation(Health& health, const Record& reservation, NodeSet nodes,
+                     const std::map<NodeIndex, std::uint64_t>& cpus, UnixTime now) {
   const bool floats = (reservation.flags & RESERVE_FLAG_TIME_FLOAT) != 0;
   if (floats || reservation.start_time > now) {
     health.hindered |= nodes;
     health.upcoming[floats ? 0 : reservation.start_time] |= nodes;
   } else if (reservation.end_time > now) {
+    for (const auto& [node, count] : cpus) {
+      if (count > 0) health.reserved_cpus[node] += count;
+      nodes.erase(node);
+    }
     health.reserved |= nodes;
     health.usable -= nodes;
   }

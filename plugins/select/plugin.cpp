@@ -62,7 +62,7 @@ STEWARD_EXPORT int select_p_job_test(job_record_t* job, bitstr_t* nodes, std::ui
   return guarded("select_p_job_test", fallback, [&] {
     if (job->job_id == 0) return pick_for_reservation(test);
     return test_with_features(test, [](const JobTest& next) {
-      return needs_steering(*next.job) ? steer(next) : next.run();
+      return needs_steering(*next.job) ? choose_nodes(next) : next.run();
     });
   });
 }

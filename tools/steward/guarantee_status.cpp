@@ -3,7 +3,7 @@
 #include "guarantee_status.hpp"
 
 #include "slurm/client/accounts.hpp"
-#include "slurm/client/blocks.hpp"
+#include "slurm/client/islands.hpp"
 
 namespace steward {
 
@@ -13,15 +13,14 @@ Result<Occupancy> load_occupancy(const Context& context) {
   if (!jobs) return failure_of(jobs);
   Health health = context.live->health;
   if (!site.guarantees.empty()) {
-    Result<std::vector<NodeSet>> blocks = load_blocks(site.nodes());
-    if (!blocks) return failure_of(blocks);
-    health.blocks = std::move(*blocks);
+    Result<std::vector<NodeSet>> islands = load_islands(*site.cluster);
+    if (!islands) return failure_of(islands);
+    health.islands = std::move(*islands);
   }
   const Holders& holders = site.policy->holders;
   const ClusterSettings& settings = site.cluster->settings();
   const bool needs_parents = settings.has_account_tree && holders.members.names_any(kByAccount);
-  const bool needs_qos =
-      !holders.borrowers.empty() && settings.preemption == ClusterSettings::Preemption::kByQos;
+  const bool needs_qos = !holders.borrowers.empty();
   const auto records = needs_parents || needs_qos
                            ? load_records(*context.live, needs_parents ? "" : "root")
                            : std::make_unique<Records>();

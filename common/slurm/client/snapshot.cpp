@@ -51,13 +51,26 @@ Result<std::vector<Partition>> load_partitions(const NodeTable& nodes) {
   return partitions;
 }
 
+/// For the nodes of which it has only some cores.
+std::map<NodeIndex, std::uint64_t> reserved_cpus(const reserve_info_t& info, const NodeTable& table) {
+  std::map<NodeIndex, std::uint64_t> cpus;
+  for (const resv_core_spec_t& cores : std::span(info.core_spec, info.core_spec_cnt)) {
+    const std::optional<NodeIndex> node = table.find(view(cores.node_name));
+    if (!node) continue;
+    const NodeKind& kind = table.kind_of(*node);
+    const std::uint64_t count = numbers_in(view(cores.core_id)).size();
+    if (count < kind.sockets * kind.cores_per_socket) cpus[*node] = count * kind.cpus_per_core;
+  }
+  return cpus;
+}
+
 Result<void> load_reservations(const NodeTable& table, LiveCluster& live) {
   reserve_info_msg_t* message = nullptr;
   if (slurm_load_reservations(0, &message) != SLURM_SUCCESS) return cannot_load("the reservations");
   const Owned<reserve_info_msg_t> owner(message, slurm_free_reservation_info_msg);
   for (const reserve_info_t& info : std::span(message->reservation_array, message->record_count)) {
     const NodeSet nodes = nodes_named(table, info.node_list);
-    add_reservation(live.health, info, nodes, std::time(nullptr));
+    add_reservation(live.health, info, nodes, reserved_cpus(info, table), std::time(nullptr));
     live.reservations.push_back({info.name, std::string(view(info.features)),
                                  reservation_of(info, nodes), nodes, info.start_time,
                                  info.end_time});
@@ -94,18 +107,23 @@ Job request_of(const slurm_job_info_t& info, const NodeTable& table) {
   return job;
 }
 
-std::vector<Tres> amounts_of(const slurm_job_info_t& info) {
-  std::vector<Tres> amounts;
-  const job_resources_t* resources = info.job_resrcs;
-  for (std::uint32_t i = 0;
-       resources != nullptr && resources->cpus != nullptr && i < resources->nhosts; ++i) {
-    const bool has_memory = is_memory_counted(slurm_conf) && resources->memory_allocated != nullptr;
-    amounts.push_back(
-        {{kCpu, resources->cpus[i]},
-         {kGpu, i < info.gres_detail_cnt ? count_gpus(view(info.gres_detail_str[i])) : 0},
-         {kMem, has_memory ? resources->memory_allocated[i] : 0}});
-  }
-  return amounts;
+void read_amounts(const slurm_job_info_t& info, const NodeTable& table, JobInfo& job) {
+  job_resources_t* resources = info.job_resrcs;
+  if (resources == nullptr || resources->core_bitmap == nullptr) return;
+  const bool has_memory = is_memory_counted(slurm_conf) && resources->memory_allocated != nullptr;
+  std::uint32_t place = 0;
+  // A job that has lost a node still has it among its resources.
+  nodes_named(table, resources->nodes).for_each([&](NodeIndex node) {
+    if (job.nodes.contains(node) && place < resources->nhosts) {
+      const auto cores = static_cast<std::uint64_t>(count_job_resources_node(resources, place));
+      const std::string_view gres = place < info.gres_detail_cnt ? view(info.gres_detail_str[place]) : "";
+      job.amounts.push_back({{kCpu, cores * table.kind_of(node).cpus_per_core},
+                             {kGpu, count_gpus(gres)},
+                             {kMem, has_memory ? resources->memory_allocated[place] : 0}});
+      job.shared_gpus.push_back(shared_gpus_in(gres));
+    }
+    ++place;
+  });
 }
 
 JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
@@ -129,7 +147,8 @@ JobInfo job_of(const slurm_job_info_t& info, const NodeTable& table) {
   if (info.array_bitmap != nullptr)
     job.array_tasks =
         static_cast<std::size_t>(bit_set_count(static_cast<bitstr_t*>(info.array_bitmap)));
-  job.amounts = amounts_of(info);
+  job.het_leader = info.het_job_id;
+  read_amounts(info, table, job);
   job.is_exclusive = info.shared == JOB_SHARED_NONE || info.shared == JOB_SHARED_USER ||
                      info.shared == JOB_SHARED_MCS;
   job.job = request_of(info, table);

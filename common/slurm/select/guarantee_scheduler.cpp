@@ -4,8 +4,7 @@
 #include <thread>
 
 #include "guarantee/failed_starts.hpp"
-#include "slurm/select/guarded_choice.hpp"
-#include "slurm/select/launch.hpp"
+#include "slurm/select/het_launch.hpp"
 #include "slurm/select/pending_jobs.hpp"
 #include "slurm/select/preemptions.hpp"
 
@@ -84,9 +83,10 @@ class GuaranteeScheduler {
 
   bool has_news() {
     const std::uint64_t users = Runtime::get().directory().generation();
-    if (!has_news_.exchange(false) && !job_clock_.may_have_changed(last_job_update) &&
-        !node_clock_.may_have_changed(last_node_update) && users == users_ && guard_.is_valid() &&
-        began_ - looked_ < kLookAnywayAfter) {
+    if (has_news_.exchange(false) || job_clock_.may_have_changed(last_job_update) ||
+        node_clock_.may_have_changed(last_node_update) || users != users_ || !guard_.is_valid()) {
+      news_at_ = began_;
+    } else if (jobs_.has_read_all_since(news_at_) && began_ - looked_ < kLookAnywayAfter) {
       return false;
     }
     looked_ = began_;
@@ -103,16 +103,24 @@ class GuaranteeScheduler {
     if (site->guarantees.empty() || site->policy->audit || !guard_.is_valid()) return;
     guard_.refresh(site, true);
     site_ = site.get();
-    forget_finished_preemptions();
-    PendingJobs jobs = gather_pending_jobs(guard_, *site->policy);
-    if (failed_.recall(jobs.snapshot, guard_.situation(), began_)) has_news_ = true;
+    if (!guard_.forecast().claims().empty()) {
+      has_news_ = true;
+      end_victims_past_their_grace(guard_.forecast());
+      guard_.refresh(site, true);
+    }
+    if (!jobs_.gather(guard_, site)) {
+      is_unfinished_ = has_news_ = true;
+      return;
+    }
+    if (failed_.recall(jobs_.snapshot(), guard_.forecast().scene(), guard_.holds(), began_))
+      has_news_ = true;
     starts_began_ = Clock::now();
     for (;;) {
-      const Plan next = plan(jobs.snapshot);
-      guard_.set_waiting(next.waiting, jobs.has_queue);
+      const Plan next = plan(jobs_.snapshot());
+      guard_.set_waiting(next.waiting, jobs_.has_queue());
       if (next.starts.empty() || slurmctld_config.scheduling_disabled)
-        return give_reasons(jobs, next);
-      if (!apply(next.starts, jobs)) {
+        return give_reasons(next.held_jobs);
+      if (!apply(next.starts)) {
         is_unfinished_ = has_news_ = true;
         return;
       }
@@ -122,44 +130,71 @@ class GuaranteeScheduler {
   /// False once a start has failed within Steward, or has met a changed cluster.
   [[nodiscard]] bool is_sound() const { return guard_.is_valid_for(site_); }
 
-  /// Tries each start, and brings `jobs` up to date. False if the round must end first.
-  bool apply(const std::vector<Start>& starts, PendingJobs& jobs) {
-    std::vector<PendingJob>& queue = jobs.snapshot.queue;
-    std::unordered_map<JobId, std::size_t> places;
-    for (const Start& start : starts) places[start.id] = 0;
-    for (std::size_t i = 0; i < queue.size(); ++i) {
-      if (places.contains(queue[i].rank.id)) places[queue[i].rank.id] = i;
+  /// Tries each start, and brings the snapshot up to date. False if the round must end first.
+  bool apply(const std::vector<Start>& starts) {
+    std::unordered_map<JobId, PendingJob*> jobs;
+    for (const Start& start : starts) {
+      jobs[start.id] = nullptr;
+      for (const Start& companion : start.companions) jobs[companion.id] = nullptr;
+    }
+    for (PendingJob& job : jobs_.snapshot().queue) {
+      if (const auto found = jobs.find(job.rank.id); found != jobs.end()) found->second = &job;
     }
     bool is_blocked = false;
+    std::set<std::size_t> without_loan;
     for (const Start& start : starts) {
       if (start.is_standby && !is_blocked) continue;
       is_blocked = false;
       if (!is_sound() || Clock::now() - starts_began_ > kRoundLasts) return false;
-      PendingJob& job = queue[places[start.id]];
-      if (job.tasks == 0 || job.tried != PendingJob::Tried::kNot) continue;
-      const Launch last = launch(start, job, jobs.records[places[start.id]]);
-      if (last == Launch::kStarted || !is_sound()) continue;
+      PendingJob& job = *jobs[start.id];
+      if (job.tasks == 0 || !job.is_untried() ||
+          (start.right == Start::Right::kLoan && without_loan.contains(job.shape))) {
+        continue;
+      }
+      const Launch last = launch(start, job);
+      if (!is_sound()) return false;
       is_blocked = last == Launch::kFailed && start.has_all;
-      job.tried = is_blocked ? PendingJob::Tried::kBlocked : PendingJob::Tried::kEarly;
-      failed_.note(start, job.tried, guard_.situation(), Clock::now());
-      has_news_ = true;
+      if (start.right == Start::Right::kLoan && last != Launch::kStarted) without_loan.insert(job.shape);
+      for (const Start& companion : start.companions) {
+        jobs[companion.id]->tasks = job.tasks;
+        if (last != Launch::kStarted) note_failure(companion, *jobs[companion.id], is_blocked);
+      }
+      if (last != Launch::kStarted) note_failure(start, job, is_blocked);
+      if (last == Launch::kFailed && start.right == Start::Right::kVictims) {
+        guard_.forecast().drop_claims([&](const PlannedJob& claim) {
+          return claim.rank.id == start.id && !guard_.forecast().awaits_victims(claim);
+        });
+      }
     }
     return is_sound();
   }
 
-  Launch launch(const Start& start, PendingJob& job, job_record_t*& record) {
+  void note_failure(const Start& start, PendingJob& job, bool is_blocked) {
+    using Tried = PendingJob::Tried;
+    job.tried = start.right == Start::Right::kLoan ? Tried::kNoLoan
+                : is_blocked                       ? Tried::kBlocked
+                                                   : Tried::kEarly;
+    failed_.note(start, job.tried, guard_.forecast().scene(), guard_.holds(), Clock::now());
+    has_news_ = has_news_ || job.tried != Tried::kNoLoan;
+  }
+
+  Launch launch(const Start& start, PendingJob& job) {
+    job.has_made_room = false;
     for (std::size_t left = start.times; left > 0 && job.tasks > 0; --left) {
+      // The rest of an array is a new record under the old id.
+      job_record_t* record = find_job_record(start.id);
+      if (record == nullptr) return Launch::kFailed;
       const Clock::time_point before = Clock::now();
-      const bool was_preempting = awaits_its_victims(start.id);
-      const Launch result = start_now(*record, start);
+      const bool was_preempting = awaits_its_victims(guard_.forecast(), *record);
+      const Launch result =
+          job.het_leader != 0 ? het_jobs_.start_now(*record, start) : start_now(*record, start);
       if (result == Launch::kPreempting && !was_preempting) {
         // The grace times of all tasks' victims run together.
         while (--left > 0 && Clock::now() - starts_began_ < kRoundLasts)
-          start_now(*record, start, true);
+          start_now(*record, start, StartingAhead::Mode::kFurtherTask);
       }
       if (result != Launch::kStarted) return result;
       starting_ += Clock::now() - before;
-      // The rest of an array is a new record under the old id.
       record = find_job_record(start.id);
       job.tasks = record != nullptr && IS_JOB_PENDING(record) ? job.tasks - 1 : 0;
       if (!is_sound() || Clock::now() - starts_began_ > kRoundLasts) break;
@@ -167,12 +202,16 @@ class GuaranteeScheduler {
     return Launch::kStarted;
   }
 
-  static void give_reasons(const PendingJobs& jobs, const Plan& plan) {
-    for (std::size_t i = 0; i < jobs.records.size(); ++i) {
-      job_record_t* job = jobs.records[i];
+  void give_reasons(const std::vector<JobId>& held) {
+    const auto give = [](JobId id, bool is_held) {
+      job_record_t* job = find_job_record(id);
       if (job != nullptr && IS_JOB_PENDING(job) && waits_for_nodes(job->state_reason))
-        set_reason(*job, plan.is_held[jobs.snapshot.queue[i].shape]);
+        set_reason(*job, is_held);
+    };
+    for (const JobId id : std::exchange(held_, held)) {
+      if (!std::ranges::binary_search(held, id)) give(id, false);
     }
+    for (const JobId id : held) give(id, true);
   }
 
   std::once_flag started_;
@@ -184,11 +223,15 @@ class GuaranteeScheduler {
   // Only the thread itself uses the rest.
   Guard& guard_ = Guard::get();
   const Site* site_ = nullptr;  ///< Of this round.
+  PendingJobs jobs_;
   FailedStarts failed_;
+  HetLauncher het_jobs_;
+  std::vector<JobId> held_;  ///< The jobs that have been told so.
   bool is_unfinished_ = false;
   UpdateClock job_clock_;
   UpdateClock node_clock_;
   Clock::time_point looked_;
+  Clock::time_point news_at_;
   Clock::time_point began_;
   Clock::time_point starts_began_;
   Clock::duration starting_{};  ///< The part of this round that went into jobs which started.

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "slurm/controller/live_records.hpp"
-#include "slurm/select/blocks.hpp"
+#include "slurm/select/islands.hpp"
+#include "slurm/select/preemptions.hpp"
 
 namespace steward {
 namespace {
@@ -12,6 +13,9 @@ namespace {
 constexpr std::chrono::milliseconds kHealthFreshFor{5};
 // A reservation begins without any update.
 constexpr std::chrono::milliseconds kHealthStaleAfter{500};
+
+/// Backfill asks about a job for each of its partitions, and for each gap in its plan.
+constexpr std::size_t kMostPicks = 100;
 
 bool holds_nodes(const job_record_t& job) {
   return (IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job))) && job.node_bitmap != nullptr;
@@ -50,7 +54,7 @@ Claim Guard::claim_of(job_record_t& job, Clock::time_point now) {
 }
 
 void Guard::enter(const job_record_t& job, Claim claim) {
-  holds_.reset();
+  forecast_.forget();
   ledger_.add(job.job_id, allocation_of(job, std::move(claim), nodes_of(job.node_bitmap)));
 }
 
@@ -64,10 +68,10 @@ bool Guard::job_ended(const job_record_t& job) {
   const Allocation* allocation = is_valid_ ? ledger_.find(job.job_id) : nullptr;
   if (allocation == nullptr) return false;
   const std::vector<GuaranteeIndex>& own = allocation->claim.guarantees;
-  const bool is_awaited = has(waiting_, true) || std::any_of(own.begin(), own.end(), [&](auto i) {
+  const bool is_awaited = has(waiting_, true) || !forecast_.claims().empty() || std::any_of(own.begin(), own.end(), [&](auto i) {
                             return i < has_queue_.size() && has_queue_[i];
                           });
-  holds_.reset();
+  forecast_.forget();
   ledger_.remove(job.job_id);
   return is_awaited;
 }
@@ -75,7 +79,7 @@ bool Guard::job_ended(const job_record_t& job) {
 void Guard::recount() {
   const std::shared_ptr<const Policy> policy = Runtime::get().in_force()->policy;
   if (!std::exchange(is_valid_, false) || policy != policy_) {
-    holds_.reset();
+    forecast_.forget();
     shapes_.reset();
     ledger_ = Ledger();
     site_.reset();
@@ -83,7 +87,7 @@ void Guard::recount() {
     policy_ = policy;
   }
   if (policy->guarantees.empty()) return;
-  if (shapes_) shapes_->trim();
+  if (shapes_ && shapes_->is_full()) shapes_.emplace(*site_);
   parents_.clear();
   const Clock::time_point now = Clock::now();
   std::vector<JobId> running;
@@ -93,7 +97,8 @@ void Guard::recount() {
     Claim claim = claim_of(job, now);
     const Ledger::Entry* known = lookup(ledger_.jobs(), job.job_id);
     if (known == nullptr || known->matched != claim || known->allocation.end != job.end_time ||
-        known->allocation.nodes.size() != job.node_cnt) {
+        known->allocation.nodes.size() != job.node_cnt ||
+        (job.resv_ptr == nullptr && !known->allocation.reserved.empty())) {
       enter(job, std::move(claim));
     }
   });
@@ -104,7 +109,7 @@ void Guard::recount() {
       if (!std::binary_search(running.begin(), running.end(), entry.first))
         gone.push_back(entry.first);
     }
-    holds_.reset();
+    forecast_.forget();
     for (const JobId job : gone) ledger_.remove(job);
   }
   is_valid_ = true;
@@ -112,11 +117,12 @@ void Guard::recount() {
 
 void Guard::bind(const std::shared_ptr<const Site>& site) {
   is_valid_ = false;  // Until all is done, in case anything fails.
-  holds_.reset();
-  planned_.clear();
+  forecast_.forget();
+  forecast_.clear();
+  picks_.clear();
   plan_prints_.clear();
   ledger_.bind(site->guarantees);
-  blocks_ = live_blocks(site->nodes().all());
+  islands_ = live_islands(*site->cluster);
   shapes_.emplace(*site);
   site_ = site;
   is_valid_ = true;
@@ -128,30 +134,30 @@ bool Guard::refresh(const std::shared_ptr<const Site>& site, bool is_exact) {
   if (const JobId tested = std::exchange(last_tested_, 0); tested != 0) {
     if (job_record_t* job = find_job_record(tested)) follow_plan(*job, false);
   }
+  if (!is_rehearsing) drop_void_claims(forecast_);
   const Clock::duration age = Clock::now() - scanned_;
   if (!is_exact && !is_new && age <= kHealthStaleAfter &&
       (age <= kHealthFreshFor || !node_clock_.may_have_changed(last_node_update))) {
     return false;
   }
   Health health = live_health(std::time(nullptr));
-  health.blocks = blocks_;
+  health.islands = islands_;
   const bool has_changed = !(health == health_);
-  if (has_changed) holds_.reset();
+  if (has_changed) forecast_.forget();
   health_ = std::move(health);
   scanned_ = Clock::now();
   node_clock_.checked(last_node_update);
   return has_changed;
 }
 
-Situation Guard::situation() {
-  const Scene scene{&ledger_.usage(), &health_, &waiting_};
-  if (!holds_) holds_.emplace(scene);
-  return {&ledger_, scene, &*holds_, &planned_, std::time(nullptr)};
+void Guard::drop_plan(JobId job) {
+  if (plan_prints_.erase(job) > 0) forecast_.drop_plan(job);
 }
 
-void Guard::drop_plan(JobId job) {
-  if (plan_prints_.erase(job) == 0) return;
-  std::erase_if(planned_, [&](const PlannedJob& planned) { return planned.rank.id == job; });
+void Guard::backfill_picks(PlannedJob pick) {
+  if (picks_.size() >= kMostPicks || (!picks_.empty() && picks_.back().rank.id != pick.rank.id))
+    picks_.clear();
+  picks_.push_back(std::move(pick));
 }
 
 void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
@@ -164,6 +170,19 @@ void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
                             (static_cast<std::size_t>(job.start_time) << 32 | job.priority);
   if (const std::size_t* known = lookup(plan_prints_, job.job_id); known && *known == print) return;
   const NodeSet nodes = site_->nodes().search(job.sched_nodes).value_or(NodeTable::Found()).nodes;
+  plan_prints_[job.job_id] = print;
+  const NodeSet closed = closed_by(job, nodes);
+  const auto pick = std::find_if(picks_.rbegin(), picks_.rend(), [&](const PlannedJob& one) {
+    return one.rank.id == job.job_id && one.start <= job.start_time && nodes_of(one.allocation) == closed;
+  });
+  PlannedJob plan = pick != picks_.rend() ? *pick : plan_without_pick(job, closed);
+  const Minutes length = plan.allocation.claim.length;
+  plan.start = job.start_time;
+  plan.allocation.end = JobShape{{{}, length}, {}, {}}.end_if_started(plan.start);
+  forecast_.add_plan(std::move(plan));
+}
+
+PlannedJob Guard::plan_without_pick(job_record_t& job, const NodeSet& nodes) {
   // From 24.11 Slurm holds the lock of the job's part_ptr_list while it asks when the job would
   // start, and to take it again is fatal. So the partitions are found by name.
   std::optional<unsigned> tier;
@@ -174,29 +193,32 @@ void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
   }
   Rank rank = rank_of(job, job.part_ptr);
   rank.tier = tier.value_or(rank.tier);
-  add_planned(planned_, {rank, job.start_time,
-                         shapes_->of(needs_of(job, claim_of(job))).on(nodes.indexes())});
-  plan_prints_[job.job_id] = print;
+  return {rank, 0,
+          {.claim = site_->guarantees.narrow(claim_of(job)),
+           .nodes = nodes.indexes(),
+           .id = job.job_id,
+           .het_leader = job.het_job_id}};
 }
 
-void Guard::drop_plans_of_other_than_pending_jobs() {
-  std::erase_if(plan_prints_, [](const auto& entry) {
-    const job_record_t* job = find_job_record(entry.first);
-    return job == nullptr || !IS_JOB_PENDING(job);
-  });
-  std::erase_if(planned_,
-                [&](const PlannedJob& job) { return !plan_prints_.contains(job.rank.id); });
+void Guard::follow_known_plans() {
+  std::vector<JobId> planned;
+  planned.reserve(plan_prints_.size());
+  for (const auto& entry : plan_prints_) planned.push_back(entry.first);
+  for (const JobId id : planned) {
+    job_record_t* job = find_job_record(id);
+    job == nullptr ? drop_plan(id) : follow_plan(*job, slurmctld_diag_stats.bf_active != 0);
+  }
 }
 
 void Guard::set_waiting(std::vector<bool> waiting, std::vector<bool> has_queue) {
-  if (waiting != waiting_) holds_.reset();
+  if (waiting != waiting_) forecast_.forget();
   waiting_ = std::move(waiting);
   has_queue_ = std::move(has_queue);
 }
 
 void Guard::add_waiting(GuaranteeIndex guarantee) {
   waiting_.resize(policy_->guarantees.size());
-  if (!waiting_[guarantee]) holds_.reset();
+  if (!waiting_[guarantee]) forecast_.forget();
   waiting_[guarantee] = true;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "guarantee/steering.hpp"
+#include "guarantee/forecast.hpp"
 #include "slurm/controller/runtime.hpp"
 #include "slurm/select/job_records.hpp"
 
@@ -31,15 +31,21 @@ class Guard {
   /// Call it before any of the rest. Node states may stay a few milliseconds old, unless
   /// `is_exact`. Gives whether they have changed.
   bool refresh(const std::shared_ptr<const Site>& site, bool is_exact);
+  Forecast& forecast() { return forecast_; }
   /// Valid until the next change.
-  Situation situation();
+  const Holds& holds() { return forecast_.present().holds(); }
   JobShapes& shapes() { return *shapes_; }
 
   /// Backfill tells nobody what it has planned. So the job that it has last tested is looked at
   /// with the next `refresh`, and all others with `follow_plan`.
   void backfill_tests(const job_record_t& job) { last_tested_ = job.job_id; }
+  /// An answer that it has been given, which tells the amounts if it becomes the plan.
+  void backfill_picks(PlannedJob pick);
   void follow_plan(job_record_t& job, bool may_be_replanning);
-  void drop_plans_of_other_than_pending_jobs();
+  void follow_known_plans();
+
+  /// While a het job's components claim their nodes one after another, no claim falls.
+  bool is_rehearsing = false;
 
   void set_waiting(std::vector<bool> waiting, std::vector<bool> has_queue);
   void add_waiting(GuaranteeIndex guarantee);
@@ -47,6 +53,7 @@ class Guard {
  private:
   void enter(const job_record_t& job, Claim claim);
   void drop_plan(JobId job);
+  PlannedJob plan_without_pick(job_record_t& job, const NodeSet& nodes);
   void bind(const std::shared_ptr<const Site>& site);
 
   std::shared_ptr<const Policy> policy_;
@@ -54,14 +61,14 @@ class Guard {
   Ledger ledger_;
   ByName<Names> parents_;  ///< Of each account, as of the last recount.
   Health health_;
-  std::vector<NodeSet> blocks_;
+  std::vector<NodeSet> islands_;
   std::optional<JobShapes> shapes_;
-  PlannedJobs planned_;
+  PlannedJobs picks_;  ///< The last few.
   std::unordered_map<JobId, std::size_t> plan_prints_;
   JobId last_tested_ = 0;
   std::vector<bool> waiting_;
   std::vector<bool> has_queue_;
-  std::optional<Holds> holds_;
+  Forecast forecast_{ledger_, health_, waiting_};
   Clock::time_point scanned_;
   UpdateClock node_clock_;
   bool is_valid_ = false;

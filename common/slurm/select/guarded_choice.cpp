@@ -1,18 +1,15 @@
 #include "slurm/select/guarded_choice.hpp"
 
-#include "guarantee/rule.hpp"
-#include "slurm/select/kept_cores.hpp"
+#include "slurm/select/guarantee_scheduler.hpp"
 #include "slurm/select/preemptions.hpp"
+#include "slurm/select/staging.hpp"
 
 namespace steward {
 namespace {
 
-thread_local const StartingAhead* starting_ahead = nullptr;
+using Question = NodeOffer::Question;
 
-struct DestroyList {
-  void operator()(std::remove_pointer_t<SlurmList>* list) const { list_destroy(list); }
-};
-using OwnedList = std::unique_ptr<std::remove_pointer_t<SlurmList>, DestroyList>;
+thread_local StartingAhead* starting_ahead = nullptr;
 
 std::vector<JobId> ids_in(SlurmList jobs) {
   std::vector<JobId> ids;
@@ -20,93 +17,145 @@ std::vector<JobId> ids_in(SlurmList jobs) {
   return ids;
 }
 
-class StockSelect {
- public:
-  StockSelect(const JobTest& test, const Situation& situation, const JobShape& shape,
-              const Attempt& attempt)
-      : test_(test), job_(*test.job), situation_(situation), shape_(shape), attempt_(attempt) {}
-  StockSelect(const StockSelect&) = delete;
-  StockSelect& operator=(const StockSelect&) = delete;
-  ~StockSelect() { FREE_NULL_LIST(preempted_); }
-
-  std::optional<NodePick> pick_from(const NodeOffer& offer) {
-    JobTest test = test_;
-    if (test.preempted == nullptr) test.preempted = &preempted_;
-    test.discard();
-    test.max_nodes =
-        static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, offer.most_nodes));
-    test.wanted_nodes = std::min(test.wanted_nodes, test.max_nodes);
-    const OwnedList victims = victims_for(offer.victims);
-    test.preemptable = victims.get();
-    const KeptCores cores(offer.parts, *situation_.ledger, test.excluded_cores);
-    test.excluded_cores = cores.get();
-    if (attempt_(test, offer.nodes, offer.avoided) != SLURM_SUCCESS) return std::nullopt;
-
-    const NodeSet nodes = nodes_of(test.nodes);
-    const bool is_start = test.mode == SELECT_MODE_RUN_NOW;
-    // Only for a start does the plugin say how much it takes of each node.
-    NodePick pick{is_start && job_.job_resrcs != nullptr ? allocation_of(job_, shape_.claim, nodes)
-                                                         : shape_.on(nodes.indexes()),
-                  situation_.now, ids_in(*test.preempted)};
-    if (!is_start && job_.start_time > std::time(nullptr)) pick.start = job_.start_time;
-    pick.allocation.end = shape_.end_if_started(pick.start);
-    return pick;
+OwnedList list_of(const std::vector<JobId>& ids) {
+  if (ids.empty()) return nullptr;
+  OwnedList list(list_create(nullptr));
+  for (const JobId id : ids) {
+    if (job_record_t* job = find_job_record(id)) list_append(list.get(), job);
   }
+  return list;
+}
 
- private:
-  [[nodiscard]] OwnedList victims_for(Victims victims) const {
-    if (victims == Victims::kNone) return nullptr;
-    std::vector<JobId> ids =
-        allowed_victims(situation_, shape_.claim, victims, ids_in(test_.preemptable));
-    const bool needs_new = starting_ahead != nullptr && starting_ahead->needs_new_victims;
-    const bool keeps_to_its_own = !needs_new && awaits_its_victims(job_.job_id);
-    if (victims == Victims::kBorrowers || keeps_to_its_own) {
-      std::erase_if(ids, [&](JobId id) {
-        const std::optional<JobId> by = preemptor_of(id);
-        return keeps_to_its_own ? by != job_.job_id : by.has_value();
-      });
-      std::stable_partition(ids.begin(), ids.end(), is_being_preempted);
-    }
-    if (ids.empty()) return nullptr;
-    OwnedList list(list_create(nullptr));
-    for (const JobId id : ids) list_append(list.get(), find_job_record(id));
-    return list;
+std::optional<NodePick> pick_from(const NodeOffer& offer, JobTest test, const JobShape& shape,
+                                  const Attempt& attempt) {
+  job_record_t& job = *test.job;
+  test.discard();
+  SlurmList preempted = nullptr;
+  test.preempted = &preempted;
+  test.mode = offer.question == Question::kTime ? SELECT_MODE_WILL_RUN : SELECT_MODE_RUN_NOW;
+  test.max_nodes =
+      static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, offer.most_nodes));
+  test.wanted_nodes = std::min(test.wanted_nodes, test.max_nodes);
+  const OwnedList preemptable = list_of(offer.preemptable);
+  test.preemptable = preemptable.get();
+  const int result = ask_as_if(offer, Guard::get().forecast().ledger(), test, [&](const JobTest& staged) {
+    return attempt(staged, offer.nodes, offer.avoided);
+  });
+  const OwnedList victims(preempted);
+  if (result != SLURM_SUCCESS) return std::nullopt;
+
+  NodePick pick{nodes_of(test.nodes), 0, ids_in(victims.get())};
+  if (offer.question == Question::kTime) {
+    pick.start = job.start_time > std::time(nullptr) ? job.start_time : 0;
+  } else if (job.job_resrcs != nullptr) {
+    pick.allocation = allocation_of(job, shape.claim, pick.nodes);
+    pick.allocation->id = job.job_id;
   }
+  return pick;
+}
 
-  const JobTest& test_;
-  job_record_t& job_;
-  const Situation& situation_;
-  const JobShape& shape_;
-  const Attempt& attempt_;
-  SlurmList preempted_ = nullptr;
-};
-
-bool choose_once(const JobTest& test, const NodeRequest& request, const Attempt& attempt) {
-  const Situation situation = Guard::get().situation();
-  StockSelect stock(test, situation, request.shape, attempt);
-  const std::optional<NodeChoice> choice = choose_nodes(
-      situation, request, [&](const NodeOffer& offer) { return stock.pick_from(offer); });
-  if (!choice) return false;
-  const NodePick& pick = choice->pick;
-  if (!request.is_for_now) {
-    NodeSet nodes;
-    for (const NodeIndex node : pick.allocation.nodes) nodes.insert(node);
-    if (!choice->is_last) test.discard();
-    fill(test.nodes, nodes);
-    test.job->start_time = pick.start;
-    return true;
+NodeRequest request_of(const JobTest& test, const JobShape& shape, const NodeSet& candidates,
+                       UnixTime now) {
+  job_record_t& job = *test.job;
+  const bool is_plan = test.mode != SELECT_MODE_RUN_NOW;
+  NodeRequest request{.rank = rank_of(job, job.part_ptr),
+                      .shape = shape,
+                      .candidates = candidates,
+                      .wanted_nodes = test.wanted_nodes,
+                      .earliest = now,
+                      .latest = is_plan && (job.bit_flags & TEST_NOW_ONLY) == 0 ? kNever : now,
+                      .is_plan = is_plan,
+                      .het_leader = job.het_job_id,
+                      .has_licences = job.license_list != nullptr};
+#if STEWARD_SLURM_SINCE(24, 11)
+  if (const auto* window = static_cast<const will_run_data_t*>(test.will_run); is_plan && window) {
+    request.earliest = std::max<UnixTime>(now, window->start);
+    if (window->end != 0) request.latest = std::min<UnixTime>(request.latest, window->end);
   }
-  if (!choice->is_last) {
-    const std::optional<NodePick> again = stock.pick_from(choice->offer);
-    if (!again || again->allocation.nodes != pick.allocation.nodes ||
-        again->allocation.amounts != pick.allocation.amounts || again->victims != pick.victims) {
+#endif
+  for_each_in<job_record_t>(test.preemptable, [&](job_record_t& victim) {
+    request.victims.push_back({victim.job_id, gives_way(victim), victim.preempt_time != 0});
+  });
+  request.may_share_cores =
+      (slurm_conf.preempt_mode & (PREEMPT_MODE_GANG | PREEMPT_MODE_SUSPEND)) != 0 ||
+      (job.part_ptr != nullptr && (job.part_ptr->max_share & ~SHARED_FORCE) > 1) ||
+      (job.part_ptr != nullptr && (job.part_ptr->max_share & SHARED_FORCE) != 0 &&
+       slurm_conf.preempt_mode != PREEMPT_MODE_OFF);
+  if (keeps_strangers_off(job))
+    request.closes = [&job](const NodeSet& nodes) { return closed_by(job, nodes); };
+  if (shape.claim.kinds != 0) {
+    request.yields_to = [&job](JobId id) {
+      const job_record_t* other = find_job_record(id);
+      return other != nullptr && could_preempt(*other, job);
+    };
+  }
+  if (starting_ahead != nullptr) {
+    request.start = &starting_ahead->start;
+    request.needs_new_victims = starting_ahead->mode == StartingAhead::Mode::kFurtherTask;
+  }
+  return request;
+}
+
+PlannedJob plan_of(const NodeRequest& request, const job_record_t& job, NodePick pick) {
+  Allocation allocation = pick.allocation.value_or(
+      Allocation{.claim = request.shape.claim,
+                 .end = request.shape.end_if_started(pick.start),
+                 .nodes = closed_by(job, pick.nodes).indexes(),
+                 .id = job.job_id,
+                 .het_leader = job.het_job_id});
+  return {request.rank, pick.start, std::move(allocation), std::move(pick.victims)};
+}
+
+/// A job's start uses up its claim, or one of an array's. A new preemption replaces a stale one.
+void renew_claim(Forecast& forecast, const NodeRequest& request, const job_record_t& job,
+                 const NodePick& pick, bool must_claim) {
+  const auto is_this = [&](const PlannedJob& claim) {
+    return claim.rank.id == job.job_id &&
+           std::ranges::any_of(pick.victims, [&](JobId id) { return has(claim.victims, id); });
+  };
+  const bool is_renewed = std::ranges::any_of(forecast.claims(), is_this);
+  if (is_renewed && job.array_recs != nullptr) return;
+  bool is_first = !request.needs_new_victims;
+  forecast.drop_claims([&](const PlannedJob& claim) {
+    return claim.rank.id == job.job_id &&
+           (job.array_recs == nullptr || !forecast.awaits_victims(claim)) &&
+           std::exchange(is_first, false);
+  });
+  if (!must_claim && pick.victims.empty()) return;
+  forecast.add_claim(plan_of(request, job, pick));
+  wake_guarantee_scheduler();
+}
+
+/// Leaves the job as the stock plugin would, had it made this choice by itself.
+bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& choice,
+            const Select& select) {
+  job_record_t& job = *test.job;
+  Guard& guard = Guard::get();
+  const NodePick& pick = choice.pick;
+  const bool is_rehearsal =
+      starting_ahead != nullptr && starting_ahead->mode == StartingAhead::Mode::kRehearsal;
+  const bool starts = !request.is_plan && pick.victims.empty() && !is_rehearsal;
+  if (!choice.is_last) {
+    // The stock plugin has also noted in the job's record what it would get.
+    const std::optional<NodePick> again = select(choice.offer);
+    if (!again || (starts && (again->nodes != pick.nodes || !again->allocation ||
+                              again->allocation->amounts != pick.allocation->amounts))) {
       return false;
     }
   }
-  if (choice->offer.victims == Victims::kBorrowers) {
-    for (const JobId victim : pick.victims) note_preemption(victim, test.job->job_id);
+  fill(test.nodes, pick.nodes);
+  if (request.is_plan) {
+    // Backfill starts a het job's components one by one, and requeues them if the last must wait.
+    const bool must_wait = job.het_job_id != 0 && awaits_its_victims(guard.forecast(), job);
+    job.start_time = must_wait ? std::max(pick.start, request.earliest + 2) : pick.start;
+    if ((job.bit_flags & BACKFILL_TEST) != 0) guard.backfill_picks(plan_of(request, job, pick));
+  } else {
+    renew_claim(guard.forecast(), request, job, pick, is_rehearsal);
   }
-  return true;
+  if (is_rehearsal) starting_ahead->has_found = true;
+  if (!starts) free_job_resources(&job.job_resrcs);
+  if (test.preempted != nullptr) *test.preempted = list_of(pick.victims).release();
+  return !is_rehearsal;
 }
 
 }  // namespace
@@ -114,22 +163,18 @@ bool choose_once(const JobTest& test, const NodeRequest& request, const Attempt&
 int choose_within_the_rule(const JobTest& test, const std::shared_ptr<const Site>& site,
                            const JobShape& shape, const NodeSet& candidates,
                            const Attempt& attempt) {
-  job_record_t& job = *test.job;
-  const NodeRequest request{rank_of(job, job.part_ptr),
-                            shape,
-                            candidates,
-                            test.wanted_nodes,
-                            test.mode == SELECT_MODE_RUN_NOW,
-                            test.preemptable != nullptr,
-                            starting_ahead == nullptr ? nullptr : &starting_ahead->start};
-  const std::time_t planned_start = job.start_time;
-  bool is_found = choose_once(test, request, attempt);
+  Guard& guard = Guard::get();
+  const UnixTime now = std::time(nullptr);
+  const NodeRequest request = request_of(test, shape, candidates, now);
+  const Select select = [&](const NodeOffer& offer) { return pick_from(offer, test, shape, attempt); };
+  const std::time_t planned_start = test.job->start_time;
+  std::optional<NodeChoice> choice = steer(guard.forecast(), now, request, select);
   // A start must hold against the nodes' states of this very moment.
-  if (is_found && request.is_for_now && Guard::get().refresh(site, true))
-    is_found = choose_once(test, request, attempt);
-  if (is_found) return SLURM_SUCCESS;
+  if (choice && !request.is_plan && guard.refresh(site, true))
+    choice = steer(guard.forecast(), now, request, select);
+  if (choice && settle(test, request, *choice, select)) return SLURM_SUCCESS;
   test.discard();
-  job.start_time = planned_start;
+  test.job->start_time = planned_start;
   return SLURM_ERROR;
 }
 
@@ -148,8 +193,7 @@ int could_ever_start(const JobTest& test, const Site& site, const JobShape& shap
   return attempt(capped, candidates, {});
 }
 
-StartingAhead::StartingAhead(const Start& start, bool needs_new_victims)
-    : start(start), needs_new_victims(needs_new_victims) {
+StartingAhead::StartingAhead(const Start& start, Mode mode) : start(start), mode(mode) {
   starting_ahead = this;
 }
 

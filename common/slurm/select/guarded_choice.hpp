@@ -1,5 +1,6 @@
 #pragma once
 
+#include "guarantee/steering.hpp"
 #include "slurm/select/guard.hpp"
 #include "slurm/select/stock.hpp"
 
@@ -24,14 +25,20 @@ int could_ever_start(const JobTest& test, const Site& site, const JobShape& shap
 /// through that call, on this thread, for as long as it lives.
 class StartingAhead {
  public:
-  /// With `needs_new_victims` it stands for a further task of an array that is preempting already.
-  explicit StartingAhead(const Start& start, bool needs_new_victims = false);
+  enum class Mode {
+    kStart,
+    kFurtherTask,  ///< It stands for a further task of an array that is preempting already.
+    kRehearsal,    ///< The job claims what it finds, but neither starts nor preempts.
+  };
+
+  StartingAhead(const Start& start, Mode mode);
   StartingAhead(const StartingAhead&) = delete;
   StartingAhead& operator=(const StartingAhead&) = delete;
   ~StartingAhead();
 
   const Start& start;
-  const bool needs_new_victims;
+  const Mode mode;
+  bool has_found = false;  ///< In a rehearsal.
 };
 
 }  // namespace steward

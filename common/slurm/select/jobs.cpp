@@ -145,8 +145,7 @@ class Steering {
     if (result != SLURM_SUCCESS || !is_start()) return result;
     const NodeSet chosen = nodes_of(test_.nodes);
     Guard::get().refresh(site_, true);
-    const Situation situation = Guard::get().situation();
-    GuaranteeRule rule(situation.scene, claim, situation.holds);
+    GuaranteeRule rule(Guard::get().forecast().scene(), claim, &Guard::get().holds());
     if (!rule.permits(allocation_of(job_, claim, chosen))) {
       log_info(text("audit: JobId={}: would keep it off {}, held for guarantees", job_.job_id,
                     printable(site_->nodes().hostlist(chosen & rule.barrier().touched()))));
@@ -157,7 +156,7 @@ class Steering {
   /// A holder fills its own nodes first, and takes those that count for it.
   void pack(const Claim& claim) {
     for (const GuaranteeIndex index : claim.guarantees) {
-      for (const NodeIndex node : Guard::get().situation().holds->of(index).used_nodes)
+      for (const NodeIndex node : Guard::get().holds().of(index).used_nodes)
         preferences_.used_by_holder.insert(node);
       preferences_.counts_for_holder |= site_->guarantees[index].pool;
     }
@@ -167,11 +166,11 @@ class Steering {
   void note_holder_waits(const JobShape& shape) const {
     if (!is_test_only() || job_.priority == 0) return;
     for (const GuaranteeIndex index : shape.claim.guarantees) {
-      const Situation situation = Guard::get().situation();
-      if (!has_room(situation.scene, *situation.holds, index)) continue;
+      const Holds& holds = Guard::get().holds();
+      if (!has_room(Guard::get().forecast().scene(), holds, index)) continue;
       const Guarantee& guarantee = site_->guarantees[index];
       if (guarantee.lending.is_offered() &&
-          situation.holds->of(index).unmet.covers(shape.total.in_kinds_of(guarantee.amount))) {
+          holds.of(index).unmet.covers(shape.total.in_kinds_of(guarantee.amount))) {
         Guard::get().add_waiting(index);
       }
       wake_guarantee_scheduler(Urgency::kUrgent);
@@ -207,7 +206,7 @@ bool needs_steering(const job_record_t& job) noexcept {
   return job.details != nullptr && (runtime.has_guarantees || runtime.steers_jobs || spec_of(job));
 }
 
-int steer(const JobTest& test) { return Steering(test).run(); }
+int choose_nodes(const JobTest& test) { return Steering(test).run(); }
 
 void note_start(job_record_t& job) {
   if (Runtime::get().has_guarantees) Guard::get().job_started(job);

@@ -9,7 +9,7 @@ namespace steward {
 
 /// False for nearly every job of a site without guarantees, owners or `only_for`.
 bool needs_steering(const job_record_t& job) noexcept;
-int steer(const JobTest& test);
+int choose_nodes(const JobTest& test);
 
 void note_start(job_record_t& job);
 void note_end(job_record_t& job);

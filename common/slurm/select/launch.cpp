@@ -1,6 +1,5 @@
 #include "slurm/select/launch.hpp"
 
-#include "slurm/select/guarded_choice.hpp"
 #include "slurm/select/preemptions.hpp"
 
 // clang-format off
@@ -25,25 +24,6 @@ extern "C" {
 
 namespace steward {
 namespace {
-
-/// Sets a field of Slurm's for as long as this lives, unless the value is to be kept.
-template <typename T>
-class Temporary {
- public:
-  Temporary(T* field, T value) : field_(field) {
-    if (field_ != nullptr) before_ = std::exchange(*field_, value);
-  }
-  Temporary(const Temporary&) = delete;
-  Temporary& operator=(const Temporary&) = delete;
-  ~Temporary() {
-    if (field_ != nullptr) *field_ = before_;
-  }
-  void keep() { field_ = nullptr; }
-
- private:
-  T* field_;
-  T before_{};
-};
 
 std::vector<slurmdb_qos_rec_t*> qos_choices(const job_record_t& job) {
   std::vector<slurmdb_qos_rec_t*> all;
@@ -182,10 +162,12 @@ bool is_drawn_to_reservation(job_record_t& job) {
   return is_drawn;
 }
 
-void launch(job_record_t& job) {
+void launch(job_record_t& job, const Start& start) {
   last_job_update = std::time(nullptr);
-  log_var(LOG_LEVEL_INFO, "steward: JobId=%u starts within its guarantee on %s", job.job_id,
-          job.nodes);
+  const char* how = start.right == Start::Right::kLoan      ? "as a borrower"
+                    : start.right == Start::Right::kVictims ? "after its victims"
+                                                            : "within its guarantee";
+  log_var(LOG_LEVEL_INFO, "steward: JobId=%u starts %s on %s", job.job_id, how, job.nodes);
   if (job.batch_flag == 0) {
     srun_allocate(&job);
   } else if (!IS_JOB_CONFIGURING((&job))) {
@@ -205,7 +187,8 @@ Temporary<std::uint32_t> without_preempting_tasks(const job_record_t& job) {
 bool is_ready(job_record_t& job) {
   if (!IS_JOB_PENDING((&job)) || IS_JOB_COMPLETING((&job)) || IS_JOB_REVOKED((&job)) ||
       job.details == nullptr || job.details->prolog_running != 0 || job.priority == 0 ||
-      (job.step_list != nullptr && list_count(job.step_list) != 0)) {
+      (job.step_list != nullptr && list_count(job.step_list) != 0) ||
+      job.details->begin_time > std::time(nullptr)) {
     return false;
   }
 #if !STEWARD_SLURM_SINCE(25, 5)
@@ -225,7 +208,7 @@ bool can_pass_queue(const job_record_t& job) {
   const bool is_pressed = given(static_cast<std::uint32_t>(job.deadline)) != 0 &&
                           (given(job.time_limit) == 0 ||
                            std::time(nullptr) + 60 * (job.time_limit + 1L) > job.deadline);
-  return job.het_job_id == 0 && job.fed_details == nullptr && !is_pressed;
+  return job.fed_details == nullptr && !is_pressed;
 }
 
 std::size_t startable_tasks(const job_record_t& job) {
@@ -236,37 +219,44 @@ std::size_t startable_tasks(const job_record_t& job) {
   return std::max(1U, std::min(array->task_cnt, most));
 }
 
-Launch start_now(job_record_t& job, const Start& start, bool needs_new_victims) {
-  if (!is_ready(job) || !can_pass_queue(job) || !has_account_and_licences(job))
-    return Launch::kFailed;
+bool may_be_started(job_record_t& job) {
+  return is_ready(job) && can_pass_queue(job) && has_account_and_licences(job);
+}
+
+bool try_to_start(job_record_t& job, const Start& start, StartingAhead::Mode mode) {
   JobDetails& details = *job.details;
   const auto reason = job.state_reason;
   job.preempt_in_progress = false;
-  end_victims_past_their_grace(job);
-  // Slurm lets one record preempt only once in KillWait and MessageTimeout.
-  if (needs_new_victims) details.preempt_start_time = 0;
-  any_entry(job, [&] {
+  // Slurm lets one record preempt only once in KillWait and MessageTimeout. Its claim does that here.
+  if (mode == StartingAhead::Mode::kFurtherTask || !awaits_its_victims(Guard::get().forecast(), job) ||
+      job.het_job_id != 0) {
+    details.preempt_start_time = 0;
+  }
+  const bool has_found = any_entry(job, [&] {
     if (!entry_is_within_limits(job)) return false;
     for (const bool use_prefer : {true, false}) {
       if (use_prefer && details.prefer == nullptr) continue;
       details.features_use = use_prefer ? details.prefer : details.features;
       details.feature_list_use = use_prefer ? details.prefer_list : details.feature_list;
       // A reservation has a queue of its own, which a guarantee gives no right to pass.
-      if (start.is_in_turn && is_drawn_to_reservation(job)) return true;
-      const StartingAhead ahead(start, needs_new_victims);
-      if (select(job) || job.preempt_in_progress || job.priority == 0) return true;
+      if (start.is_in_turn && job.het_job_id == 0 && is_drawn_to_reservation(job)) return true;
+      const StartingAhead ahead(start, mode);
+      if (select(job) || ahead.has_found || job.preempt_in_progress || job.priority == 0) return true;
     }
     return false;
   });
-  if (IS_JOB_RUNNING((&job))) {
-    launch(job);
-    return Launch::kStarted;
-  }
-  if (!IS_JOB_PENDING((&job))) return Launch::kFailed;
+  if (IS_JOB_RUNNING((&job))) launch(job, start);
+  if (!IS_JOB_PENDING((&job))) return IS_JOB_RUNNING((&job));
   if (job.array_recs != nullptr) job.array_recs->pend_run_tasks = 0;
-  if (awaits_its_victims(job.job_id)) return Launch::kPreempting;
   if (reason == WAIT_PRIORITY && job.state_reason == WAIT_RESOURCES) job.state_reason = reason;
-  return Launch::kFailed;
+  return has_found && job.priority != 0;
+}
+
+Launch start_now(job_record_t& job, const Start& start, StartingAhead::Mode mode) {
+  if (!may_be_started(job)) return Launch::kFailed;
+  try_to_start(job, start, mode);
+  if (IS_JOB_RUNNING((&job))) return Launch::kStarted;
+  return awaits_its_victims(Guard::get().forecast(), job) ? Launch::kPreempting : Launch::kFailed;
 }
 
 }  // namespace steward

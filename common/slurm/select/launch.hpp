@@ -1,7 +1,6 @@
 #pragma once
 
-#include "guarantee/queue.hpp"
-#include "slurm/controller/state.hpp"
+#include "slurm/select/guarded_choice.hpp"
 
 // Starts one pending job as Slurm's schedulers would on reaching it. docs/architecture.md lists
 // their checks, and where each is made. The scheduler's locks.
@@ -17,9 +16,16 @@ bool can_pass_queue(const job_record_t& job);
 /// How many tasks of an array may start now; 1 for other jobs.
 std::size_t startable_tasks(const job_record_t& job);
 
+/// Makes the checks of the job itself, and of its account and licences.
+bool may_be_started(job_record_t& job);
+/// Tries each partition, QOS and `--prefer` in turn, within its limits. Gives whether the job has
+/// started, has preempted, or has found nodes in a rehearsal.
+bool try_to_start(job_record_t& job, const Start& start, StartingAhead::Mode mode);
+
 enum class Launch { kStarted, kPreempting, kFailed };
 
-/// Makes all of the checks above anew, and tries each partition, QOS and `--prefer` in turn.
-Launch start_now(job_record_t& job, const Start& start, bool needs_new_victims = false);
+/// Does both, for a job that is no het job.
+Launch start_now(job_record_t& job, const Start& start,
+                 StartingAhead::Mode mode = StartingAhead::Mode::kStart);
 
 }  // namespace steward

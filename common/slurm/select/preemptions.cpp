@@ -11,48 +11,50 @@ extern "C" {
 namespace steward {
 namespace {
 
-/// By victim.
-std::unordered_map<JobId, JobId>& preemptors() {
-  static auto* const all = new std::unordered_map<JobId, JobId>;
-  return *all;
+/// The main scheduler runs at least once a minute.
+constexpr UnixTime kClaimOutlastsVictims = 70;
+
+bool runs_on(JobId victim) {
+  const job_record_t* job = find_job_record(victim);
+  return job != nullptr && (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->preempt_time == 0;
 }
 
 }  // namespace
 
-void note_preemption(JobId victim, JobId by) { preemptors()[victim] = by; }
-
-bool is_being_preempted(JobId job) {
-  const job_record_t* record = find_job_record(job);
-  return record != nullptr &&
-         (IS_JOB_COMPLETING(record) || (IS_JOB_RUNNING(record) && record->preempt_time != 0));
-}
-
-std::optional<JobId> preemptor_of(JobId victim) {
-  const JobId* by = lookup(preemptors(), victim);
-  const job_record_t* record = by == nullptr ? nullptr : find_job_record(*by);
-  if (record == nullptr || !IS_JOB_PENDING(record) || !is_being_preempted(victim))
-    return std::nullopt;
-  return *by;
-}
-
-bool awaits_its_victims(JobId job) {
-  return std::any_of(preemptors().begin(), preemptors().end(), [&](const auto& entry) {
-    return entry.second == job && is_being_preempted(entry.first);
+void drop_void_claims(Forecast& forecast) {
+  const UnixTime now = std::time(nullptr);
+  std::set<JobId> awaiting;
+  for (const PlannedJob& claim : forecast.claims()) {
+    if (forecast.awaits_victims(claim)) awaiting.insert(claim.allocation.unit());
+  }
+  forecast.put_off_claims([&](const PlannedJob& claim) { return awaiting.contains(claim.allocation.unit()); }, now);
+  forecast.drop_claims([&](const PlannedJob& claim) {
+    const job_record_t* job = find_job_record(claim.rank.id);
+    return job == nullptr || !IS_JOB_PENDING(job) || job->priority == 0 ||
+           std::ranges::any_of(claim.victims, runs_on) || now > claim.start + kClaimOutlastsVictims;
   });
 }
 
-void end_victims_past_their_grace(job_record_t& job) {
-  for (const auto& [id, by] : preemptors()) {
-    job_record_t* victim = by == job.job_id ? find_job_record(id) : nullptr;
-    if (victim != nullptr && IS_JOB_RUNNING(victim) && victim->preempt_time != 0 &&
-        victim->end_time <= std::time(nullptr)) {
-      slurm_job_preempt(victim, &job, slurm_job_preempt_mode(victim), true);
-    }
-  }
+bool awaits_its_victims(const Forecast& forecast, const job_record_t& job) {
+  const JobId unit = job.het_job_id != 0 ? job.het_job_id : job.job_id;
+  return std::ranges::any_of(forecast.claims(), [&](const PlannedJob& claim) {
+    return claim.allocation.unit() == unit && forecast.awaits_victims(claim);
+  });
 }
 
-void forget_finished_preemptions() {
-  std::erase_if(preemptors(), [](const auto& entry) { return !preemptor_of(entry.first); });
+void end_victims_past_their_grace(const Forecast& forecast) {
+  std::vector<std::pair<JobId, JobId>> victims;
+  for (const PlannedJob& claim : forecast.claims()) {
+    for (const JobId victim : claim.victims) victims.emplace_back(victim, claim.rank.id);
+  }
+  for (const auto& [id, by] : victims) {
+    job_record_t* victim = find_job_record(id);
+    job_record_t* preemptor = find_job_record(by);
+    if (victim != nullptr && preemptor != nullptr && IS_JOB_RUNNING(victim) &&
+        victim->preempt_time != 0 && victim->end_time <= std::time(nullptr)) {
+      slurm_job_preempt(victim, preemptor, slurm_job_preempt_mode(victim), true);
+    }
+  }
 }
 
 }  // namespace steward

@@ -1,22 +1,21 @@
 #pragma once
 
+#include "guarantee/forecast.hpp"
 #include "slurm/controller/state.hpp"
 
-// Which borrowers each holder's job has preempted. Slurm picks victims anew with every try, so two
-// jobs would wait for the same ones, and one job could kill twice its need. Job write lock.
+// Keeps the claims of preempting jobs true to the controller's records. Job write lock.
 
 namespace steward {
 
-void note_preemption(JobId victim, JobId by);
-/// Whether the job is in its grace time or its epilog.
-bool is_being_preempted(JobId job);
-/// The pending job that it is being preempted for.
-std::optional<JobId> preemptor_of(JobId victim);
-bool awaits_its_victims(JobId job);
+/// A claim is noted before Slurm has acted on it. It falls if Slurm has preempted nobody after all,
+/// or if the job no longer waits.
+void drop_void_claims(Forecast& forecast);
+
+/// Whether the job, or its het job, has victims that are in their grace time or their epilog.
+bool awaits_its_victims(const Forecast& forecast, const job_record_t& job);
 
 /// Slurm would end them only when it next lets the job preempt, or checks time limits, which can
 /// take half a minute. The scheduler's locks, and not within a select call.
-void end_victims_past_their_grace(job_record_t& job);
-void forget_finished_preemptions();
+void end_victims_past_their_grace(const Forecast& forecast);
 
 }  // namespace steward

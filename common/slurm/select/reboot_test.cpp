@@ -38,9 +38,7 @@ NodeSet usable_by(job_record_t& job, NodeSet nodes) {
   });
   if (nodes.empty()) return nodes;
   // Without the features, of which backfill has put one part in place.
-  const std::unique_ptr<bitstr_t, void (*)(bitstr_t*)> bitmap(
-      bit_alloc(node_record_count), [](bitstr_t* old) { FREE_NULL_BITMAP(old); });
-  fill(bitmap.get(), nodes);
+  const Bitmap bitmap = bitmap_of(nodes);
   SlurmList in_use = std::exchange(job.details->feature_list_use, nullptr);
   const int result = job_req_node_filter(&job, bitmap.get(), true);
   job.details->feature_list_use = in_use;

@@ -12,6 +12,12 @@ void find(Function& function, const char* name) {
 
 }  // namespace
 
+Bitmap bitmap_of(const NodeSet& nodes) {
+  Bitmap bitmap(bit_alloc(node_record_count));
+  fill(bitmap.get(), nodes);
+  return bitmap;
+}
+
 const Stock& Stock::get() {
   static const Stock stock = [] {
     Stock found;

@@ -4,6 +4,36 @@
 
 namespace steward {
 
+struct FreeBitmap {
+  void operator()(bitstr_t* bitmap) const { FREE_NULL_BITMAP(bitmap); }
+};
+using Bitmap = std::unique_ptr<bitstr_t, FreeBitmap>;
+Bitmap bitmap_of(const NodeSet& nodes);
+
+struct DestroyList {
+  void operator()(std::remove_pointer_t<SlurmList>* list) const { list_destroy(list); }
+};
+using OwnedList = std::unique_ptr<std::remove_pointer_t<SlurmList>, DestroyList>;
+
+/// Sets a field of Slurm's for as long as this lives, unless the value is to be kept.
+template <typename T>
+class Temporary {
+ public:
+  Temporary(T* field, T value) : field_(field) {
+    if (field_ != nullptr) before_ = std::exchange(*field_, value);
+  }
+  Temporary(const Temporary&) = delete;
+  Temporary& operator=(const Temporary&) = delete;
+  ~Temporary() {
+    if (field_ != nullptr) *field_ = before_;
+  }
+  void keep() { field_ = nullptr; }
+
+ private:
+  T* field_;
+  T before_{};
+};
+
 /// The stock cons_tres, which the wrapper's library depends on.
 struct Stock {
   /// Releases add arguments after the eighth. They are passed on unread, and a release that has

@@ -1,0 +1,85 @@
+#include "guarantee/forecast.hpp"
+
+namespace steward {
+namespace {
+
+/// Each test of a job walks the plans before it. This is twice what backfill makes by default.
+constexpr std::size_t kMostPlannedJobs = 1000;
+
+}  // namespace
+
+void Forecast::forget() {
+  present_.reset();
+  claimed_.reset();
+  at_starts_.clear();
+}
+
+void Forecast::clear() {
+  forget();
+  planned_.clear();
+  claims_.clear();
+}
+
+Outlook& Forecast::present() {
+  if (!present_) present_.emplace(scene_);
+  return *present_;
+}
+
+void Forecast::forget_from(const Rank& rank) {
+  std::erase_if(at_starts_, [&](const auto& entry) { return !entry.second.first.is_before(rank); });
+}
+
+void Forecast::add_plan(PlannedJob job) {
+  drop_plan(job.rank.id);
+  forget_from(job.rank);
+  const auto place = std::ranges::find_if(
+      planned_, [&](const PlannedJob& other) { return job.rank.is_before(other.rank); });
+  planned_.insert(place, std::move(job));
+  if (planned_.size() > kMostPlannedJobs) drop_plan(planned_.back().rank.id);
+}
+
+void Forecast::drop_plan(JobId job) {
+  const auto found =
+      std::ranges::find(planned_, job, [](const PlannedJob& other) { return other.rank.id; });
+  if (found == planned_.end()) return;
+  forget_from(found->rank);
+  planned_.erase(found);
+}
+
+Outlook& Forecast::at_start_of(const PlannedJob& job) {
+  auto& [rank, outlook] = at_starts_[job.rank.id];
+  if (outlook != nullptr) return *outlook;
+  rank = job.rank;
+  auto next = std::make_unique<Outlook>(scene_);
+  next->advance(job.start);
+  for (const PlannedJob& other : planned_) {
+    if (job.rank.is_before(other.rank)) break;
+    if (other.start > job.start || other.allocation.end <= job.start) continue;
+    next->end(ledger_, other.victims);
+    next->start(other.allocation);
+  }
+  return *(outlook = std::move(next));
+}
+
+void Forecast::add_claim(PlannedJob job) {
+  claimed_.reset();
+  claims_.push_back(std::move(job));
+}
+
+bool Forecast::awaits_victims(const PlannedJob& claim) const {
+  return std::ranges::any_of(claim.victims,
+                             [&](JobId victim) { return !ledger_.parts_of(victim).empty(); }) ||
+         (!claim.victims.empty() && claim.allocation.touches(scene_.health->completing));
+}
+
+Outlook& Forecast::after_claims() {
+  if (claimed_) return *claimed_;
+  claimed_.emplace(scene_);
+  for (const PlannedJob& claim : claims_) {
+    claimed_->end(ledger_, claim.victims);
+    claimed_->start(claim.allocation);
+  }
+  return *claimed_;
+}
+
+}  // namespace steward

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "guarantee/rule.hpp"
+
+namespace steward {
+
+/// The cluster as it is, or as it would be once some jobs had ended and others had started. It lays
+/// out the holds when they are first needed, so make all changes before that.
+class Outlook {
+ public:
+  /// What the holds mean for one kind of job.
+  struct View {
+    Barrier barrier;
+    NodeSet touched;  ///< By the barrier.
+    /// The CPUs of pooled nodes that are free or borrowed, and not kept for others.
+    std::uint64_t spare_cpus = 0;
+    mutable std::optional<NodeSet> kept = {};
+  };
+
+  explicit Outlook(const Scene& base) : usage_(base.usage->what_if()), scene_(base.with(usage_)) {}
+  /// The other one must outlive this.
+  static std::unique_ptr<Outlook> after(const Outlook& base);
+  Outlook(const Outlook&) = delete;
+  Outlook& operator=(const Outlook&) = delete;
+  ~Outlook() = default;
+
+  void end(const Ledger& ledger, const std::vector<JobId>& units);
+  /// Takes off the jobs that have reached their limits by then.
+  void advance(UnixTime time);
+  void start(const Allocation& job);
+
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  /// The nodes of the jobs that have started only here. Slurm knows nothing of those.
+  [[nodiscard]] const NodeSet& promised() const { return promised_; }
+  const Holds& holds();
+  std::shared_ptr<const View> view(const Claim& claim);
+  /// The nodes with anything that is held for others, or that will be when their jobs have ended.
+  NodeSet kept_from(const Claim& claim);
+  /// Whether the job obeys the rule here, and leaves the promised jobs their room.
+  bool allows(const Allocation& job);
+  bool fits_guarantee(const Allocation& job);
+
+ private:
+  NodeUsage usage_;
+  Scene scene_;
+  std::deque<Allocation> started_;
+  NodeSet promised_;
+  std::optional<Holds> holds_;
+  std::map<Claim, std::shared_ptr<const View>> views_;
+};
+
+}  // namespace steward

@@ -1,0 +1,105 @@
+#include "slurm/select/het_launch.hpp"
+
+#include "slurm/select/preemptions.hpp"
+
+// clang-format off
+#define operator operator_field  // NOLINT(readability-identifier-naming)
+extern "C" {
+#include <src/slurmctld/acct_policy.h>
+#include <src/slurmctld/node_scheduler.h>
+}
+#undef operator
+// clang-format on
+
+namespace steward {
+namespace {
+
+using Mode = StartingAhead::Mode;
+using Components = std::vector<std::pair<job_record_t*, const Start*>>;
+
+/// Slurm's default. A node refuses a job for this long after it has revoked its credential.
+constexpr UnixTime kCredentialLasts = 120;
+
+/// Nothing, unless each has leave to start.
+Components components_with_leave(job_record_t& job, const Start& start) {
+  Components all;
+  for (job_record_t* part : components_of(job)) {
+    const auto companion = std::ranges::find(start.companions, part->job_id, &Start::id);
+    const Start* leave = part->job_id == start.id              ? &start
+                         : companion != start.companions.end() ? &*companion
+                                                               : nullptr;
+    // One without nodes would start in a mere rehearsal.
+    if (leave == nullptr || !may_be_started(*part) || part->details->min_nodes == 0) return {};
+    all.emplace_back(part, leave);
+  }
+  return all;
+}
+
+/// Slurm checks the limits of an account or a QOS for one component at a time.
+bool are_within_limits_together(const Components& components) {
+  if ((accounting_enforce & ACCOUNTING_ENFORCE_LIMITS) == 0) return true;
+  std::vector<std::uint64_t> sum(g_tres_count);
+  return std::ranges::all_of(components, [&](const auto& component) {
+    job_record_t& job = *component.first;
+    for (std::size_t i = 0; job.tres_req_cnt != nullptr && i < sum.size(); ++i)
+      sum[i] += given(job.tres_req_cnt[i]);
+    const Temporary reason(&job.state_reason, job.state_reason);
+    return acct_policy_job_runnable_post_select(&job, sum.data(), false);
+  });
+}
+
+/// Puts a component back into the queue, before anything of it has been launched.
+void take_back(job_record_t& job) {
+  job.end_time = last_job_update = std::time(nullptr);
+  job.details->begin_time = job.end_time + kCredentialLasts + 1;
+#if STEWARD_SLURM_SINCE(23, 11)
+  job_state_set(&job, JOB_PENDING | JOB_COMPLETING);
+#else
+  job.job_state = JOB_PENDING | JOB_COMPLETING;
+#endif
+  build_cg_bitmap(&job);
+  job_completion_logger(&job, false);
+  deallocate_nodes(&job, false, false, false);
+#if STEWARD_SLURM_SINCE(23, 11)
+  acct_policy_add_job_submit(&job, false);
+#else
+  acct_policy_add_job_submit(&job);
+#endif
+  if (nodes_of(job.node_bitmap_cg).empty()) batch_requeue_fini(&job);
+}
+
+}  // namespace
+
+Launch HetLauncher::start_now(job_record_t& job, const Start& start) {
+  Forecast& forecast = Guard::get().forecast();
+  const JobId leader = job.het_job_id;
+  if (awaits_its_victims(forecast, job)) return Launch::kPreempting;
+  std::erase_if(broken_off_, [](JobId id) { return find_job_record(id) == nullptr; });
+  const Temporary rehearsing(&Guard::get().is_rehearsing, true);
+  const Components components = components_with_leave(job, start);
+  const auto all_do = [&](Mode mode, auto is_needed) {
+    return std::ranges::all_of(components, [&](const auto& part) {
+      return !is_needed(*part.first) || try_to_start(*part.first, *part.second, mode);
+    });
+  };
+  const auto always = [](const job_record_t&) { return true; };
+  const auto preempts = [&](const job_record_t& part) {
+    return std::ranges::any_of(forecast.claims(), [&](const PlannedJob& claim) {
+      return claim.rank.id == part.job_id && !claim.victims.empty();
+    });
+  };
+  if (!components.empty() && !broken_off_.contains(leader) &&
+      are_within_limits_together(components) && all_do(Mode::kRehearsal, always)) {
+    const bool must_preempt = awaits_its_victims(forecast, job);
+    if (must_preempt ? all_do(Mode::kStart, preempts) : all_do(Mode::kStart, always))
+      return must_preempt ? Launch::kPreempting : Launch::kStarted;
+    broken_off_.insert(leader);
+  }
+  for (const auto& [part, leave] : components) {
+    if (IS_JOB_RUNNING(part)) take_back(*part);
+  }
+  forecast.drop_claims([&](const PlannedJob& claim) { return claim.allocation.unit() == leader; });
+  return Launch::kFailed;
+}
+
+}  // namespace steward
