@@ -72,13 +72,11 @@ bool Forecast::awaits_victims(const PlannedJob& claim) const {
          (!claim.victims.empty() && claim.allocation.touches(scene_.health->completing));
 }
 
-Outlook& Forecast::after_claims() {
+Outlook& Forecast::with_claims() {
+  if (claims_.empty()) return present();
   if (claimed_) return *claimed_;
   claimed_.emplace(scene_);
-  for (const PlannedJob& claim : claims_) {
-    claimed_->end(ledger_, claim.victims);
-    claimed_->start(claim.allocation);
-  }
+  for (const PlannedJob& claim : claims_) claimed_->claim(ledger_, claim.victims, claim.allocation);
   return *claimed_;
 }
 

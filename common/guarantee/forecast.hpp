@@ -44,8 +44,8 @@ class Forecast {
   }
   /// Whether any of its victims still runs, or is in its epilog.
   [[nodiscard]] bool awaits_victims(const PlannedJob& claim) const;
-  /// Once the victims are gone, and their preemptors have started.
-  Outlook& after_claims();
+  /// The present, with the preemptors in their victims' place.
+  Outlook& with_claims();
 
  private:
   void forget_from(const Rank& rank);

@@ -42,6 +42,42 @@ void count_use(HoldLayout& layout) {
   layout.open -= used;
 }
 
+/// A holder's job borrows only what it has beyond the share. Those that borrow from nobody fill the
+/// share first.
+void find_owned(HoldLayout& layout) {
+  const Scene& scene = *layout.scene;
+  const Guarantees& guarantees = scene.guarantees();
+  const Lending& widest = guarantees.widest_lending();
+  if (!widest.is_offered() || !guarantees.has_shares()) return;
+  std::map<GuaranteeIndex, std::vector<std::pair<NodeIndex, const NodeTenants::Tenant*>>> able;
+  (scene.usage->busy() - scene.health->reserved).for_each([&](NodeIndex node) {
+    const NodeTenants& use = scene.usage->at(node);
+    if (use.counted.empty()) return;
+    for (const NodeTenants::Tenant& tenant : use.tenants) {
+      if (!widest.admits(tenant.job->claim) || tenant.job->reserved.contains(node)) continue;
+      for (const GuaranteeIndex index : tenant.job->claim.guarantees) {
+        if (guarantees[index].is_share() && guarantees[index].pool.contains(node))
+          able[index].emplace_back(node, &tenant);
+      }
+    }
+  });
+  for (const auto& [index, tenants] : able) {
+    const Guarantee& share = guarantees[index];
+    Tres beyond = layout.holdings[index].in_use - share.amount;
+    for (const auto& [node, tenant] : tenants) {
+      const Tres borrowed = least(beyond, tenant->amount);
+      const Tres own = (tenant->amount - borrowed).in_kinds_of(share.amount);
+      beyond -= borrowed;
+      Tres kept;
+      for (const Resource kind : kShareKinds)
+        kept = most(kept, unit_of(kind, guarantees.capacity(node), share.memory_per_cpu) * own[kind]);
+      const bool is_all = borrowed.empty() || (tenant->job->is_exclusive && !own.empty());
+      const Tres all = tenant->job->takes_whole_nodes() ? scene.capacity(node) : tenant->amount;
+      if (!own.empty()) layout.owned.emplace(node, NodeTenants::Tenant{tenant->job, is_all ? all : least(all, kept), 0});
+    }
+  }
+}
+
 std::vector<HoldGroup> groups_of(const HoldLayout& layout, const HoldOptions& options,
                                  bool shares) {
   const Guarantees& guarantees = layout.guarantees();
@@ -67,37 +103,22 @@ std::vector<HoldGroup> groups_of(const HoldLayout& layout, const HoldOptions& op
   return groups;
 }
 
-/// What a busy node would add to a guarantee, once the strangers on it have ended.
-Tres gain_from(const HoldLayout& layout, GuaranteeIndex index, NodeIndex node) {
-  if (!layout.guarantees()[index].is_share())
-    return {{kNode, layout.scene->is_whole(node) ? 1U : 0U}};
-  Tres gain = layout.scene->capacity(node);
-  for (const auto& counted : layout.scene->usage->at(node).counted) gain -= counted.second;
-  const Part* kept = lookup(layout.parts, node);
-  return kept == nullptr ? gain : gain - kept->free - kept->lent;
-}
-
-/// Closes the busy nodes that end soonest for what is missing.
+/// Closes the nodes that are free soonest for the whole ones that are lacking.
 void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   for (const HoldGroup& group : groups) {
     const auto is_short = [&](GuaranteeIndex i) { return !layout.holdings[i].lacking().empty(); };
     if (std::none_of(group.members.begin(), group.members.end(), is_short)) continue;
     std::vector<std::pair<UnixTime, NodeIndex>> soonest;
-    (group.pool->open & layout.open & layout.scene->usage->busy()).for_each([&](NodeIndex node) {
-      soonest.emplace_back(layout.end_of(node), node);
+    (group.pool->open & layout.open).for_each([&](NodeIndex node) {
+      if (layout.scene->is_whole(node)) soonest.emplace_back(layout.end_of(node), node);
     });
     std::make_heap(soonest.begin(), soonest.end(), std::greater());
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout.holdings[index];
-      Tres missing = holding.lacking();
-      for (; !missing.empty() && !soonest.empty(); soonest.pop_back()) {
+      for (auto left = holding.lacking()[kNode]; left > 0 && !soonest.empty(); --left) {
         std::pop_heap(soonest.begin(), soonest.end(), std::greater());
-        const NodeIndex node = soonest.back().second;
-        const Tres gain = least(missing, gain_from(layout, index, node));
-        if (gain.empty()) continue;
-        missing -= gain;
-        holding.awaited_nodes.push_back(node);
-        layout.open.erase(node);
+        layout.open.erase(holding.awaited_nodes.emplace_back(soonest.back().second));
+        soonest.pop_back();
       }
     }
   }
@@ -193,12 +214,13 @@ Holds::Holds(const Scene& scene, const HoldOptions& options) {
                     options.avoided,
                     {}};
   count_use(layout);
+  find_owned(layout);
   std::vector<HoldGroup> groups = groups_of(layout, options, false);
   const std::vector<HoldGroup> shares = groups_of(layout, options, true);
   hold_both(layout, groups, shares, options);
+  keep_stray_shares(layout, shares);
   shortfall_ = shortfall_of(layout, options);
-  if (!shortfall_.missing.empty()) {
-    groups.insert(groups.end(), shares.begin(), shares.end());
+  if (shortfall_.lacking[kNode] > 0) {
     sort_by_urgency(groups);
     await_busy_nodes(layout, groups);
   }
@@ -210,13 +232,16 @@ Barrier Holds::barrier(const Scene& scene, const Claim& claim) const {
   const auto bar = [](NodeSet& into, const std::vector<NodeIndex>& nodes) {
     for (const NodeIndex node : nodes) into.insert(node);
   };
+  // What a job has within its own guarantee it does not borrow.
+  const bool may_borrow = std::ranges::all_of(
+      claim.guarantees, [&](GuaranteeIndex own) { return holdings_[own].unmet.empty(); });
   for (GuaranteeIndex index = 0; index < holdings_.size(); ++index) {
     if (claim.counts_for(index)) continue;
     const Holding& holding = holdings_[index];
     const Lending& lending = scene.guarantees()[index].lending;
     bar(barrier.firm, holding.awaited_nodes);
     if (scene.waits(index) || !lending.can_preempt(claim)) bar(barrier.firm, holding.used_nodes);
-    if (!scene.waits(index) && lending.admits(claim)) continue;
+    if (may_borrow && !scene.waits(index) && lending.admits(claim)) continue;
     bar(barrier.nodes, holding.held_nodes);
     bar(barrier.nodes, holding.lent_nodes);
     bar(barrier.nodes, holding.stray_nodes);

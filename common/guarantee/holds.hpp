@@ -47,7 +47,7 @@ struct Holding {
   Tres unmet;
   Tres held;  ///< Free, and kept so.
   Tres lent;  ///< In use by borrowers.
-  /// Kept, but on an island where the holder could not use it together with the rest.
+  /// Kept, but where the holder could not use it: on a further island, or without what goes with it.
   Tres stray;
 
   // For whole nodes:
@@ -55,11 +55,11 @@ struct Holding {
   std::vector<NodeIndex> held_nodes;
   std::vector<NodeIndex> lent_nodes;
   std::vector<NodeIndex> stray_nodes;
+  /// Nodes in use that take no more work, because too few are free.
+  std::vector<NodeIndex> awaited_nodes;
   // For a share:
   Parts parts;
   std::optional<NodeSet> islands;  ///< The nodes of those that it has chosen.
-  /// Busy nodes that take no more work, because too little is free.
-  std::vector<NodeIndex> awaited_nodes;
 
   [[nodiscard]] Tres missing() const { return unmet - held - lent; }
   /// What is not even kept astray.

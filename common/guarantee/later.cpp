@@ -24,7 +24,7 @@ class Planner {
 
   std::optional<NodeChoice> run(bool is_leading) {
     const JobShape& shape = search_.shape;
-    Outlook& present = search_.forecast.present();
+    Outlook& present = search_.forecast.with_claims();
     NodeSet kept = present.kept_from(shape.claim);
     if (request_.closes) kept = request_.closes(kept);
     std::optional<NodeChoice> best = ask_slurm(search_.terms.candidates - kept, is_leading);

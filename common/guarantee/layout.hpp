@@ -13,6 +13,8 @@ struct HoldLayout {
   NodeSet open;  ///< Usable, and not yet taken whole by any guarantee.
   NodeSet avoided;
   Parts parts;  ///< The sums of all shares.
+  /// What jobs that could be borrowers use of their own shares. It is held again when they end.
+  std::multimap<NodeIndex, NodeTenants::Tenant> owned = {};
 
   [[nodiscard]] const Guarantees& guarantees() const { return scene->guarantees(); }
   [[nodiscard]] UnixTime end_of(NodeIndex node) const { return scene->usage->at(node).end; }
@@ -35,5 +37,7 @@ void sort_by_urgency(std::vector<HoldGroup>& groups);
 void hold_nodes(HoldLayout& layout, std::vector<HoldGroup> groups);
 /// Gives parts of nodes to shares, on as few nodes as it can.
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups);
+/// Keeps for the shares that are short what is left but of no use yet, such as a GPU without CPUs.
+void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups);
 
 }  // namespace steward

@@ -14,7 +14,10 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
     }
     lenders_.push_back(index);
     pools |= lender.pool;
-    guaranteed_ += lender.amount;
+    // Lenders of the same resources lend together.
+    const Tres kinds = least(lender.amount, {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
+    auto share = std::ranges::find(shares_, kinds, &Share::kinds);
+    if (share == shares_.end()) share = shares_.insert(share, {kinds, {}});
     const Holding& holding = holds.of(index);
     for (const auto* nodes : {&holding.held_nodes, &holding.lent_nodes, &holding.stray_nodes}) {
       for (const NodeIndex node : *nodes) {
@@ -24,12 +27,13 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
     }
     for (const auto& [node, part] : holding.parts) {
       unlent_ += part.free + part.lent;
-      if (!part.free.empty()) shared_.insert(node);
+      if (!part.free.empty()) share->nodes.insert(node);
     }
   }
   whole_ &= candidates;
-  shared_ &= candidates;
-  if (!shared_.empty()) unlent_ -= borrowed_on(pools);
+  for (Share& share : shares_) share.nodes &= candidates;
+  std::erase_if(shares_, [](const Share& share) { return share.nodes.empty(); });
+  if (!shares_.empty()) unlent_ -= borrowed_on(pools);
 }
 
 Tres Lendable::borrowed_on(const NodeSet& nodes) const {
@@ -50,11 +54,12 @@ Tres Lendable::borrowed_on(const NodeSet& nodes) const {
 
 std::optional<Loan> Lendable::loan_for(const JobShape& shape) const {
   const auto room = [&](NodeIndex node) { return scene_.room_on(node, shape.is_exclusive); };
-  Tres needed = shape.total.in_kinds_of(guaranteed_);
-  needed[kNode] = 0;
-  if (needed.empty() || guaranteed_[kNode] > 0) needed[kCpu] = shape.total[kCpu];
-  if (!shared_.empty() && unlent_.covers(needed) && is_enough(shape, shared_ | whole_, room))
-    return Loan{shared_ | whole_, unlent_.in_kinds_of(needed)};
+  for (const Share& share : shares_) {
+    Tres needed = shape.total.in_kinds_of(share.kinds);
+    if (needed.empty()) needed[kCpu] = shape.total[kCpu];
+    if (unlent_.covers(needed) && is_enough(shape, share.nodes | whole_, room))
+      return Loan{share.nodes | whole_, unlent_.in_kinds_of(needed)};
+  }
   // Whole nodes need no budget, since borrowed ones count for their lender before idle ones.
   if (is_enough(shape, whole_, room)) return Loan{whole_, {{kNode, whole_.size()}}};
   return std::nullopt;

@@ -24,13 +24,17 @@ class Lendable {
   [[nodiscard]] GuaranteeIndex first_lender() const { return lenders_.front(); }
 
  private:
+  struct Share {
+    Tres kinds;
+    NodeSet nodes;  ///< Those with a free part.
+  };
+
   [[nodiscard]] Tres borrowed_on(const NodeSet& nodes) const;
 
   Scene scene_;
   std::vector<GuaranteeIndex> lenders_;
   NodeSet whole_;   ///< The nodes that are held or lent as such.
-  NodeSet shared_;  ///< Those with a free part of a share.
-  Tres guaranteed_;
+  std::vector<Share> shares_;
   /// Borrowers count wherever they run, or they would take over what is not guaranteed.
   Tres unlent_;
 };

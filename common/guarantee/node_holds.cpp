@@ -48,7 +48,7 @@ class NodeHolder {
     const auto [borrowed, is_new] = borrowed_.try_emplace(group.lending);
     if (is_new) {
       borrowed->second = busy.where(
-          [&](NodeIndex node) { return scene_.usage->at(node).has_only_borrowers(group.lending); });
+          [&](NodeIndex node) { return scene_.usage->at(node).has_only_borrowers(group.lending) && !layout_.owned.contains(node); });
     }
     return supply | (borrowed->second & group.pool->open & layout_.open);
   }

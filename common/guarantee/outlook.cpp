@@ -36,13 +36,45 @@ NodeSet shares_in_use(const Scene& scene, const Claim& claim) {
 std::unique_ptr<Outlook> Outlook::after(const Outlook& base) {
   auto next = std::make_unique<Outlook>(base.scene_);
   next->promised_ = base.promised_;
+  next->rests_ = base.rests_;
   return next;
+}
+
+std::vector<const Allocation*> Outlook::parts_of(const Ledger& ledger, JobId unit) const {
+  const auto* rest = lookup(rests_, unit);
+  return rest != nullptr ? *rest : ledger.parts_of(unit);
 }
 
 void Outlook::end(const Ledger& ledger, const std::vector<JobId>& units) {
   for (const JobId unit : units) {
-    for (const Allocation* part : ledger.parts_of(unit)) usage_.remove(*part);
+    for (const Allocation* part : parts_of(ledger, unit)) usage_.remove(*part);
   }
+}
+
+void Outlook::claim(const Ledger& ledger, const std::vector<JobId>& victims, const Allocation& job) {
+  const Guarantees& guarantees = scene_.guarantees();
+  std::map<NodeIndex, Tres> needed;
+  for (std::size_t place = 0; place < job.nodes.size(); ++place)
+    needed[job.nodes[place]] = job.takes_whole_nodes() ? guarantees.capacity(job.nodes[place]) : job.amount_on(place, guarantees);
+  end(ledger, victims);
+  for (const JobId unit : victims) {
+    std::vector<const Allocation*> rests;
+    for (const Allocation* part : parts_of(ledger, unit)) {
+      Allocation rest{{{}, part->claim.length, part->claim.kinds}, part->end, {}, {}, part->takes_whole_nodes()};
+      for (std::size_t place = 0; place < part->nodes.size(); ++place) {
+        Tres& need = needed[part->nodes[place]];
+        const Tres amount = part->amount_on(place, guarantees);
+        if (!need.covers(amount)) {
+          rest.nodes.push_back(part->nodes[place]);
+          rest.amounts.push_back(amount - need);
+        }
+        need -= amount;
+      }
+      usage_.add(*rests.emplace_back(&started_.emplace_back(std::move(rest))));
+    }
+    rests_[unit] = std::move(rests);
+  }
+  start(job);
 }
 
 void Outlook::advance(UnixTime time) {
@@ -88,7 +120,7 @@ std::shared_ptr<const Outlook::View> Outlook::view(const Claim& claim) {
 
 NodeSet Outlook::kept_from(const Claim& claim) {
   const std::shared_ptr<const View> seen = view(claim);
-  if (!seen->kept) seen->kept = seen->touched | shares_in_use(scene_, claim);
+  if (!seen->kept) seen->kept = seen->touched | promised_ | shares_in_use(scene_, claim);
   return *seen->kept;
 }
 

@@ -31,6 +31,8 @@ class Outlook {
   /// Takes off the jobs that have reached their limits by then.
   void advance(UnixTime time);
   void start(const Allocation& job);
+  /// Starts the job in place of its victims. What it leaves of them stays in use, until `end`.
+  void claim(const Ledger& ledger, const std::vector<JobId>& victims, const Allocation& job);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   /// The nodes of the jobs that have started only here. Slurm knows nothing of those.
@@ -44,9 +46,12 @@ class Outlook {
   bool fits_guarantee(const Allocation& job);
 
  private:
+  [[nodiscard]] std::vector<const Allocation*> parts_of(const Ledger& ledger, JobId unit) const;
+
   NodeUsage usage_;
   Scene scene_;
   std::deque<Allocation> started_;
+  std::map<JobId, std::vector<const Allocation*>> rests_;  ///< Of the victims of claims.
   NodeSet promised_;
   std::optional<Holds> holds_;
   std::map<Claim, std::shared_ptr<const View>> views_;

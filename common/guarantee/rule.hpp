@@ -28,6 +28,7 @@ class GuaranteeRule {
   bool permits(const Allocation& job);
 
  private:
+  [[nodiscard]] bool lies_on_own_hold(const Holding& holding, const Allocation& job) const;
   bool is_entitled(const Allocation& job);
   bool fits(GuaranteeIndex index, const Allocation& job);
 

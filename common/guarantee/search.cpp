@@ -37,29 +37,25 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     next.end(forecast.ledger(), moment.gone);
     return *moment.outlooks.emplace_back(&next);
   };
-  const auto start = [&](Outlook& outlook, const PlannedJob& job) {
-    outlook.end(forecast.ledger(), job.victims);
-    if (job.allocation.end > time) outlook.start(job.allocation);
-  };
   const auto is_own = [&](const PlannedJob& claim) {
     return claim.rank.id == request.rank.id && !request.needs_new_victims;
   };
   const PlannedJobs& claims = forecast.claims();
-  Outlook* claimed = &add(forecast.present(), time > now);
-  if (time > now) claimed->advance(time);
-  if (terms.heeds_claims && !std::ranges::all_of(claims, is_own)) {
-    if (time <= now && std::ranges::none_of(claims, is_own)) {
-      add(forecast.after_claims(), false);
-    } else {
-      if (time <= now) claimed = &add(forecast.present(), true);
-      for (const PlannedJob& claim : claims) {
-        if (!is_own(claim)) start(*claimed, claim);
-      }
+  if (std::ranges::none_of(claims, is_own)) {
+    add(forecast.with_claims(), time > now);
+  } else {
+    Outlook& others = *moment.storage.emplace_back(Outlook::after(forecast.present()));
+    for (const PlannedJob& claim : claims) {
+      if (!is_own(claim)) others.claim(forecast.ledger(), claim.victims, claim.allocation);
     }
+    others.end(forecast.ledger(), moment.gone);
+    moment.outlooks.push_back(&others);
   }
+  if (time > now) moment.then().advance(time);
   for (const PlannedJob* job : terms.guarded) {
     if (time > now && job->start <= time) {
-      start(moment.then(), *job);
+      moment.then().end(forecast.ledger(), job->victims);
+      if (job->allocation.end > time) moment.then().start(job->allocation);
     } else if (job->start < shape.end_if_started(time)) {
       add(forecast.at_start_of(*job), false);
     }
@@ -128,8 +124,11 @@ NodeOffer Search::open_offer(const Moment& moment) const {
   for (Outlook* outlook : moment.outlooks) {
     Barrier firm;
     firm.nodes = outlook->view(shape.claim)->barrier.firm;
-    // A holder that is short may take what another awaits.
-    if (!shape.claim.guarantees.empty()) firm.nodes &= outlook->scene().usage->busy();
+    for (const GuaranteeIndex index : shape.claim.guarantees) {
+      // A holder may have its own hold there, or be short and have as much right to an idle node.
+      firm.nodes &= outlook->scene().usage->busy();
+      for (const auto& part : outlook->holds().of(index).parts) firm.nodes.erase(part.first);
+    }
     keep_behind(offer, *outlook, firm);
   }
   return offer;
@@ -215,15 +214,14 @@ NodeOffer Search::offer_own_hold(const Moment& moment, GuaranteeIndex index) con
   const Scene& scene = moment.then().scene();
   const Holding& holding = moment.then().holds().of(index);
   NodeSet own = NodeSet::of(holding.used_nodes) | NodeSet::of(holding.held_nodes) | NodeSet::of(holding.lent_nodes);
-  const Tres& amount = scene.guarantees()[index].amount;
   for (const auto& [node, part] : holding.parts) {
     own.insert(node);
     const Tres free = scene.free(node);
+    const Tres kept = part.free + part.lent;
     if (offer.nodes.contains(node) && !shape.is_exclusive)
-      limit(offer, node, free - (free - part.free - part.lent).in_kinds_of(amount));
+      limit(offer, node, free - (free - kept).in_kinds_of(kept));
   }
   offer.nodes &= own;
-  keep_behind(offer, moment.then(), moment.then().view(shape.claim)->barrier);
   return offer;
 }
 
@@ -252,7 +250,9 @@ bool Search::is_enough_in(const Moment& moment, const NodeOffer& offer) const {
 bool Search::has_room_to_move(Outlook& outlook, std::uint64_t freed_cpus) const {
   const Guarantees& guarantees = forecast.scene().guarantees();
   const auto is_short = [&](GuaranteeIndex i) { return !outlook.holds().of(i).missing().empty(); };
-  if (request.may_share_cores || std::ranges::any_of(shape.claim.guarantees, is_short)) return true;
+  const bool may_borrow_the_rest =
+      !shape.claim.guarantees.empty() && guarantees.widest_lending().admits(shape.claim);
+  if (request.may_share_cores || may_borrow_the_rest || std::ranges::any_of(shape.claim.guarantees, is_short)) return true;
   std::uint64_t spare = outlook.view(shape.claim)->spare_cpus + freed_cpus;
   // A hold that moves to a smaller node frees more than it takes.
   const std::uint64_t needed = guarantees.has_like_nodes() ? shape.total[kCpu] : 1;

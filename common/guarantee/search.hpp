@@ -10,7 +10,6 @@ namespace steward {
 struct Terms {
   NodeSet candidates;
   std::vector<const PlannedJob*> guarded = {};  ///< The plans that must still hold afterwards.
-  bool heeds_claims = true;                     ///< And other preemptors' claims.
   std::optional<GuaranteeIndex> confined_to = {};
   std::optional<Tres> budget = {};  ///< The most that it may take, in the kinds that this has.
   const PlannedJob* own = nullptr;  ///< What was planned for it before.

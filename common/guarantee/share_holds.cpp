@@ -67,7 +67,7 @@ class ShareHolder {
       const Holding& holding = layout_.holdings[index];
       for (const auto& entry : holding.parts) {
         if (!holding.islands || holding.islands->contains(entry.first))
-          take(index, entry.first, lack_of(index), false);
+          take(index, entry.first, lack_of(index));
       }
       is_wanted = is_wanted || lack_of(index) > 0;
     }
@@ -75,7 +75,24 @@ class ShareHolder {
     islands_ = layout_.islands_in(*group_.pool);
     if (!islands_.empty()) return hold_on_islands();
     Stock all = stock_of(group_.pool->open);
-    for (const GuaranteeIndex index : group_.members) hold(index, all, lack_of(index), false);
+    for (const GuaranteeIndex index : group_.members) hold(index, all, lack_of(index));
+  }
+
+  /// Keeps what is still lacking wherever any is left, with as much as there is of what goes with it.
+  void keep_strays() {
+    for (const GuaranteeIndex index : group_.members) {
+      if (lack_of(index) == 0) continue;
+      Holding& holding = layout_.holdings[index];
+      const std::vector<NodeIndex> nodes = (group_.pool->open & layout_.open).indexes();
+      for (auto node = nodes.rbegin(); node != nodes.rend() && lack_of(index) > 0; ++node) {
+        const Part spare = spare_on(*node);
+        const Tres all = spare.free + spare.lent;
+        const std::uint64_t count = std::min(lack_of(index), all[kind_]);
+        if (count == 0) continue;
+        const Part kept = keep(holding, *node, spare, least(all, unit_on(*node) * count));
+        holding.stray += least(kept.free + kept.lent, holding.lacking());
+      }
+    }
   }
 
  private:
@@ -84,7 +101,7 @@ class ShareHolder {
   }
 
   /// Each guarantee takes as few islands as its size calls for, and stays on those for its other
-  /// resources. The rest of it is kept astray.
+  /// resources.
   void hold_on_islands() {
     std::vector<Stock> stocks;
     std::vector<std::uint64_t> sizes;
@@ -97,12 +114,10 @@ class ShareHolder {
     for (const GuaranteeIndex index : group_.members) {
       std::optional<NodeSet>& chosen = layout_.holdings[index].islands;
       for (std::size_t i = 0; chosen && i < islands_.size(); ++i) {
-        if (chosen->intersects(islands_[i])) hold(index, stocks[i], lack_of(index), false);
+        if (chosen->intersects(islands_[i])) hold(index, stocks[i], lack_of(index));
       }
       if (!chosen && lack_of(index) > 0) choose_islands(index, stocks, sizes);
     }
-    Stock rest = stock_of(group_.pool->open);
-    for (const GuaranteeIndex index : group_.members) hold(index, rest, lack_of(index), true);
   }
 
   void choose_islands(GuaranteeIndex index, std::vector<Stock>& stocks,
@@ -120,17 +135,17 @@ class ShareHolder {
       }
       if (!best) return;
       chosen |= islands_[best->second];
-      hold(index, stocks[best->second], wanted, false);
+      hold(index, stocks[best->second], wanted);
     }
   }
 
-  void hold(GuaranteeIndex index, Stock& stock, std::uint64_t wanted, bool is_stray) {
+  void hold(GuaranteeIndex index, Stock& stock, std::uint64_t wanted) {
     const std::uint64_t rest = lack_of(index) - wanted;
     std::vector<NodeIndex> visited;
     while (lack_of(index) > rest) {
       const std::optional<NodeIndex> node = stock.take_best_for(lack_of(index) - rest);
       if (!node) break;
-      take(index, visited.emplace_back(*node), lack_of(index) - rest, is_stray);
+      take(index, visited.emplace_back(*node), lack_of(index) - rest);
     }
     for (const NodeIndex node : visited) shelve(node, stock);
   }
@@ -140,23 +155,15 @@ class ShareHolder {
     const NodeTenants& use = scene_.usage->at(node);
     const Tres capacity = scene_.capacity(node);
     Part spare{use.free(capacity), {}};
-    if (group_.lending.is_offered())
+    if (group_.lending.is_offered()) {
       spare.lent = use.free_without_borrowers(capacity, group_.lending) - spare.free;
+      const auto [first, last] = layout_.owned.equal_range(node);
+      for (auto own = first; own != last; ++own) {
+        if (group_.lending.admits(own->second.job->claim)) spare.lent -= own->second.amount;
+      }
+    }
     const Part* kept = lookup(layout_.parts, node);
     return kept == nullptr ? spare : Part{spare.free - kept->free, spare.lent - kept->lent};
-  }
-
-  /// A holder's own short jobs look like borrowers, but they are its use of the share.
-  [[nodiscard]] Part spare_for(GuaranteeIndex index, NodeIndex node) const {
-    Part spare = spare_on(node);
-    if (spare.lent.empty()) return spare;
-    Tres own;
-    for (const auto& [job, amount, shared_gpus] : scene_.usage->at(node).tenants) {
-      if (job->claim.counts_for(index) && group_.lending.admits(job->claim))
-        own += job->takes_whole_nodes() ? scene_.capacity(node) : amount;
-    }
-    spare.lent -= own;
-    return spare;
   }
 
   [[nodiscard]] Tres unit_on(NodeIndex node) const {
@@ -182,21 +189,26 @@ class ShareHolder {
                group_.waits ? -lent_until : lent_until, node});
   }
 
-  void take(GuaranteeIndex index, NodeIndex node, std::uint64_t most, bool is_stray) {
+  void take(GuaranteeIndex index, NodeIndex node, std::uint64_t most) {
     Holding& holding = layout_.holdings[index];
-    const Part spare = spare_for(index, node);
+    const Part spare = spare_on(node);
     const Tres unit = unit_on(node);
     Tres wanted = unit * std::min(most, (spare.free + spare.lent).count_of(unit));
     if (wanted.empty() || (!holding.parts.contains(node) && (spare.free + spare.lent)[kCpu] == 0))
       return;
     // Memory is of no use without a CPU.
     if (!holding.parts.contains(node)) wanted[kCpu] = std::max<std::uint64_t>(wanted[kCpu], 1);
+    const Part kept = keep(holding, node, spare, wanted);
+    holding.lent += least(kept.lent, holding.missing());
+    holding.held += least(kept.free, holding.missing());
+  }
+
+  Part keep(Holding& holding, NodeIndex node, const Part& spare, const Tres& wanted) {
     const Tres lent = group_.waits ? wanted - spare.free : least(wanted, spare.lent);
     const Tres free = wanted - lent;
     for (Part* sum : {&holding.parts[node], &layout_.parts[node]})
       *sum = {sum->free + free, sum->lent + lent};
-    (is_stray ? holding.stray : holding.lent) += least(lent, holding.lacking());
-    (is_stray ? holding.stray : holding.held) += least(free, holding.lacking());
+    return {free, lent};
   }
 
   HoldLayout& layout_;
@@ -212,6 +224,12 @@ class ShareHolder {
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   for (const Resource kind : kShareKinds) {
     for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).run();
+  }
+}
+
+void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
+  for (const Resource kind : kShareKinds) {
+    for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).keep_strays();
   }
 }
 

@@ -138,18 +138,11 @@ class Steering {
     std::optional<NodeChoice> choice = search(std::move(polite));
     if (choice && choice->pick.victims.empty()) return choice;
     if (!is_same) {
-      std::optional<NodeChoice> within = search(entitled);
+      std::optional<NodeChoice> within = search(std::move(entitled));
       if (choice) choice->is_last = false;
       if (within && (!choice || is_in_turn || within->pick.victims.empty())) return within;
     }
-    // And if need be, the claim of a preemptor from outside.
-    const auto is_strangers = [&](const PlannedJob& claim) {
-      return !claim.allocation.claim.counts_for(index);
-    };
-    if (choice || forecast_.claims().empty() || !std::ranges::all_of(forecast_.claims(), is_strangers))
-      return choice;
-    entitled.heeds_claims = false;
-    return search(std::move(entitled));
+    return choice;
   }
 
   std::optional<NodeChoice> borrow() {

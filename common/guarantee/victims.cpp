@@ -158,7 +158,7 @@ class Preemption {
         }
       }
     }
-    return !victims.empty() && search_.has_room_to_move(search_.forecast.present(), freed);
+    return !victims.empty() && search_.has_room_to_move(search_.forecast.with_claims(), freed);
   }
 
   [[nodiscard]] bool will_do(const Allocation& job, const std::vector<JobId>& gone) const {
@@ -265,10 +265,10 @@ std::vector<Victim> allowed_victims(const Search& search) {
     const std::vector<const Allocation*> parts = search.forecast.ledger().parts_of(victim.id);
     // A guarantee gives no right to pass the queue by preempting anyone but its borrowers.
     if (request.start != nullptr && (request.start->right != Start::Right::kGuarantee ||
-                                     std::ranges::none_of(parts, borrows))) {
+                                     (!victim.is_doomed && std::ranges::none_of(parts, borrows)))) {
       return true;
     }
-    return taken.contains(victim.id) || std::ranges::any_of(parts, is_spared);
+    return std::ranges::any_of(parts, is_spared);
   });
   return allowed;
 }

@@ -14,8 +14,13 @@ SLACK = 5
 
 
 def gives_way(group, job):
-    """A job that uses up one of the guarantees cannot also be a borrower of another."""
-    return job.is_doomed or (any(g.lends_to(job) for g in group) and not any(g.counts(job) for g in group))
+    return job.is_doomed or any(g.lends_to(job) for g in group)
+
+
+def left_once_gone(guarantee, kind, group):
+    """What a holder's job has borrowed from another guarantee, its own needs back when it ends."""
+    staying = [job for job in guarantee.own_jobs() if not any(g.lends_to(job) for g in group)]
+    return max(0, guarantee.amounts[kind] - guarantee.used_by(staying, kind))
 
 
 class NothingIsTaken(Promise):
@@ -28,7 +33,7 @@ class NothingIsTaken(Promise):
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
                 if len({g.home for g in group}) == 1:
                     room = sum(world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
-                    lacks[kind, group] = max(0, sum(g.left(kind) for g in group) - room)
+                    lacks[kind, group] = max(0, sum(left_once_gone(g, kind, group) for g in group) - room)
         return lacks
 
     def before(self, record):
