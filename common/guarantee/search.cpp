@@ -38,7 +38,7 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     return *moment.outlooks.emplace_back(&next);
   };
   const auto is_own = [&](const PlannedJob& claim) {
-    return claim.rank.id == request.rank.id && !request.needs_new_victims;
+    return claim.rank.id == request.rank.id && !request.is_further_task;
   };
   const PlannedJobs& claims = forecast.claims();
   if (std::ranges::none_of(claims, is_own)) {

@@ -46,7 +46,7 @@ class Steering {
   [[nodiscard]] const PlannedJob* own_claim() const {
     const PlannedJob* found = nullptr;
     for (const PlannedJob& claim : forecast_.claims()) {
-      if (claim.rank.id == request_.rank.id && !request_.needs_new_victims &&
+      if (claim.rank.id == request_.rank.id && !request_.is_further_task &&
           (found == nullptr || forecast_.awaits_victims(*found) > forecast_.awaits_victims(claim)))
         found = &claim;
     }
@@ -71,7 +71,7 @@ class Steering {
       ++ahead;
       if (respects(job)) terms.guarded.push_back(&job);
     }
-    is_leading_ = ahead < kMostGuardedPlans;
+    is_leading_ = ahead < kMostGuardedPlans && !request_.is_further_task;
     return terms;
   }
 

@@ -27,8 +27,8 @@ struct NodeRequest {
   bool is_plan = false;
   std::vector<Victim> victims = {};  ///< In Slurm's order.
   const Start* start = nullptr;      ///< If it is being started ahead of the queue.
-  /// It stands for a further task of an array that is preempting already.
-  bool needs_new_victims = false;
+  /// It stands for a further task of an array, whose first is planned or preempting already.
+  bool is_further_task = false;
   JobId het_leader = 0;
   bool has_licences = false;
   bool may_share_cores = false;  ///< Busy cores will do for it.

@@ -232,7 +232,7 @@ std::vector<Victim> allowed_victims(const Search& search) {
   std::set<JobId> taken;
   std::set<JobId> own;
   for (const PlannedJob& other : search.forecast.claims()) {
-    const bool is_own = other.rank.id == request.rank.id && !request.needs_new_victims;
+    const bool is_own = other.rank.id == request.rank.id && !request.is_further_task;
     (is_own ? own : taken).insert(other.victims.begin(), other.victims.end());
   }
   std::set<JobId> doomed = taken;
@@ -257,7 +257,7 @@ std::vector<Victim> allowed_victims(const Search& search) {
     return other.rank.id == request.rank.id && search.forecast.awaits_victims(other);
   };
   const bool has_victims =
-      !request.needs_new_victims && std::ranges::any_of(search.forecast.claims(), is_awaiting);
+      !request.is_further_task && std::ranges::any_of(search.forecast.claims(), is_awaiting);
   std::vector<Victim> allowed = request.victims;
   std::erase_if(allowed, [&](const Victim& victim) {
     // Slurm picks victims anew with every try, so a job could kill twice its need.

@@ -175,13 +175,11 @@ class World:
 
     def taken(self, job, node, kind):
         """Slurm gives whole cores, and counts only the threads that the job may use."""
-        amount, threads = job.nodes[node][kind], self.nodes[node]["threads"]
         if job.options.get("exclusive"):
             return self.nodes[node][kind]
-        if kind != "cpus":
-            return amount
-        cores = -(-amount // min(threads, job.options.get("threads_per_core", threads)))
-        return min(cores * threads, self.nodes[node]["cpus"])
+        if kind == "cpus":
+            return job.nodes[node]["cores"] * self.nodes[node]["threads"]
+        return job.nodes[node][kind]
 
     def plain_size(self, job, nodes):
         """What a job takes that fits wherever so much is free, by kind. Nothing for any other job."""

@@ -89,9 +89,11 @@ NodeRequest request_of(const JobTest& test, const JobShape& shape, const NodeSet
       return other != nullptr && could_preempt(*other, job);
     };
   }
+  request.is_further_task = (job.bit_flags & BACKFILL_TEST) != 0 && job.array_recs != nullptr &&
+                            job.sched_nodes != nullptr;
   if (starting_ahead != nullptr) {
     request.start = &starting_ahead->start;
-    request.needs_new_victims = starting_ahead->mode == StartingAhead::Mode::kFurtherTask;
+    request.is_further_task = starting_ahead->mode == StartingAhead::Mode::kFurtherTask;
   }
   return request;
 }
@@ -115,7 +117,7 @@ void renew_claim(Forecast& forecast, const NodeRequest& request, const job_recor
   };
   const bool is_renewed = std::ranges::any_of(forecast.claims(), is_this);
   if (is_renewed && job.array_recs != nullptr) return;
-  bool is_first = !request.needs_new_victims;
+  bool is_first = !request.is_further_task;
   forecast.drop_claims([&](const PlannedJob& claim) {
     return claim.rank.id == job.job_id &&
            (job.array_recs == nullptr || !forecast.awaits_victims(claim)) &&
@@ -148,7 +150,7 @@ bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& c
     // Backfill starts a het job's components one by one, and requeues them if the last must wait.
     const bool must_wait = job.het_job_id != 0 && awaits_its_victims(guard.forecast(), job);
     job.start_time = must_wait ? std::max(pick.start, request.earliest + 2) : pick.start;
-    if ((job.bit_flags & BACKFILL_TEST) != 0) guard.backfill_picks(plan_of(request, job, pick));
+    if ((job.bit_flags & BACKFILL_TEST) != 0 && !request.is_further_task) guard.backfill_picks(plan_of(request, job, pick));
   } else {
     renew_claim(guard.forecast(), request, job, pick, is_rehearsal);
   }
@@ -180,17 +182,36 @@ int choose_within_the_rule(const JobTest& test, const std::shared_ptr<const Site
 
 int could_ever_start(const JobTest& test, const Site& site, const JobShape& shape,
                      const NodeSet& candidates, const Attempt& attempt) {
-  const Attainable left = attainable(site.guarantees, shape.claim, candidates, shape.required,
-                                     shape.per_node, shape.is_exclusive);
-  if (left.total[kNode] < test.min_nodes || !left.nodes.includes(shape.required) ||
-      (site.guarantees.has_shares() && !left.total.covers(shape.total))) {
-    return SLURM_ERROR;
-  }
-  JobTest capped = test;
-  capped.max_nodes =
-      static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, left.total[kNode]));
-  capped.wanted_nodes = std::min(test.wanted_nodes, capped.max_nodes);
-  return attempt(capped, candidates, {});
+  Ledger nobody;
+  nobody.bind(site.guarantees);
+  Health health{site.nodes().all(), {}, {}};
+  health.islands = Guard::get().forecast().scene().health->islands;
+  const std::vector<bool> waiting;
+  Forecast empty(nobody, health, waiting);
+  NodeSet open = candidates - closed_by(*test.job, empty.present().view(shape.claim)->touched);
+  if (attempt(test, open, {}) == SLURM_SUCCESS) return SLURM_SUCCESS;
+  if (attempt(test, candidates, {}) != SLURM_SUCCESS) return SLURM_ERROR;
+
+  JobTest start = test;
+  start.mode = SELECT_MODE_RUN_NOW;
+  start.preemptable = nullptr;
+  start.excluded_cores = nullptr;
+#if STEWARD_SLURM_SINCE(23, 11)
+  resv_exc_t none{};
+  start.excluded_cores = &none;
+#endif
+  // Slurm gives up `--switches` after a while.
+  const Temporary<std::uint32_t> switches(&test.job->req_switch, 0);
+  const UnixTime now = std::time(nullptr);
+  NodeRequest request = request_of(start, shape, candidates, now);
+  request.start = nullptr;
+  const std::optional<NodeChoice> choice = steer(empty, now, request, [&](NodeOffer offer) {
+    offer.ended_by = kNever;
+    offer.has_licences = true;
+    return pick_from(offer, start, shape, attempt);
+  });
+  test.discard();
+  return choice ? attempt(test, choice->pick.nodes, {}) : SLURM_ERROR;
 }
 
 StartingAhead::StartingAhead(const Start& start, Mode mode) : start(start), mode(mode) {
