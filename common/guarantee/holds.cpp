@@ -21,7 +21,7 @@ void keep_latest_ending(std::vector<NodeIndex>& nodes, std::size_t count,
 void count_use(HoldLayout& layout) {
   const Scene& scene = *layout.scene;
   const Guarantees& guarantees = scene.guarantees();
-  (scene.usage->busy() - scene.health->reserved).for_each([&](NodeIndex node) {
+  scene.usage->busy().for_each([&](NodeIndex node) {
     for (const auto& [index, amount] : scene.usage->at(node).counted) {
       Holding& holding = layout.holdings[index];
       holding.in_use += guarantees[index].is_share() ? amount : Tres{{kNode, 1}};
@@ -50,7 +50,7 @@ void find_owned(HoldLayout& layout) {
   const Lending& widest = guarantees.widest_lending();
   if (!widest.is_offered() || !guarantees.has_shares()) return;
   std::map<GuaranteeIndex, std::vector<std::pair<NodeIndex, const NodeTenants::Tenant*>>> able;
-  (scene.usage->busy() - scene.health->reserved).for_each([&](NodeIndex node) {
+  scene.usage->busy().for_each([&](NodeIndex node) {
     const NodeTenants& use = scene.usage->at(node);
     if (use.counted.empty()) return;
     for (const NodeTenants::Tenant& tenant : use.tenants) {
@@ -136,9 +136,7 @@ std::size_t nodes_needed(const Tres& amount, const Guarantees::Pool& pool) {
 std::size_t nodes_apart(const HoldLayout& layout, GuaranteeIndex index) {
   const Parts& parts = layout.holdings[index].parts;
   return static_cast<std::size_t>(std::count_if(parts.begin(), parts.end(), [&](const auto& part) {
-    const auto& counted = layout.scene->usage->at(part.first).counted;
-    return std::none_of(counted.begin(), counted.end(),
-                        [&](auto& use) { return use.first == index; });
+    return !layout.scene->usage->at(part.first).counts_for(index);
   }));
 }
 

@@ -69,6 +69,9 @@ struct NodeTenants {
   /// holder's or its borrowers.
   std::vector<std::pair<GuaranteeIndex, Tres>> counted;
 
+  [[nodiscard]] bool counts_for(GuaranteeIndex index) const {
+    return std::ranges::any_of(counted, [&](const auto& use) { return use.first == index; });
+  }
   [[nodiscard]] bool has_only_borrowers(const Lending& lending) const;
   /// What would be free of `capacity` if the borrowers were gone.
   [[nodiscard]] Tres free_without_borrowers(const Tres& capacity, const Lending& lending) const;

@@ -12,7 +12,7 @@ NodeSet shares_in_use(const Scene& scene, const Claim& claim) {
   const Guarantees& guarantees = scene.guarantees();
   if (!guarantees.has_shares()) return {};
   std::vector<std::pair<UnixTime, NodeIndex>> ends;
-  (scene.usage->busy() - scene.health->reserved).for_each([&](NodeIndex node) {
+  scene.usage->busy().for_each([&](NodeIndex node) {
     const NodeTenants& use = scene.usage->at(node);
     if (!use.counted.empty()) ends.emplace_back(use.end, node);
   });

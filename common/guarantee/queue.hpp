@@ -60,6 +60,7 @@ struct PlannedJob {
   /// Its claim is narrowed. Where Slurm has not said how much it takes, it has whole nodes.
   Allocation allocation;
   std::vector<JobId> victims = {};
+  bool is_entitled = false;  ///< It takes back what its guarantee has lent.
 };
 
 /// The planned jobs, the first in the queue first.

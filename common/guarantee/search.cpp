@@ -37,16 +37,17 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     next.end(forecast.ledger(), moment.gone);
     return *moment.outlooks.emplace_back(&next);
   };
-  const auto is_own = [&](const PlannedJob& claim) {
-    return claim.rank.id == request.rank.id && !request.is_further_task;
+  const auto is_ignored = [&](const PlannedJob& claim) {
+    return (claim.rank.id == request.rank.id && !request.is_further_task) ||
+           (!terms.heeds_all_claims && !claim.is_entitled);
   };
   const PlannedJobs& claims = forecast.claims();
-  if (std::ranges::none_of(claims, is_own)) {
+  if (std::ranges::none_of(claims, is_ignored)) {
     add(forecast.with_claims(), time > now);
   } else {
     Outlook& others = *moment.storage.emplace_back(Outlook::after(forecast.present()));
     for (const PlannedJob& claim : claims) {
-      if (!is_own(claim)) others.claim(forecast.ledger(), claim.victims, claim.allocation);
+      if (!is_ignored(claim)) others.claim(forecast.ledger(), claim.victims, claim.allocation);
     }
     others.end(forecast.ledger(), moment.gone);
     moment.outlooks.push_back(&others);

@@ -14,6 +14,7 @@ struct Terms {
   std::optional<Tres> budget = {};  ///< The most that it may take, in the kinds that this has.
   const PlannedJob* own = nullptr;  ///< What was planned for it before.
   bool is_only_as_planned = false;
+  bool heeds_all_claims = true;  ///< Or only those of holders that take back their own.
 };
 
 /// A time at which a job might start, with some jobs preempted.

@@ -69,6 +69,7 @@ class ShareHolder {
         if (!holding.islands || holding.islands->contains(entry.first))
           take(index, entry.first, lack_of(index));
       }
+      if (kind_ == kMem) keep_beside_own_jobs(index);
       is_wanted = is_wanted || lack_of(index) > 0;
     }
     if (!is_wanted) return;
@@ -98,6 +99,16 @@ class ShareHolder {
  private:
   [[nodiscard]] std::uint64_t lack_of(GuaranteeIndex index) const {
     return layout_.holdings[index].lacking()[kind_];
+  }
+
+  /// A holder that uses all its CPUs can use the rest of its memory only once its jobs have ended.
+  void keep_beside_own_jobs(GuaranteeIndex index) {
+    Holding& holding = layout_.holdings[index];
+    if (layout_.guarantees()[index].amount[kCpu] == 0 || holding.unmet[kCpu] > 0) return;
+    (group_.pool->open & layout_.open & scene_.usage->busy()).for_each([&](NodeIndex node) {
+      if (lack_of(index) > 0 && scene_.usage->at(node).counts_for(index))
+        take(index, node, lack_of(index), false);
+    });
   }
 
   /// Each guarantee takes as few islands as its size calls for, and stays on those for its other
@@ -189,15 +200,15 @@ class ShareHolder {
                group_.waits ? -lent_until : lent_until, node});
   }
 
-  void take(GuaranteeIndex index, NodeIndex node, std::uint64_t most) {
+  void take(GuaranteeIndex index, NodeIndex node, std::uint64_t most, bool needs_cpu = true) {
     Holding& holding = layout_.holdings[index];
     const Part spare = spare_on(node);
     const Tres unit = unit_on(node);
     Tres wanted = unit * std::min(most, (spare.free + spare.lent).count_of(unit));
-    if (wanted.empty() || (!holding.parts.contains(node) && (spare.free + spare.lent)[kCpu] == 0))
-      return;
     // Memory is of no use without a CPU.
-    if (!holding.parts.contains(node)) wanted[kCpu] = std::max<std::uint64_t>(wanted[kCpu], 1);
+    needs_cpu = needs_cpu && !holding.parts.contains(node);
+    if (wanted.empty() || (needs_cpu && (spare.free + spare.lent)[kCpu] == 0)) return;
+    if (needs_cpu) wanted[kCpu] = std::max<std::uint64_t>(wanted[kCpu], 1);
     const Part kept = keep(holding, node, spare, wanted);
     holding.lent += least(kept.lent, holding.missing());
     holding.held += least(kept.free, holding.missing());
@@ -219,12 +230,30 @@ class ShareHolder {
   std::vector<NodeSet> islands_;
 };
 
+Tres missing_of(const HoldLayout& layout, std::span<const HoldGroup> groups) {
+  Tres missing;
+  for (const HoldGroup& group : groups) {
+    for (const GuaranteeIndex index : group.members) missing += layout.holdings[index].missing();
+  }
+  return missing;
+}
+
 }  // namespace
 
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
+  std::optional<HoldLayout> second;
+  if (groups.size() > 1) second = layout;
   for (const Resource kind : kShareKinds) {
     for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).run();
   }
+  if (!second || missing_of(layout, groups).empty()) return;
+  // A group may have taken what only another can use. So those that are short get to go first.
+  std::vector<HoldGroup> order = groups;
+  std::ranges::stable_partition(order, [&](const HoldGroup& group) { return !missing_of(layout, {&group, 1}).empty(); });
+  for (const HoldGroup& group : order) {
+    for (const Resource kind : kShareKinds) ShareHolder(*second, group, kind).run();
+  }
+  if (missing_of(*second, groups).empty()) layout = std::move(*second);
 }
 
 void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {

@@ -35,7 +35,16 @@ class Steering {
 
  private:
   [[nodiscard]] bool is_before(const PlannedJob& job) const {
-    return job.rank.id != request_.rank.id && job.rank.is_before(request_.rank);
+    const auto& preempts = request_.preempts_by_qos;
+    if (job.rank.id == request_.rank.id) return false;
+    if (!preempts) return job.rank.is_before(request_.rank);
+    return job.rank.is_before(request_.rank) ? !preempts(request_.rank.id, job.rank.id)
+                                             : preempts(job.rank.id, request_.rank.id);
+  }
+  [[nodiscard]] bool yields_to(const PlannedJob& job) const {
+    return request_.shape.claim.kinds != 0 &&
+           (request_.preempts_by_qos ? request_.preempts_by_qos(job.rank.id, request_.rank.id)
+                                     : job.rank.tier > request_.rank.tier);
   }
   [[nodiscard]] bool is_sibling(const PlannedJob& job) const {
     return request_.het_leader != 0 && job.allocation.het_leader == request_.het_leader &&
@@ -64,7 +73,7 @@ class Steering {
     std::size_t ahead = 0;
     for (const PlannedJob& job : forecast_.planned()) {
       if (job.rank.id == request_.rank.id) terms.own = &job;
-      if (!is_before(job) || (ahead >= kMostGuardedPlans && !is_sibling(job)) ||
+      if ((ahead >= kMostGuardedPlans && !is_sibling(job)) || !is_before(job) ||
           !job.allocation.touches(area) || has_claim(job.rank.id)) {
         continue;
       }
@@ -116,7 +125,7 @@ class Steering {
     const PlannedJob* claim = own_claim();
     if (claim == nullptr || request_.earliest > now_) return std::nullopt;
     Search search(forecast_, now_, request_, select_,
-                  {.candidates = request_.candidates, .own = claim, .is_only_as_planned = true});
+                  {.candidates = request_.candidates, .own = claim, .is_only_as_planned = true, .heeds_all_claims = !claim->is_entitled});
     std::vector<JobId> victims = claim->victims;
     std::erase_if(victims, [&](JobId unit) { return forecast_.ledger().parts_of(unit).empty(); });
     Moment moment = search.moment_at(now_, std::move(victims));
@@ -138,11 +147,14 @@ class Steering {
     std::optional<NodeChoice> choice = search(std::move(polite));
     if (choice && choice->pick.victims.empty()) return choice;
     if (!is_same) {
-      std::optional<NodeChoice> within = search(std::move(entitled));
+      std::optional<NodeChoice> within = search(entitled);
       if (choice) choice->is_last = false;
       if (within && (!choice || is_in_turn || within->pick.victims.empty())) return within;
     }
-    return choice;
+    if (choice || std::ranges::all_of(forecast_.claims(), &PlannedJob::is_entitled)) return choice;
+    // A preemptor may count on moving the hold to where its victims still run.
+    entitled.heeds_all_claims = false;
+    return search(std::move(entitled));
   }
 
   std::optional<NodeChoice> borrow() {
@@ -150,9 +162,7 @@ class Steering {
                                               request_.shape.claim, request_.candidates)
                                          .loan_for(request_.shape);
     if (!loan) return std::nullopt;
-    Terms terms = terms_with([&](const PlannedJob& job) {
-      return !request_.yields_to || !request_.yields_to(job.rank.id);
-    });
+    Terms terms = terms_with([&](const PlannedJob& job) { return !yields_to(job); });
     terms.candidates &= loan->nodes;
     terms.budget = loan->budget;
     terms.own = nullptr;

@@ -34,8 +34,8 @@ struct NodeRequest {
   bool may_share_cores = false;  ///< Busy cores will do for it.
   /// If it keeps strangers off more than it uses: what it closes to them, when it is on some nodes.
   std::function<NodeSet(const NodeSet&)> closes = nullptr;
-  /// Whether that pending job could preempt this one.
-  std::function<bool(JobId)> yields_to = nullptr;
+  /// Where QOSs preempt: whether the first job could preempt the second. Slurm then queues it first.
+  std::function<bool(JobId, JobId)> preempts_by_qos = nullptr;
 };
 
 struct NodeOffer {

@@ -16,7 +16,7 @@ constexpr std::size_t kMostReprieves = 32;
 /// whole of it fits beside those before.
 std::set<JobId> jobs_within(const Scene& scene, GuaranteeIndex index, const std::set<JobId>& doomed) {
   const Guarantee& guarantee = scene.guarantees()[index];
-  const NodeSet pool = guarantee.pool - scene.health->reserved;
+  const NodeSet& pool = guarantee.pool;
   std::map<std::pair<UnixTime, std::uint64_t>, const Allocation*> jobs;
   (pool & scene.usage->busy()).for_each([&](NodeIndex node) {
     for (const NodeTenants::Tenant& tenant : scene.usage->at(node).tenants) {
@@ -265,7 +265,7 @@ std::vector<Victim> allowed_victims(const Search& search) {
     const std::vector<const Allocation*> parts = search.forecast.ledger().parts_of(victim.id);
     // A guarantee gives no right to pass the queue by preempting anyone but its borrowers.
     if (request.start != nullptr && (request.start->right != Start::Right::kGuarantee ||
-                                     (!victim.is_doomed && std::ranges::none_of(parts, borrows)))) {
+                                     std::ranges::none_of(parts, borrows))) {
       return true;
     }
     return std::ranges::any_of(parts, is_spared);

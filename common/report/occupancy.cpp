@@ -26,7 +26,7 @@ Allocation allocation_of(const JobInfo& job, Claim claim, const Health& health) 
   allocation.is_exclusive = job.is_exclusive;
   allocation.het_leader = job.het_leader;
   if (!job.job.reservation_name.empty())
-    allocation.reserved = job.nodes.where([&](NodeIndex node) { return health.reserved_cpus.contains(node); });
+    allocation.reserved = job.nodes.where([&](NodeIndex node) { return health.reserved.contains(node) || health.reserved_cpus.contains(node); });
   return allocation;
 }
 

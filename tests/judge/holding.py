@@ -33,7 +33,9 @@ class NothingIsTaken(Promise):
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
                 if len({g.home for g in group}) == 1:
                     room = sum(world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
-                    lacks[kind, group] = max(0, sum(left_once_gone(g, kind, group) for g in group) - room)
+                    beside = [g for g in alike if g.home == group[0].home]
+                    needed = sum(left_once_gone(g, kind, group) - g.left(kind) * (g not in group) for g in beside)
+                    lacks[kind, group] = max(0, needed - room)
         return lacks
 
     def before(self, record):
@@ -107,7 +109,7 @@ class HolderStarts(Promise):
                 job, guarantee
             ):
                 continue
-            wait = self.status[guarantee.name]
+            wait = self.status.get(guarantee.name)
             if wait is None or world.is_unsettled:
                 continue
             hours, minutes, seconds = map(int, wait.split(":"))

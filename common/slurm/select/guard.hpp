@@ -39,6 +39,8 @@ class Guard {
   /// Backfill tells nobody what it has planned. So the job that it has last tested is looked at
   /// with the next `refresh`, and all others with `follow_plan`.
   void backfill_tests(const job_record_t& job) { last_tested_ = job.job_id; }
+  /// Call it before `refresh`. Backfill may ask about one job several times before it plans it.
+  void tests(const job_record_t& job) { now_tested_ = job.job_id; }
   /// An answer that it has been given, which tells the amounts if it becomes the plan.
   void backfill_picks(PlannedJob pick);
   void follow_plan(job_record_t& job, bool may_be_replanning);
@@ -66,6 +68,7 @@ class Guard {
   PlannedJobs picks_;  ///< The last few.
   std::unordered_map<JobId, std::size_t> plan_prints_;
   JobId last_tested_ = 0;
+  JobId now_tested_ = 0;
   std::vector<bool> waiting_;
   std::vector<bool> has_queue_;
   Forecast forecast_{ledger_, health_, waiting_};

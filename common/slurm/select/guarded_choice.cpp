@@ -83,12 +83,7 @@ NodeRequest request_of(const JobTest& test, const JobShape& shape, const NodeSet
        slurm_conf.preempt_mode != PREEMPT_MODE_OFF);
   if (keeps_strangers_off(job))
     request.closes = [&job](const NodeSet& nodes) { return closed_by(job, nodes); };
-  if (shape.claim.kinds != 0) {
-    request.yields_to = [&job](JobId id) {
-      const job_record_t* other = find_job_record(id);
-      return other != nullptr && could_preempt(*other, job);
-    };
-  }
+  if (view(slurm_conf.preempt_type).ends_with("qos")) request.preempts_by_qos = preempts_by_qos;
   request.is_further_task = (job.bit_flags & BACKFILL_TEST) != 0 && job.array_recs != nullptr &&
                             job.sched_nodes != nullptr;
   if (starting_ahead != nullptr) {
@@ -105,7 +100,8 @@ PlannedJob plan_of(const NodeRequest& request, const job_record_t& job, NodePick
                  .nodes = closed_by(job, pick.nodes).indexes(),
                  .id = job.job_id,
                  .het_leader = job.het_job_id});
-  return {request.rank, pick.start, std::move(allocation), std::move(pick.victims)};
+  return {request.rank, pick.start, std::move(allocation), std::move(pick.victims),
+          request.start != nullptr && request.start->right == Start::Right::kGuarantee};
 }
 
 /// A job's start uses up its claim, or one of an array's. A new preemption replaces a stale one.
@@ -116,7 +112,7 @@ void renew_claim(Forecast& forecast, const NodeRequest& request, const job_recor
            std::ranges::any_of(pick.victims, [&](JobId id) { return has(claim.victims, id); });
   };
   const bool is_renewed = std::ranges::any_of(forecast.claims(), is_this);
-  if (is_renewed && job.array_recs != nullptr) return;
+  if (is_renewed && (job.array_recs != nullptr || request.start == nullptr)) return;
   bool is_first = !request.is_further_task;
   forecast.drop_claims([&](const PlannedJob& claim) {
     return claim.rank.id == job.job_id &&

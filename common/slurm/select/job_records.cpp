@@ -189,14 +189,13 @@ BorrowerKinds borrower_kinds(const Holders& holders, job_record_t& job, part_rec
   return kinds;
 }
 
-bool could_preempt(const job_record_t& preemptor, const job_record_t& job) {
-  if (view(slurm_conf.preempt_type).ends_with("qos")) {
-    bitstr_t* victims = preemptor.qos_ptr == nullptr ? nullptr : preemptor.qos_ptr->preempt_bitstr;
-    return victims != nullptr && job.qos_ptr != nullptr && job.qos_ptr->id < bit_size(victims) &&
-           bit_test(victims, job.qos_ptr->id) != 0;
-  }
-  return preemptor.part_ptr != nullptr && job.part_ptr != nullptr &&
-         preemptor.part_ptr->priority_tier > job.part_ptr->priority_tier;
+bool preempts_by_qos(JobId preemptor, JobId victim) {
+  const job_record_t* first = find_job_record(preemptor);
+  const job_record_t* second = find_job_record(victim);
+  if (first == nullptr || second == nullptr || first->qos_ptr == nullptr || second->qos_ptr == nullptr)
+    return false;
+  bitstr_t* victims = first->qos_ptr->preempt_bitstr;
+  return victims != nullptr && second->qos_ptr->id < bit_size(victims) && bit_test(victims, second->qos_ptr->id) != 0;
 }
 
 }  // namespace steward

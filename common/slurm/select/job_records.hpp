@@ -30,8 +30,8 @@ Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& no
 
 /// Whether a preemption would requeue or cancel the job.
 bool gives_way(job_record_t& job);
-/// By their tiers or their QOSs.
-bool could_preempt(const job_record_t& preemptor, const job_record_t& job);
+/// Slurm's preempt plugin reads the QOSs like this, without their lock.
+bool preempts_by_qos(JobId preemptor, JobId victim);
 /// The `lend_to` names that a job answers to in this partition, if Slurm would requeue or cancel it
 /// there.
 BorrowerKinds borrower_kinds(const Holders& holders, job_record_t& job, part_record_t* partition);

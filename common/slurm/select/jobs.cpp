@@ -18,6 +18,8 @@ namespace {
 /// Slurm asks alike at submit and later. A job that is queued already must wait, not fail for good,
 /// when a new guarantee leaves it too little.
 constexpr UnixTime kSubmitLasts = 2;
+/// The last job that was found to be possible, and when. Job write lock.
+std::pair<JobId, UnixTime> last_accepted;
 
 /// The job that this thread has last found nodes for. Slurm also replays running jobs to us.
 thread_local const job_record_t* just_placed = nullptr;
@@ -60,6 +62,7 @@ class Steering {
       return is_test_only() || site_->policy->audit ? attempt(candidates_) : SLURM_ERROR;
     }
     if (is_test_only() && (site_->policy->audit || !is_new())) return attempt(candidates_);
+    guard.tests(job_);
     guard.refresh(site_, false);
     const JobShape shape = shape_of_test();
     if (site_->policy->audit) return audit(shape.claim);
@@ -69,8 +72,10 @@ class Steering {
       return attempt(nodes, test);
     };
     if (is_test_only()) {
-      return is_surely_possible() ? attempt(candidates_)
+      const int result = is_surely_possible() ? attempt(candidates_)
                                   : could_ever_start(test_, *site_, shape, candidates_, ask);
+      if (result == SLURM_SUCCESS && !is_accepted()) last_accepted = {job_.job_id, std::time(nullptr)};
+      return result;
     }
     if (is_start()) pack(shape.claim);
     const int result = choose_within_the_rule(test_, site_, shape, candidates_, ask);
@@ -181,9 +186,14 @@ class Steering {
     return std::time(nullptr) - job_.details->submit_time <= kSubmitLasts;
   }
 
+  [[nodiscard]] bool is_accepted() const {
+    return job_.job_id <= last_accepted.first &&
+           std::time(nullptr) - last_accepted.second <= kSubmitLasts;
+  }
+
   /// Also if it is not yet known who the user is.
   [[nodiscard]] bool is_surely_possible() const {
-    return job_.resv_name != nullptr ||
+    return is_accepted() || job_.resv_name != nullptr ||
            (site_->policy->holders.needs_user() &&
             !Runtime::get().directory().peek(job_.user_id)) ||
            (job_.details->req_node_bitmap == nullptr &&

@@ -212,6 +212,10 @@ int ask_as_if(const NodeOffer& offer, const Ledger& ledger, JobTest test,
   }
   test.excluded_cores = excluded.get();
   const Temporary<SlurmList> licences(offer.has_licences ? &test.job->license_list : nullptr, nullptr);
+  // Only for backfill does cons_tres start a job on a node that is in an epilog.
+  const bool is_later = !offer.gone.empty() || offer.ended_by != 0;
+  const std::uint64_t added = is_later ? BACKFILL_TEST & ~test.job->bit_flags : 0;
+  const Temporary flags(added != 0 ? &test.job->bit_flags : nullptr, test.job->bit_flags | added);
   return ask(test);
 }
 
