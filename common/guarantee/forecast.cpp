@@ -8,6 +8,25 @@ constexpr std::size_t kMostPlannedJobs = 1000;
 
 }  // namespace
 
+std::optional<PlannedJob> plan_from(const PlannedJobs& picks, const NodeSet& nodes, UnixTime start,
+                                    const Guarantees& guarantees) {
+  std::optional<PlannedJob> plan;
+  NodeSet left = nodes;
+  for (auto pick = picks.rbegin(); pick != picks.rend() && !left.empty(); ++pick) {
+    const Allocation& part = pick->allocation;
+    if (pick->start > start || !left.includes(nodes_of(part))) continue;
+    left -= nodes_of(part);
+    if (!plan && left.empty()) return *pick;
+    if (!plan) plan = {pick->rank, start, {.claim = part.claim, .id = part.id, .het_leader = part.het_leader}, {}, true};
+    for (std::size_t place = 0; place < part.nodes.size(); ++place) {
+      plan->allocation.nodes.push_back(part.nodes[place]);
+      plan->allocation.amounts.push_back(part.amount_on(place, guarantees));
+    }
+    for (const JobId victim : pick->victims) add_once(plan->victims, victim);
+  }
+  return left.empty() ? plan : std::nullopt;
+}
+
 void Forecast::forget() {
   present_.reset();
   claimed_.reset();
@@ -63,7 +82,13 @@ Outlook& Forecast::at_start_of(const PlannedJob& job) {
 
 void Forecast::add_claim(PlannedJob job) {
   claimed_.reset();
-  claims_.push_back(std::move(job));
+  const auto earlier = std::ranges::find_if(claims_, [&](const PlannedJob& claim) {
+    return claim.rank.id == job.rank.id &&
+           std::ranges::find_first_of(claim.victims, job.victims) != claim.victims.end();
+  });
+  if (earlier == claims_.end()) return claims_.push_back(std::move(job));
+  job.is_entitled = earlier->is_entitled;
+  *earlier = std::move(job);
 }
 
 bool Forecast::awaits_victims(const PlannedJob& claim) const {

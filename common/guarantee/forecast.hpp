@@ -5,6 +5,11 @@
 
 namespace steward {
 
+/// What backfill has planned on these nodes, by the last answers that it got. For counted features it
+/// asks for one part of the job after another. Nothing, unless they cover the nodes.
+std::optional<PlannedJob> plan_from(const PlannedJobs& picks, const NodeSet& nodes, UnixTime start,
+                                    const Guarantees& guarantees);
+
 /// Everything that the guarantees decide on, apart from the queue: the running jobs, the nodes, and
 /// what is kept for pending jobs. It remembers the outlooks that it has worked out from those.
 class Forecast {
@@ -30,6 +35,7 @@ class Forecast {
 
   /// The room that jobs have preempted for. An array has an entry for each task.
   [[nodiscard]] const PlannedJobs& claims() const { return claims_; }
+  /// One for the same job and any of the same victims takes that one's place.
   void add_claim(PlannedJob job);
   template <typename Predicate>
   void drop_claims(Predicate is_void) {

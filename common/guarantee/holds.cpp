@@ -225,7 +225,31 @@ Holds::Holds(const Scene& scene, const HoldOptions& options) {
   holdings_ = std::move(layout.holdings);
 }
 
+std::vector<GuaranteeIndex> Holds::lenders_to_pass_over(const Scene& scene, const Claim& claim) const {
+  std::vector<GuaranteeIndex> lenders;
+  for (GuaranteeIndex index = 0; !shortfall_.missing.empty() && index < holdings_.size(); ++index) {
+    const Holding& holding = holdings_[index];
+    if (scene.guarantees()[index].lending.admits(claim) && !holding.unmet.empty())
+      lenders.push_back(index);
+  }
+  return lenders;
+}
+
 Barrier Holds::barrier(const Scene& scene, const Claim& claim) const {
+  Barrier barrier = own_barrier(scene, claim);
+  const std::vector<GuaranteeIndex> lenders = lenders_to_pass_over(scene, claim);
+  if (lenders.empty()) return barrier;
+  const Barrier more = Holds(scene, {.skipped = lenders}).own_barrier(scene, claim);
+  barrier.nodes |= more.nodes;
+  for (const auto& [node, part] : more.parts) {
+    Part& kept = barrier.parts[node];
+    kept = {most(kept.free, part.free), most(kept.lent, part.lent)};
+  }
+  std::erase_if(barrier.parts, [&](const auto& entry) { return barrier.nodes.contains(entry.first); });
+  return barrier;
+}
+
+Barrier Holds::own_barrier(const Scene& scene, const Claim& claim) const {
   Barrier barrier;
   const auto bar = [](NodeSet& into, const std::vector<NodeIndex>& nodes) {
     for (const NodeIndex node : nodes) into.insert(node);

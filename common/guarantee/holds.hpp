@@ -108,8 +108,12 @@ class Holds {
   [[nodiscard]] const Shortfall& shortfall() const { return shortfall_; }
   /// The holds of the guarantees that are not the job's own and do not lend to it.
   [[nodiscard]] Barrier barrier(const Scene& scene, const Claim& claim) const;
+  /// While a guarantee is short, no other lends what that one could use. Gives the job's lenders then.
+  [[nodiscard]] std::vector<GuaranteeIndex> lenders_to_pass_over(const Scene& scene, const Claim& claim) const;
 
  private:
+  [[nodiscard]] Barrier own_barrier(const Scene& scene, const Claim& claim) const;
+
   std::vector<Holding> holdings_;
   Shortfall shortfall_;
 };

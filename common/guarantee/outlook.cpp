@@ -124,7 +124,7 @@ NodeSet Outlook::kept_from(const Claim& claim) {
   return *seen->kept;
 }
 
-bool Outlook::allows(const Allocation& job) {
+bool Outlook::allows(const Allocation& job, bool may_scatter) {
   for (std::size_t place = 0; place < job.nodes.size(); ++place) {
     const NodeIndex node = job.nodes[place];
     if (promised_.contains(node) &&
@@ -134,7 +134,7 @@ bool Outlook::allows(const Allocation& job) {
     }
   }
   const std::shared_ptr<const View> seen = view(job.claim);
-  return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job);
+  return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job, may_scatter);
 }
 
 bool Outlook::fits_guarantee(const Allocation& job) {

@@ -55,6 +55,24 @@ void add_preemptors(const Snapshot& snapshot, std::vector<Start>& starts) {
   }
 }
 
+void add_planned_het_jobs(const Snapshot& snapshot, std::vector<Start>& starts) {
+  std::map<JobId, std::vector<const PlannedJob*>> due;
+  for (const PlannedJob& job : *snapshot.planned) {
+    if (job.allocation.het_leader != 0 && job.start <= snapshot.now + kHetJobsWait)
+      due[job.allocation.het_leader].push_back(&job);
+  }
+  for (const auto& [leader, plans] : due) {
+    if (std::ranges::all_of(plans, [](const PlannedJob* job) { return job->victims.empty(); })) continue;
+    std::vector<Start> parts;
+    for (const PendingJob& job : snapshot.queue) {
+      if (job.het_leader == leader && job.tasks > 0 && job.is_untried() &&
+          std::ranges::find(starts, job.rank.id, &Start::id) == starts.end())
+        parts.push_back({.id = job.rank.id, .right = Start::Right::kPlan});
+    }
+    if (parts.size() == plans.size()) starts.insert(starts.end(), parts.begin(), parts.end());
+  }
+}
+
 void add_borrowers(const Snapshot& snapshot, const Scene& scene, const Holds& holds,
                    std::vector<Start>& starts) {
   const Guarantees& guarantees = scene.guarantees();
@@ -177,6 +195,7 @@ Plan plan(const Snapshot& snapshot) {
   for (Start& start : starts)
     start.has_all = has_all(scene, holds.of(start.guarantee), guarantees[start.guarantee].lending);
   add_preemptors(snapshot, starts);
+  add_planned_het_jobs(snapshot, starts);
   complete_het_jobs(snapshot, starts);
   mark_turns(snapshot, starts);
   add_borrowers(snapshot, scene, holds, starts);

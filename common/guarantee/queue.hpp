@@ -60,8 +60,12 @@ struct PlannedJob {
   /// Its claim is narrowed. Where Slurm has not said how much it takes, it has whole nodes.
   Allocation allocation;
   std::vector<JobId> victims = {};
+  bool is_pieced = false;    ///< Backfill has asked for its parts one by one, so it may not hold.
   bool is_entitled = false;  ///< It takes back what its guarantee has lent.
 };
+
+/// A het job that could start by preempting is planned for so many seconds later.
+inline constexpr UnixTime kHetJobsWait = 2;
 
 /// The planned jobs, the first in the queue first.
 using PlannedJobs = std::vector<PlannedJob>;
@@ -72,6 +76,7 @@ struct Start {
     kGuarantee,  ///< It fits its holder's.
     kTurn,       ///< None of its own: it is a part of a het job, and has to be in turn.
     kLoan,       ///< It borrows what is held.
+    kPlan,       ///< It is a het job, and backfill has found room for all of it by preempting.
     kVictims,    ///< It has preempted, and takes that room.
   };
 

@@ -93,18 +93,24 @@ bool GuaranteeRule::is_entitled(const Allocation& job) {
   });
 }
 
-bool GuaranteeRule::permits(const Allocation& job) {
+bool GuaranteeRule::permits(const Allocation& job, bool may_scatter) {
   if (!barrier().is_crossed_by(scene_, job) || is_entitled(job)) return true;
   const auto is_firm = [&](NodeIndex node) { return barrier().firm.contains(node); };
   if (std::any_of(job.nodes.begin(), job.nodes.end(), is_firm)) return false;
   NodeUsage after = scene_.usage->what_if();
   after.add(job);
-  if (!Holds(scene_.with(after)).shortfall().is_within(holds().shortfall())) return false;
+  const auto is_no_worse = [&](Shortfall before, const HoldOptions& options) {
+    if (may_scatter) before.scattered = SIZE_MAX;
+    return Holds(scene_.with(after), options).shortfall().is_within(before);
+  };
+  if (!is_no_worse(holds().shortfall(), {})) return false;
+  const auto does_no_harm = [&](const HoldOptions& options) {
+    return is_no_worse(Holds(scene_, options).shortfall(), options);
+  };
+  const HoldOptions strict{.skipped = holds().lenders_to_pass_over(scene_, claim_)};
   // The holds must also have somewhere to go that stays of use to the holders while the job runs.
   const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};
-  return lasting.excluded.empty() || Holds(scene_.with(after), lasting)
-                                         .shortfall()
-                                         .is_within(Holds(scene_, lasting).shortfall());
+  return (strict.skipped.empty() || does_no_harm(strict)) && (lasting.excluded.empty() || does_no_harm(lasting));
 }
 
 Attainable attainable(const Guarantees& guarantees, const Claim& claim, const NodeSet& candidates,

@@ -25,7 +25,8 @@ class GuaranteeRule {
   /// Whether the job is no larger than what is left of one of its guarantees, and in its pool.
   bool fits_guarantee(const Allocation& job);
   /// The exact answer: the job may cross the barrier if the holds can move out of its way.
-  bool permits(const Allocation& job);
+  /// With `may_scatter`, the shares may end up on more nodes.
+  bool permits(const Allocation& job, bool may_scatter = false);
 
  private:
   [[nodiscard]] bool lies_on_own_hold(const Holding& holding, const Allocation& job) const;

@@ -39,6 +39,7 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
   };
   const auto is_ignored = [&](const PlannedJob& claim) {
     return (claim.rank.id == request.rank.id && !request.is_further_task) ||
+           (terms.takes_claim && &claim > terms.own) ||
            (!terms.heeds_all_claims && !claim.is_entitled);
   };
   const PlannedJobs& claims = forecast.claims();
@@ -72,7 +73,7 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
     return false;
   }
   return (!terms.confined_to || moment.then().fits_guarantee(job)) &&
-         std::ranges::all_of(moment.outlooks, [&](Outlook* one) { return one->allows(job); });
+         std::ranges::all_of(moment.outlooks, [&](Outlook* one) { return one->allows(job, terms.takes_claim); });
 }
 
 std::optional<NodePick> Search::ask(const NodeOffer& offer) {
@@ -302,8 +303,8 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
     return job != nullptr && (settles(offer_of(moment, *job)) || best);
   };
   const Allocation* own = terms.own == nullptr ? nullptr : &terms.own->allocation;
-  if (is_as_planned(terms.is_only_as_planned && first == nullptr ? own : first) ||
-      terms.is_only_as_planned) {
+  if (is_as_planned(terms.takes_claim && first == nullptr ? own : first) ||
+      terms.takes_claim) {
     return best;
   }
   if (moment.time > now) {

@@ -13,7 +13,8 @@ struct Terms {
   std::optional<GuaranteeIndex> confined_to = {};
   std::optional<Tres> budget = {};  ///< The most that it may take, in the kinds that this has.
   const PlannedJob* own = nullptr;  ///< What was planned for it before.
-  bool is_only_as_planned = false;
+  /// It looks only at the room that `own` has claimed, and as if it had started when it did so.
+  bool takes_claim = false;
   bool heeds_all_claims = true;  ///< Or only those of holders that take back their own.
 };
 

@@ -27,6 +27,8 @@ class Steering {
         return request_.start->is_in_turn ? search(off_plans(anyone)) : std::nullopt;
       case Start::Right::kLoan:
         return borrow();
+      case Start::Right::kPlan:
+        return as_planned();
       case Start::Right::kVictims:
         break;
     }
@@ -125,7 +127,7 @@ class Steering {
     const PlannedJob* claim = own_claim();
     if (claim == nullptr || request_.earliest > now_) return std::nullopt;
     Search search(forecast_, now_, request_, select_,
-                  {.candidates = request_.candidates, .own = claim, .is_only_as_planned = true, .heeds_all_claims = !claim->is_entitled});
+                  {.candidates = request_.candidates, .own = claim, .takes_claim = true, .heeds_all_claims = !claim->is_entitled});
     std::vector<JobId> victims = claim->victims;
     std::erase_if(victims, [&](JobId unit) { return forecast_.ledger().parts_of(unit).empty(); });
     Moment moment = search.moment_at(now_, std::move(victims));
@@ -157,12 +159,19 @@ class Steering {
     return search(std::move(entitled));
   }
 
+  std::optional<NodeChoice> as_planned() {
+    Terms terms = terms_with([](const PlannedJob&) { return true; });
+    if (terms.own == nullptr) return std::nullopt;
+    terms.candidates &= nodes_of(terms.own->allocation);
+    return search(std::move(terms));
+  }
+
   std::optional<NodeChoice> borrow() {
     const std::optional<Loan> loan = Lendable(forecast_.scene(), forecast_.present().holds(),
                                               request_.shape.claim, request_.candidates)
                                          .loan_for(request_.shape);
     if (!loan) return std::nullopt;
-    Terms terms = terms_with([&](const PlannedJob& job) { return !yields_to(job); });
+    Terms terms = terms_with([&](const PlannedJob& job) { return !yields_to(job) && !(job.is_pieced && job.start <= now_); });
     terms.candidates &= loan->nodes;
     terms.budget = loan->budget;
     terms.own = nullptr;

@@ -249,9 +249,8 @@ std::vector<Victim> allowed_victims(const Search& search) {
     });
   };
   const auto borrows = [&](const Allocation* job) {
-    return std::ranges::any_of(claim.guarantees, [&](GuaranteeIndex index) {
-      return scene.guarantees()[index].lending.can_preempt(job->claim);
-    });
+    const Guarantee& lender = scene.guarantees()[request.start->guarantee];
+    return lender.lending.can_preempt(job->claim) && job->touches(lender.pool);
   };
   const auto is_awaiting = [&](const PlannedJob& other) {
     return other.rank.id == request.rank.id && search.forecast.awaits_victims(other);
@@ -264,7 +263,7 @@ std::vector<Victim> allowed_victims(const Search& search) {
     if (has_victims) return !own.contains(victim.id);
     const std::vector<const Allocation*> parts = search.forecast.ledger().parts_of(victim.id);
     // A guarantee gives no right to pass the queue by preempting anyone but its borrowers.
-    if (request.start != nullptr && (request.start->right != Start::Right::kGuarantee ||
+    if (request.start != nullptr && request.start->right != Start::Right::kPlan && (request.start->right != Start::Right::kGuarantee ||
                                      std::ranges::none_of(parts, borrows))) {
       return true;
     }

@@ -24,7 +24,7 @@ class Access(Promise):
         ):
             self.judge(
                 "runs-where-kept-out:only-for",
-                job.total("gpus") > 0,
+                job.total("gpus") > 0 or any(got["shared_gpus"] for got in job.nodes.values()),
                 f"{job} starts on a node that is only for GPU jobs",
             )
         got = {

@@ -26,7 +26,7 @@ class TopJobStarts(Promise):
                 self.top = None
             elif not self.top or self.top.id != top.id:
                 ends = [
-                    job.record["at"] + 60 * job.record["minutes"]
+                    job.record["at"] + 60 * (job.record["minutes"] + ("OverTimeLimit=1" in world.case["conf"]))
                     for job in world.running.values()
                     if self.is_in_way(job, top)
                 ]
@@ -57,7 +57,7 @@ class TopJobStarts(Promise):
         nodes = set(world.partitions[job.partitions[0]]["nodes"])
         guarantees = [g for g in world.guarantees if g.pool & nodes]
         size = world.plain_size(job, nodes)
-        if not size or len(job.partitions) > 1 or not waits_for_nodes(job) or not world.is_whole(nodes):
+        if not size or job.is_het or len(job.partitions) > 1 or not waits_for_nodes(job) or not world.is_whole(nodes):
             return False
         if world.has_islands or any(g.pool != nodes or g.counts(job) for g in guarantees):
             return False

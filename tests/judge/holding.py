@@ -8,8 +8,6 @@ from promises import Promise
 from sites import MEMORY_PER_CPU
 from world import KINDS, Job
 
-# Slurm looks at time limits and grace times every 30 s, and the holder's start is then tried again.
-SLACK_AFTER_BORROWERS = 45
 SLACK = 5
 
 
@@ -101,6 +99,8 @@ class HolderStarts(Promise):
     def consider(self, submission):
         world, options = self.world, submission["parts"][0]
         job = Job({"part": 0, "qos": options.get("qos")}, submission, [options.get("partition")])
+        if any(part.get("partition") != options.get("partition") or "qos" in part for part in submission["parts"][1:]):
+            return
         queued = [*self.waiting.values(), *(pending.submission for pending in world.queue)]
         for guarantee in world.guarantees:
             if not guarantee.counts(job) or job.partitions != [guarantee.home] or "array" in submission:
@@ -113,14 +113,7 @@ class HolderStarts(Promise):
             if wait is None or world.is_unsettled:
                 continue
             hours, minutes, seconds = map(int, wait.split(":"))
-            is_lent = any(guarantee.lends_to(other) or other.is_doomed for other in world.running.values())
-            deadline = (
-                world.now
-                + 3600 * hours
-                + 60 * minutes
-                + seconds
-                + (SLACK_AFTER_BORROWERS if is_lent else SLACK)
-            )
+            deadline = world.now + 3600 * hours + 60 * minutes + seconds + SLACK
             has_borrowers = any(
                 g.lends_to(other) for g in world.guarantees for other in world.running.values()
             )

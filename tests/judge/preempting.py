@@ -46,8 +46,10 @@ class Preemptors(Promise):
 
     def after(self, record):
         world, kind = self.world, record["is"]
-        # Stock Slurm, too, gives up the start of a het job when one of its components has preempted.
-        if kind == "preemption" and len(world.submissions[record["for"]["tag"]]["parts"]) == 1:
+        # Without guarantees, Steward leaves preemption to Slurm, which does not keep this promise.
+        if not world.guarantees:
+            return
+        if kind == "preemption":
             victims, deadline = self.owed.setdefault(record["for"]["tag"], [set(), None])
             if deadline is None:  # More victims after the first ones buy no more time.
                 victims.add(record["id"])

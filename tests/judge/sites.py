@@ -19,6 +19,7 @@ class Rack:
     threads: int
     memory: int
     gpus: int = 0
+    has_shards: bool = False
 
     def total(self, kind):
         return len(self.nodes) * (1 if kind == "count" else getattr(self, kind))
@@ -59,6 +60,7 @@ def add_rack(site, name, count, gpus=0):
         threads,
         cpus * site.pick(1000, 2000),
         gpus,
+        bool(gpus) and site.chance(0.3),
     )
     site.racks[name] = rack
     for number, node in enumerate(rack.nodes):
@@ -66,7 +68,7 @@ def add_rack(site, name, count, gpus=0):
         site.conf.append(
             f"NodeName={node} Sockets=2 CoresPerSocket={cpus // threads // 2} ThreadsPerCore={threads}"
             f" RealMemory={rack.memory + site.pick(0, 0, 4000)} Weight={site.pick(1, 1, 10)}"
-            f" Features={','.join(features)}" + f" Gres=gpu:{gpus}" * bool(gpus)
+            f" Features={','.join(features)}" + f" Gres=gpu:{gpus}" * bool(gpus) + f",shard:{2 * gpus}" * rack.has_shards
         )
 
 
@@ -77,7 +79,7 @@ def add_scheduler(site):
         "SelectType=select/cons_tres",
         "SelectTypeParameters=" + site.pick("CR_Core_Memory", "CR_Core_Memory", "CR_Core_Memory,CR_LLN"),
         f"DefMemPerCPU={MEMORY_PER_CPU}",
-        "GresTypes=gpu",
+        "GresTypes=gpu,shard",
         "EnforcePartLimits=" + site.pick("NO", "ANY", "ALL"),
     ]
     if site.chance(0.4):
@@ -86,6 +88,9 @@ def add_scheduler(site):
         site.conf.append(
             "SchedulerParameters=" + site.pick("bf_interval=10", "bf_continue,bf_resolution=30", "defer")
         )
+    site.conf.append(f"KillWait={site.pick(1, 30)}")
+    if site.chance(0.15):
+        site.conf.append("OverTimeLimit=1")
     site.has_licenses = site.chance(0.2)
     if site.has_licenses:
         site.conf.append("Licenses=solver:2")
@@ -109,6 +114,8 @@ def add_preemption(site, kind):
     """By partitions or by QOSs. Gives the name that `lend_to` takes."""
     mode, grace = site.pick("CANCEL", "REQUEUE"), site.pick(0, 0, 30, 90)
     site.conf += [f"PreemptType=preempt/{kind}", f"PreemptMode={mode}"]
+    if site.chance(0.15):
+        site.conf.append("PreemptExemptTime=2:00")
     has_urgent = (site.mood == "urgent" or site.chance(0.3)) and "owners" not in site.policy
     if kind == "qos":
         site.qos[0]["preempt"] = "spare"

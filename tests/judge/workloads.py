@@ -64,6 +64,8 @@ class Workload:
         return self.jobs[-1]
 
     def small(self, rack):
+        if rack.has_shards and self.chance(0.4):
+            return {"gres": "shard:1"}
         return (
             {"gpus": "1"}
             if rack.gpus
@@ -157,9 +159,10 @@ class Workload:
                 "nodes": self.pick(guarantee["count"], self.dice.randint(1, guarantee["count"])),
                 "exclusive": True,
             }
-        return self.submit(
-            self.moment(), user, length or self.brief_length(), {"partition": rack.name, **size}
-        )
+        parts = [{"partition": rack.name, **size}]
+        if size.get("nodes", 0) > 1 and self.chance(0.5):
+            parts = [parts[0] | {"nodes": 1}, parts[0] | {"nodes": size["nodes"] - 1}]
+        return self.submit(self.moment(), user, length or self.brief_length(), *parts)
 
     def add_holders_pair(self):
         """A long job, and then one that may reach beyond the guarantee."""
@@ -197,6 +200,7 @@ class Workload:
         parts = [self.odd(rack) | ({"partition": rack.name} if self.chance(0.6) else {}) for rack in racks]
         if self.site.spare and self.chance(0.15):
             parts[-1] |= self.site.spare
+            parts[0] |= self.pick({}, self.site.spare)
         return self.submit(self.moment(), self.pick(*GROUP_OF), self.length(), *parts)
 
     def add_outage(self):

@@ -67,7 +67,12 @@ class Guarantee:
 
     def may_preempt(self, job):
         name = self.entry.get("lend_to")
-        return name is not None and (job.record["qos"] == name or job.partitions == [name])
+        others = [part for part in job.submission["parts"] if part is not job.options]
+        return (
+            name is not None
+            and (job.record["qos"] == name or job.partitions == [name])
+            and all(name in (part.get("qos"), part.get("partition")) for part in others)
+        )
 
     def counts(self, job):
         return is_member(job.user, self.entry) and not self.may_preempt(job)
@@ -84,7 +89,7 @@ class Guarantee:
     def used_by(self, jobs, kind):
         if kind == "count":
             return len({node for job in jobs for node in job.nodes} & self.pool)
-        return sum(self.world.taken(job, node, kind) for job in jobs for node in self.pool & set(job.nodes))
+        return sum(self.world.used(jobs, node, kind) for node in self.pool)
 
     def holds(self, jobs):
         """Whether these jobs together lie within the guarantee."""
@@ -169,9 +174,13 @@ class World:
             return 0
         if kind == "count":
             return 0 if jobs or reserved else 1
-        return max(
-            0, size[kind] - sum(self.taken(job, node, kind) for job in jobs) - reserved * (kind == "cpus")
-        )
+        return max(0, size[kind] - self.used(jobs, node, kind) - reserved * (kind == "cpus"))
+
+    def used(self, jobs, node, kind):
+        """A GPU is used once any job has a shard of it."""
+        jobs = [job for job in jobs if node in job.nodes]
+        shared = {gpu for job in jobs if not job.options.get("exclusive") for gpu in job.nodes[node]["shared_gpus"]}
+        return sum(self.taken(job, node, kind) for job in jobs) + len(shared) * (kind == "gpus")
 
     def taken(self, job, node, kind):
         """Slurm gives whole cores, and counts only the threads that the job may use."""
@@ -185,7 +194,9 @@ class World:
         """What a job takes that fits wherever so much is free, by kind. Nothing for any other job."""
         size, node = job.size, self.nodes[min(nodes)]
         if job.is_het:
-            return None
+            parts = job.submission["parts"]
+            are_whole = all(part.keys() == {"time", "partition", "nodes", "exclusive"} for part in parts)
+            return {"count": sum(part["nodes"] for part in parts)} if are_whole else None
         if size.keys() == {"ntasks"}:
             return {"cpus": -(-size["ntasks"] // node["threads"]) * node["threads"]}
         if size.keys() == {"gpus"}:

@@ -187,7 +187,7 @@ class GuaranteeScheduler {
       const Clock::time_point before = Clock::now();
       const bool was_preempting = awaits_its_victims(guard_.forecast(), *record);
       const Launch result =
-          job.het_leader != 0 ? het_jobs_.start_now(*record, start) : start_now(*record, start);
+          job.het_leader != 0 ? start_het_job(*record, start) : start_now(*record, start);
       if (result == Launch::kPreempting && !was_preempting) {
         // The grace times of all tasks' victims run together.
         while (--left > 0 && Clock::now() - starts_began_ < kRoundLasts)
@@ -225,7 +225,6 @@ class GuaranteeScheduler {
   const Site* site_ = nullptr;  ///< Of this round.
   PendingJobs jobs_;
   FailedStarts failed_;
-  HetLauncher het_jobs_;
   std::vector<JobId> held_;  ///< The jobs that have been told so.
   bool is_unfinished_ = false;
   UpdateClock job_clock_;

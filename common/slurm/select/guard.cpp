@@ -173,12 +173,12 @@ void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
   const NodeSet nodes = site_->nodes().search(job.sched_nodes).value_or(NodeTable::Found()).nodes;
   const bool is_new = plan_prints_.insert_or_assign(job.job_id, print).second;
   const NodeSet closed = closed_by(job, nodes);
-  const auto pick = std::find_if(picks_.rbegin(), picks_.rend(), [&](const PlannedJob& one) {
-    return one.rank.id == job.job_id && one.start <= job.start_time && nodes_of(one.allocation) == closed;
-  });
+  std::optional<PlannedJob> picked;
+  if (!picks_.empty() && picks_.back().rank.id == job.job_id)
+    picked = plan_from(picks_, closed, job.start_time, site_->guarantees);
   // Backfill plans several tasks of an array under one id, and the first is the one to keep.
-  if (pick == picks_.rend() && !is_new && job.array_recs != nullptr) return;
-  PlannedJob plan = pick != picks_.rend() ? *pick : plan_without_pick(job, closed);
+  if (!picked && !is_new && job.array_recs != nullptr) return;
+  PlannedJob plan = picked ? std::move(*picked) : plan_without_pick(job, closed);
   const Minutes length = plan.allocation.claim.length;
   plan.start = job.start_time;
   plan.allocation.end = JobShape{{{}, length}, {}, {}}.end_if_started(plan.start);

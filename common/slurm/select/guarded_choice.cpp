@@ -1,6 +1,7 @@
 #include "slurm/select/guarded_choice.hpp"
 
 #include "slurm/select/guarantee_scheduler.hpp"
+#include "slurm/select/het_launch.hpp"
 #include "slurm/select/preemptions.hpp"
 #include "slurm/select/staging.hpp"
 
@@ -100,23 +101,17 @@ PlannedJob plan_of(const NodeRequest& request, const job_record_t& job, NodePick
                  .nodes = closed_by(job, pick.nodes).indexes(),
                  .id = job.job_id,
                  .het_leader = job.het_job_id});
-  return {request.rank, pick.start, std::move(allocation), std::move(pick.victims),
+  return {request.rank, pick.start, std::move(allocation), std::move(pick.victims), false,
           request.start != nullptr && request.start->right == Start::Right::kGuarantee};
 }
 
 /// A job's start uses up its claim, or one of an array's. A new preemption replaces a stale one.
 void renew_claim(Forecast& forecast, const NodeRequest& request, const job_record_t& job,
                  const NodePick& pick, bool must_claim) {
-  const auto is_this = [&](const PlannedJob& claim) {
-    return claim.rank.id == job.job_id &&
-           std::ranges::any_of(pick.victims, [&](JobId id) { return has(claim.victims, id); });
-  };
-  const bool is_renewed = std::ranges::any_of(forecast.claims(), is_this);
-  if (is_renewed && (job.array_recs != nullptr || request.start == nullptr)) return;
   bool is_first = !request.is_further_task;
   forecast.drop_claims([&](const PlannedJob& claim) {
     return claim.rank.id == job.job_id &&
-           (job.array_recs == nullptr || !forecast.awaits_victims(claim)) &&
+           (!forecast.awaits_victims(claim) || (job.array_recs == nullptr && pick.victims.empty())) &&
            std::exchange(is_first, false);
   });
   if (!must_claim && pick.victims.empty()) return;
@@ -143,9 +138,14 @@ bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& c
   }
   fill(test.nodes, pick.nodes);
   if (request.is_plan) {
-    // Backfill starts a het job's components one by one, and requeues them if the last must wait.
-    const bool must_wait = job.het_job_id != 0 && awaits_its_victims(guard.forecast(), job);
-    job.start_time = must_wait ? std::max(pick.start, request.earliest + 2) : pick.start;
+    // Backfill starts a het job's components one by one, and requeues them if a later one has to
+    // preempt. So our own thread does that, for all at once.
+    const auto is_suspended = [&](const Victim& one) { return !one.gives_way && has(pick.victims, one.id); };
+    const bool is_ours = job.het_job_id != 0 && !pick.victims.empty() && !request.has_licences &&
+                         std::ranges::none_of(request.victims, is_suspended) && can_start_het_job(job);
+    const bool must_wait = job.het_job_id != 0 && (is_ours || awaits_its_victims(guard.forecast(), job));
+    if (must_wait) wake_guarantee_scheduler();
+    job.start_time = must_wait ? std::max(pick.start, request.earliest + kHetJobsWait) : pick.start;
     if ((job.bit_flags & BACKFILL_TEST) != 0 && !request.is_further_task) guard.backfill_picks(plan_of(request, job, pick));
   } else {
     renew_claim(guard.forecast(), request, job, pick, is_rehearsal);

@@ -20,6 +20,17 @@ using Components = std::vector<std::pair<job_record_t*, const Start*>>;
 /// Slurm's default. A node refuses a job for this long after it has revoked its credential.
 constexpr UnixTime kCredentialLasts = 120;
 
+struct Declined {
+  UnixTime when;
+  bool has_broken_off;  ///< Its start was under way. That is not tried again.
+};
+
+/// By the leader.
+std::map<JobId, Declined>& declined() {
+  static auto* const all = new std::map<JobId, Declined>;
+  return *all;
+}
+
 /// Nothing, unless each has leave to start.
 Components components_with_leave(job_record_t& job, const Start& start) {
   Components all;
@@ -70,11 +81,23 @@ void take_back(job_record_t& job) {
 
 }  // namespace
 
-Launch HetLauncher::start_now(job_record_t& job, const Start& start) {
+bool can_start_het_job(job_record_t& job) {
+  // Backfill needs a few passes to preempt for one component after another.
+  constexpr UnixTime kLeftAloneFor = 300;
+  const Declined* last = lookup(declined(), job.het_job_id);
+  return (last == nullptr || (!last->has_broken_off && std::time(nullptr) > last->when + kLeftAloneFor)) &&
+         std::ranges::all_of(components_of(job), [](const job_record_t* part) {
+           return can_pass_queue(*part) && part->resv_name == nullptr && part->details->min_nodes > 0;
+         });
+}
+
+Launch start_het_job(job_record_t& job, const Start& start) {
   Forecast& forecast = Guard::get().forecast();
   const JobId leader = job.het_job_id;
   if (awaits_its_victims(forecast, job)) return Launch::kPreempting;
-  std::erase_if(broken_off_, [](JobId id) { return find_job_record(id) == nullptr; });
+  std::erase_if(declined(), [](const auto& entry) { return find_job_record(entry.first) == nullptr; });
+  if (const Declined* last = lookup(declined(), leader); last != nullptr && last->has_broken_off)
+    return Launch::kFailed;
   const Temporary rehearsing(&Guard::get().is_rehearsing, true);
   const Components components = components_with_leave(job, start);
   const auto all_do = [&](Mode mode, auto is_needed) {
@@ -88,12 +111,13 @@ Launch HetLauncher::start_now(job_record_t& job, const Start& start) {
       return claim.rank.id == part.job_id && !claim.victims.empty();
     });
   };
-  if (!components.empty() && !broken_off_.contains(leader) &&
-      are_within_limits_together(components) && all_do(Mode::kRehearsal, always)) {
+  if (!are_within_limits_together(components)) {
+    declined()[leader] = {std::time(nullptr), false};
+  } else if (!components.empty() && all_do(Mode::kRehearsal, always)) {
     const bool must_preempt = awaits_its_victims(forecast, job);
     if (must_preempt ? all_do(Mode::kStart, preempts) : all_do(Mode::kStart, always))
       return must_preempt ? Launch::kPreempting : Launch::kStarted;
-    broken_off_.insert(leader);
+    declined()[leader] = {std::time(nullptr), true};
   }
   for (const auto& [part, leave] : components) {
     if (IS_JOB_RUNNING(part)) take_back(*part);

@@ -1,22 +1,15 @@
 #pragma once
 
-#include <set>
-
 #include "slurm/select/launch.hpp"
+
+// Starts all components of a het job or none, and preempts only if all have found nodes. `job` is
+// any of them. The scheduler's locks.
 
 namespace steward {
 
-/// Starts all components of a het job or none, and preempts only if all have found nodes. The
-/// scheduler's locks.
-class HetLauncher {
- public:
-  /// `job` is any of the components.
-  Launch start_now(job_record_t& job, const Start& start);
-
- private:
-  /// Those whose start broke off, by a limit that only all components together exceed. They are
-  /// left to backfill.
-  std::set<JobId> broken_off_;
-};
+Launch start_het_job(job_record_t& job, const Start& start);
+/// False if the job is left to backfill: for its deadline, or for limits that Slurm checks for one
+/// component at a time.
+bool can_start_het_job(job_record_t& job);
 
 }  // namespace steward

@@ -20,6 +20,21 @@ std::map<std::string, std::uint64_t> gres_on(const job_record_t& job, std::uint3
   return counts;
 }
 
+/// The GPUs that it has shards of, by their numbers on the node.
+std::vector<bitoff_t> shared_gpus_on(const job_record_t& job, std::uint32_t position) {
+  std::vector<bitoff_t> gpus;
+  for_each_in<gres_state_t>(job.gres_list_alloc, [&](const gres_state_t& gres) {
+    const auto* state = static_cast<const gres_job_state_t*>(gres.gres_data);
+    if (view(gres.gres_name) != "shard" || state->gres_bit_alloc == nullptr || position >= state->node_cnt)
+      return;
+    bitstr_t* bits = state->gres_bit_alloc[position];
+    for (bitoff_t gpu = 0; bits != nullptr && gpu < bit_size(bits); ++gpu) {
+      if (bit_test(bits, gpu) != 0) gpus.push_back(gpu);
+    }
+  });
+  return gpus;
+}
+
 std::uint64_t gpus_of(const job_record_t& job) {
   std::uint64_t gpus = 0;
   for (std::uint32_t i = 0; job.job_resrcs != nullptr && i < job.job_resrcs->nhosts; ++i)
@@ -39,6 +54,7 @@ Json amounts_by_node(const job_record_t& job) {
          resources.memory_allocated == nullptr ? 0 : resources.memory_allocated[position]},
         {"gpus", gres_on(job, position)["gpu"]},
         {"gres", gres_on(job, position)},
+        {"shared_gpus", shared_gpus_on(job, position)},
         {"cores", count_job_resources_node(job.job_resrcs, position)}};
     ++position;
   }
