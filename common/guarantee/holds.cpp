@@ -249,6 +249,18 @@ Barrier Holds::barrier(const Scene& scene, const Claim& claim) const {
   return barrier;
 }
 
+Barrier Holds::free_for_others(const Claim& claim) const {
+  Barrier barrier;
+  for (GuaranteeIndex index = 0; index < holdings_.size(); ++index) {
+    if (claim.counts_for(index)) continue;
+    barrier.nodes |= NodeSet::of(holdings_[index].held_nodes);
+    for (const auto& [node, part] : holdings_[index].parts) {
+      if (!part.free.empty()) barrier.parts[node].free += part.free;
+    }
+  }
+  return barrier;
+}
+
 Barrier Holds::own_barrier(const Scene& scene, const Claim& claim) const {
   Barrier barrier;
   const auto bar = [](NodeSet& into, const std::vector<NodeIndex>& nodes) {

@@ -108,6 +108,8 @@ class Holds {
   [[nodiscard]] const Shortfall& shortfall() const { return shortfall_; }
   /// The holds of the guarantees that are not the job's own and do not lend to it.
   [[nodiscard]] Barrier barrier(const Scene& scene, const Claim& claim) const;
+  /// Only what is free and held for the guarantees that are not the job's own.
+  [[nodiscard]] Barrier free_for_others(const Claim& claim) const;
   /// While a guarantee is short, no other lends what that one could use. Gives the job's lenders then.
   [[nodiscard]] std::vector<GuaranteeIndex> lenders_to_pass_over(const Scene& scene, const Claim& claim) const;
 

@@ -37,6 +37,8 @@ class Outlook {
   [[nodiscard]] const Scene& scene() const { return scene_; }
   /// The nodes of the jobs that have started only here. Slurm knows nothing of those.
   [[nodiscard]] const NodeSet& promised() const { return promised_; }
+  /// What is in use here of a job, or of a het job's components.
+  [[nodiscard]] std::vector<const Allocation*> parts_of(const Ledger& ledger, JobId unit) const;
   const Holds& holds();
   std::shared_ptr<const View> view(const Claim& claim);
   /// The nodes with anything that is held for others, or that will be when their jobs have ended.
@@ -46,8 +48,6 @@ class Outlook {
   bool fits_guarantee(const Allocation& job);
 
  private:
-  [[nodiscard]] std::vector<const Allocation*> parts_of(const Ledger& ledger, JobId unit) const;
-
   NodeUsage usage_;
   Scene scene_;
   std::deque<Allocation> started_;

@@ -38,20 +38,24 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     return *moment.outlooks.emplace_back(&next);
   };
   const auto is_ignored = [&](const PlannedJob& claim) {
+    const bool is_sibling = request.het_leader != 0 && claim.allocation.het_leader == request.het_leader;
     return (claim.rank.id == request.rank.id && !request.is_further_task) ||
-           (terms.takes_claim && &claim > terms.own) ||
-           (!terms.heeds_all_claims && !claim.is_entitled);
+           (terms.takes_claim && (is_sibling ? claim.rank.id > request.rank.id : &claim > terms.own)) ||
+           (!terms.heeds_all_claims && !claim.is_entitled && !is_sibling);
   };
   const PlannedJobs& claims = forecast.claims();
-  if (std::ranges::none_of(claims, is_ignored)) {
-    add(forecast.with_claims(), time > now);
-  } else {
-    Outlook& others = *moment.storage.emplace_back(Outlook::after(forecast.present()));
+  Outlook* base = &forecast.with_claims();
+  if (std::ranges::any_of(claims, is_ignored)) {
+    base = moment.storage.emplace_back(Outlook::after(forecast.present())).get();
     for (const PlannedJob& claim : claims) {
-      if (!is_ignored(claim)) others.claim(forecast.ledger(), claim.victims, claim.allocation);
+      if (!is_ignored(claim)) base->claim(forecast.ledger(), claim.victims, claim.allocation);
     }
-    others.end(forecast.ledger(), moment.gone);
-    moment.outlooks.push_back(&others);
+  }
+  add(*base, time > now);
+  // No other holder may upset such a job's claim, so none must have to wait for its victims.
+  if (request.start != nullptr && request.start->right == Start::Right::kGuarantee &&
+      !moment.gone.empty() && !terms.takes_claim) {
+    moment.free_holds = base->holds().free_for_others(shape.claim);
   }
   if (time > now) moment.then().advance(time);
   for (const PlannedJob* job : terms.guarded) {
@@ -133,6 +137,7 @@ NodeOffer Search::open_offer(const Moment& moment) const {
     }
     keep_behind(offer, *outlook, firm);
   }
+  if (!moment.gone.empty()) keep_behind(offer, moment.then(), moment.free_holds);
   return offer;
 }
 

@@ -85,11 +85,15 @@ void sort_borrowers(const Search& search, std::vector<Victim>& victims) {
 
 class Preemption {
  public:
-  explicit Preemption(Search& search) : search_(search), ledger_(search.forecast.ledger()) {}
+  explicit Preemption(Search& search) : search_(search), before_(search.moment_at(search.now)) {}
 
   /// The shortest run of the victims that will do, without those of it that the job does not need.
   std::optional<NodeChoice> choose_among(std::vector<Victim> victims) {
-    std::erase_if(victims, [](const Victim& victim) { return !victim.gives_way; });
+    std::erase_if(victims, [&](const Victim& victim) {
+      // Another preemptor may have claimed all of it.
+      const auto is_claimed = [](const Allocation* part) { return part->nodes.empty(); };
+      return !victim.gives_way || (victim.is_doomed && std::ranges::all_of(parts_of(victim.id), is_claimed));
+    });
     if (!could_do(victims)) return std::nullopt;
     sort_borrowers(search_, victims);
     const auto without = [&](std::size_t count) {
@@ -112,7 +116,7 @@ class Preemption {
 
   /// Only the select plugin knows whom to suspend, and who has the licences that the job needs.
   std::optional<NodeChoice> leave_to_slurm(const std::vector<Victim>& victims) {
-    const Moment now = search_.moment_at(search_.now);
+    const Moment& now = before_;
     NodeOffer offer{.nodes = search_.terms.candidates, .question = NodeOffer::Question::kVictims};
     for (Outlook* outlook : now.outlooks) {
       const Barrier& barrier = outlook->view(search_.shape.claim)->barrier;
@@ -134,10 +138,14 @@ class Preemption {
   }
 
  private:
+  [[nodiscard]] std::vector<const Allocation*> parts_of(JobId unit) const {
+    return before_.then().parts_of(search_.forecast.ledger(), unit);
+  }
+
   [[nodiscard]] NodeSet beyond_guarantees(const std::vector<Victim>& victims) const {
     NodeSet nodes;
     for (const Victim& victim : victims) {
-      for (const Allocation* part : ledger_.parts_of(victim.id)) {
+      for (const Allocation* part : parts_of(victim.id)) {
         for (const NodeIndex node : part->nodes) nodes.insert(node);
       }
     }
@@ -149,7 +157,7 @@ class Preemption {
     const Guarantees& guarantees = search_.forecast.scene().guarantees();
     std::uint64_t freed = 0;
     for (const Victim& victim : victims) {
-      for (const Allocation* part : ledger_.parts_of(victim.id)) {
+      for (const Allocation* part : parts_of(victim.id)) {
         for (std::size_t place = 0; place < part->nodes.size(); ++place) {
           const bool is_spare = guarantees.pooled_nodes().contains(part->nodes[place]) &&
                                 guarantees.widest_lending().admits(part->claim) &&
@@ -158,7 +166,7 @@ class Preemption {
         }
       }
     }
-    return !victims.empty() && search_.has_room_to_move(search_.forecast.with_claims(), freed);
+    return !victims.empty() && search_.has_room_to_move(before_.then(), freed);
   }
 
   [[nodiscard]] bool will_do(const Allocation& job, const std::vector<JobId>& gone) const {
@@ -170,7 +178,7 @@ class Preemption {
                                                     std::vector<JobId> gone) const {
     const NodeSet nodes = nodes_of(job);
     const auto others = std::stable_partition(gone.begin(), gone.end(), [&](JobId unit) {
-      return std::ranges::any_of(ledger_.parts_of(unit),
+      return std::ranges::any_of(parts_of(unit),
                                  [&](const Allocation* part) { return part->touches(nodes); });
     });
     auto low = others - gone.begin();
@@ -200,7 +208,7 @@ class Preemption {
     for (std::size_t i = gone.size(); i-- > 0 && tries < kMostReprieves;) {
       std::map<NodeIndex, Tres> kept;
       bool fits = true;
-      for (const Allocation* part : ledger_.parts_of(gone[i])) {
+      for (const Allocation* part : parts_of(gone[i])) {
         for (std::size_t place = 0; place < part->nodes.size(); ++place) {
           const Tres* room = lookup(spare, part->nodes[place]);
           if (room == nullptr) continue;
@@ -220,7 +228,7 @@ class Preemption {
   }
 
   Search& search_;
-  const Ledger& ledger_;
+  const Moment before_;
 };
 
 }  // namespace

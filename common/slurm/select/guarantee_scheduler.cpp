@@ -101,6 +101,7 @@ class GuaranteeScheduler {
     guard_.recount();
     const std::shared_ptr<const Site> site = Runtime::get().site();
     if (site->guarantees.empty() || site->policy->audit || !guard_.is_valid()) return;
+    guard_.tests(0);
     guard_.refresh(site, true);
     site_ = site.get();
     if (!guard_.forecast().claims().empty()) {

@@ -131,8 +131,9 @@ void Guard::bind(const std::shared_ptr<const Site>& site) {
 bool Guard::refresh(const std::shared_ptr<const Site>& site, bool is_exact) {
   const bool is_new = site != site_;
   if (is_new) bind(site);
-  const JobId next = std::exchange(now_tested_, 0);
-  if (const JobId tested = std::exchange(last_tested_, 0); tested != 0) {
+  const JobId next = now_tested_;
+  if (const JobId tested = last_tested_; tested != 0) {
+    if (tested != next) last_tested_ = 0;
     if (job_record_t* job = find_job_record(tested)) follow_plan(*job, tested == next);
   }
   if (!is_rehearsing) drop_void_claims(forecast_);

@@ -40,7 +40,7 @@ class Guard {
   /// with the next `refresh`, and all others with `follow_plan`.
   void backfill_tests(const job_record_t& job) { last_tested_ = job.job_id; }
   /// Call it before `refresh`. Backfill may ask about one job several times before it plans it.
-  void tests(const job_record_t& job) { now_tested_ = job.job_id; }
+  void tests(JobId job) { now_tested_ = job; }
   /// An answer that it has been given, which tells the amounts if it becomes the plan.
   void backfill_picks(PlannedJob pick);
   void follow_plan(job_record_t& job, bool may_be_replanning);

@@ -102,7 +102,9 @@ Launch start_het_job(job_record_t& job, const Start& start) {
   const Components components = components_with_leave(job, start);
   const auto all_do = [&](Mode mode, auto is_needed) {
     return std::ranges::all_of(components, [&](const auto& part) {
-      return !is_needed(*part.first) || try_to_start(*part.first, *part.second, mode);
+      const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
+      return !is_needed(*part.first) ||
+             try_to_start(*part.first, mode == Mode::kRehearsal ? *part.second : as_rehearsed, mode);
     });
   };
   const auto always = [](const job_record_t&) { return true; };

@@ -62,7 +62,7 @@ class Steering {
       return is_test_only() || site_->policy->audit ? attempt(candidates_) : SLURM_ERROR;
     }
     if (is_test_only() && (site_->policy->audit || !is_new())) return attempt(candidates_);
-    guard.tests(job_);
+    guard.tests(job_.job_id);
     guard.refresh(site_, false);
     const JobShape shape = shape_of_test();
     if (site_->policy->audit) return audit(shape.claim);

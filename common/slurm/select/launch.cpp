@@ -164,9 +164,9 @@ bool is_drawn_to_reservation(job_record_t& job) {
 
 void launch(job_record_t& job, const Start& start) {
   last_job_update = std::time(nullptr);
-  const char* how = start.right == Start::Right::kLoan      ? "as a borrower"
-                    : start.right == Start::Right::kVictims ? "after its victims"
-                                                            : "within its guarantee";
+  const char* how = start.right == Start::Right::kGuarantee ? "within its guarantee"
+                    : start.right == Start::Right::kLoan    ? "as a borrower"
+                                                            : "in the room that it has claimed";
   log_var(LOG_LEVEL_INFO, "steward: JobId=%u starts %s on %s", job.job_id, how, job.nodes);
   if (job.batch_flag == 0) {
     srun_allocate(&job);
