@@ -105,7 +105,6 @@ std::shared_ptr<const Outlook::View> Outlook::view(const Claim& claim) {
   Claim kind = guarantees.kind_of(claim);
   if (const auto* known = lookup(views_, kind)) return *known;
   View view{holds().barrier(scene_, claim), {}};
-  view.touched = view.barrier.touched();
   ((scene_.health->usable & guarantees.pooled_nodes()) - view.barrier.nodes)
       .for_each([&](NodeIndex node) {
         const Tres room = usage_.at(node).free_without_borrowers(scene_.capacity(node),
@@ -113,7 +112,9 @@ std::shared_ptr<const Outlook::View> Outlook::view(const Claim& claim) {
         const Part* kept = lookup(view.barrier.parts, node);
         view.spare_cpus +=
             minus(room[kCpu], kept == nullptr ? 0 : kept->free[kCpu] + kept->lent[kCpu]);
+        if (is_contested(node)) view.barrier.parts.try_emplace(node);
       });
+  view.touched = view.barrier.touched();
   if (views_.size() >= kMostViews) views_.clear();
   return views_[std::move(kind)] = std::make_shared<const View>(std::move(view));
 }
@@ -127,7 +128,7 @@ NodeSet Outlook::kept_from(const Claim& claim) {
 bool Outlook::allows(const Allocation& job, bool may_scatter) {
   for (std::size_t place = 0; place < job.nodes.size(); ++place) {
     const NodeIndex node = job.nodes[place];
-    if (promised_.contains(node) &&
+    if ((promised_.contains(node) || (job.shared_gpus_on(place) != 0 && is_contested(node))) &&
         !scene_.room_on(node, job.takes_whole_nodes())
              .covers(usage_.at(node).added_by(job, place, scene_.guarantees()))) {
       return false;

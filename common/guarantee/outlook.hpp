@@ -48,6 +48,11 @@ class Outlook {
   bool fits_guarantee(const Allocation& job);
 
  private:
+  /// Slurm 22.05 may give a holder a GPU that has shards, and would then offer another for shards.
+  [[nodiscard]] bool is_contested(NodeIndex node) const {
+    return usage_.at(node).shared_gpus != 0 && !usage_.at(node).counted.empty();
+  }
+
   NodeUsage usage_;
   Scene scene_;
   std::deque<Allocation> started_;

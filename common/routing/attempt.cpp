@@ -198,7 +198,8 @@ class Routing {
           offer.partition, "cut_short",
           text("partition {} would cut the job to {}, and {} allows {}", offer.partition->name,
                format_time(offer.max_time), pool->name, format_time(pool->max_time))};
-    if (offer.managed->can_be_preempted && !can_be_preempted(*site_.cluster, *pool))
+    const bool is_at_risk = offer.managed != nullptr ? offer.managed->can_be_preempted : can_be_preempted(*site_.cluster, *offer.partition);
+    if (is_at_risk && !can_be_preempted(*site_.cluster, *pool))
       return Closed{offer.partition, "preemptible",
                     text("partition {} could lose the job to a higher tier, and {} could not",
                          offer.partition->name, pool->name)};
@@ -220,6 +221,7 @@ class Routing {
       if (offer.managed == nullptr) {
         if (offer.partition == pool) add_once(routed_.partitions, pool);
         if (!first_closed_) first_closed_ = std::exchange(of_pool, std::nullopt);
+        if (offer.has_guarantee && offer.partition != pool) add_way_to_guarantee(offer, gates);
         continue;
       }
       if (!is_for_class(offer) || !holds(offer, gates)) continue;
@@ -244,10 +246,19 @@ class Routing {
     return first_closed_ ? none_takes(*first_closed_) : ownership_.none_holds(least_time());
   }
 
+  void add_way_to_guarantee(const Offer& offer, const Gates& gates) {
+    if (!holds(offer, gates)) return;
+    auto closed = gates.closed(*offer.partition, time());
+    if (!closed) closed = worse_than_pool(offer, gates);
+    if (closed) return note_closed(std::move(*closed));
+    add_once(routed_.partitions, offer.partition);
+    has_way_to_guarantee_ = true;
+  }
+
   std::optional<Refused> keep_fitting(const Gates& gates) {
     if (fit_.problem()) return Refused{Cause::kNodes, "filter", *fit_.problem()};
     const Minutes length = length_of(job_, routed_);
-    const bool is_ours = named_.wants_routing() && !site_.owners.empty();
+    const bool is_ours = named_.wants_routing() && (!site_.owners.empty() || has_way_to_guarantee_);
     Partitions kept;
     kept.reserve(routed_.partitions.size());
     for (const Partition* partition : routed_.partitions) {
@@ -369,6 +380,7 @@ class Routing {
   Trace* trace_;
   Routed routed_;
   std::optional<Closed> first_closed_;
+  bool has_way_to_guarantee_ = false;
 };
 
 }  // namespace

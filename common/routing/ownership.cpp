@@ -47,6 +47,7 @@ Ownership::Ownership(const Site& site, const Job& job, const Records& records)
                has(job.queued_in, pool->name) ? pool : site.cluster->after_alternates(pool));
   }
   for (const Partition* pool : pools()) offers_.push_back({pool, nullptr, pool->max_time});
+  if (!site.ways_to_guarantees.empty()) offer_ways_to_guarantees();
   if (site.shared != nullptr) offer(*site.shared);
   // Slurm goes by tier. An insertion sort is stable without allocating.
   const auto higher = [](const Offer& a, const Offer& b) {
@@ -54,6 +55,22 @@ Ownership::Ownership(const Site& site, const Job& job, const Records& records)
   };
   for (auto next = offers_.begin(); next != offers_.end(); ++next)
     std::rotate(std::upper_bound(offers_.begin(), next, *next, higher), next, next + 1);
+}
+
+void Ownership::offer_ways_to_guarantees() {
+  for (const GuaranteeIndex index : site_.policy->holders.all_of(job_.principal())) {
+    const auto* ways = lookup(site_.ways_to_guarantees, index);
+    if (ways == nullptr) continue;
+    for (const Partition* way : *ways) {
+      // A job without GPUs stays out of the partition that its holder's GPUs are kept in.
+      const Demand demand(job_.resources, job_.required.size(), *way, site_.cluster->settings());
+      if (site_.guarantees[index].amount[kGpu] > 0 && demand.total_on(1)[kGpu] == 0 && !demand.shares_gpus())
+        continue;
+      auto known = std::ranges::find(offers_, way, &Offer::partition);
+      if (known == offers_.end()) known = offers_.insert(known, {way, nullptr, way->max_time});
+      known->has_guarantee = true;
+    }
+  }
 }
 
 void Ownership::offer(const MemberPartitions& partitions, MemberKind kind) {

@@ -10,10 +10,11 @@ namespace steward {
 /// A partition that a user may be routed to.
 struct Offer {
   const Partition* partition = nullptr;
-  const ManagedPartition* managed = nullptr;  ///< Null for a pool.
+  const ManagedPartition* managed = nullptr;  ///< Null for one of the site's own, such as a pool.
   /// The policy and the partition may disagree for a while; this is the lower of their limits.
   Minutes max_time{};
   bool is_home = true;  ///< It is a pool, or the user's own owner's.
+  bool has_guarantee = false;  ///< One of the job's is kept there.
 
   /// A QOS with PartitionTimeLimit lifts the limit at home, but makes no guest stay longer.
   [[nodiscard]] bool holds(Minutes time, bool is_lifted) const {
@@ -44,6 +45,7 @@ class Ownership {
  private:
   void offer(const MemberPartitions& partitions, MemberKind kind);
   void offer(const ManagedPartition& managed);
+  void offer_ways_to_guarantees();
 
   const Site& site_;
   const Job& job_;

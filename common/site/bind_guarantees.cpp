@@ -139,6 +139,26 @@ class GuaranteeBinder : public Binding {
     return named & (usable | as_guest);
   }
 
+  /// The partition that `from` names comes first, and then the pools.
+  void find_ways_to(const GuaranteeEntry& entry, const NodeSet& pool) {
+    constexpr std::size_t kMostWays = 3;  // Each entry of a job's list is a record in the queue.
+    if (entry.from.empty() || !site_.chooses_partitions()) return;
+    NodeSet left = pool - (home_ground(entry, Reach::kWithSomeQos) & site_.owned);
+    std::vector<const Partition*> ways;
+    const auto consider = [&](const Partition* partition) {
+      if (ways.size() == kMostWays || !partition->nodes.intersects(left) || !has(unmanaged_, partition) ||
+          !admits_all(*partition, entry)) {
+        return;
+      }
+      ways.push_back(partition);
+      left -= partition->nodes;
+    };
+    if (const Partition* named = partition_in(entry.from)) consider(named);
+    std::ranges::for_each(site_.pools, consider);
+    std::ranges::for_each(unmanaged_, consider);
+    if (!ways.empty()) site_.ways_to_guarantees[bound_.size()] = std::move(ways);
+  }
+
   /// The longest OverTimeLimit on these nodes.
   [[nodiscard]] Minutes over_time_on(const NodeSet& nodes) const {
     Minutes longest{};
@@ -181,6 +201,7 @@ class GuaranteeBinder : public Binding {
                 format_time(site_.shared->wanted.max_time)));
     }
     next.closed = closed_nodes(entry, next.pool);
+    find_ways_to(entry, next.pool);
     if (next.lending.up_to > Minutes(0)) next.over_time = over_time_on(next.pool);
     if (next.over_time == kUnlimited) {
       next.lending.up_to = Minutes(0);

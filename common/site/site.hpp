@@ -98,6 +98,8 @@ struct Site {
   std::vector<Flavor> flavors;
   NodeSet restricted;  ///< The nodes of flavors with `only_for`.
   Guarantees guarantees;
+  /// For a guarantee with `from`: the site's own partitions by which its holder reaches it.
+  std::map<GuaranteeIndex, std::vector<const Partition*>> ways_to_guarantees;
   MemberIndex members;                      ///< Of the owners.
   std::vector<OwnerIndex> unlisted_owners;  ///< Those that list no group or account.
   Findings findings;

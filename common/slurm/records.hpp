@@ -5,6 +5,7 @@
 #include "model/job.hpp"
 #include "model/reservation.hpp"
 #include "slurm/glue.hpp"
+#include "slurm/update_requests.hpp"
 
 // slurm.conf's lines, the controller's records and the clients' messages name their fields alike.
 // These templates read all three, so that the CLI and the plugins see one cluster.
@@ -81,6 +82,7 @@ inline bool is_topology_optional() {
 template <typename Record>
 void add_reservation(Health& health, const Record& reservation, NodeSet nodes,
                      const std::map<NodeIndex, std::uint64_t>& cpus, UnixTime now) {
+  if (is_update_request(view(reservation.name))) return;
   const bool floats = (reservation.flags & RESERVE_FLAG_TIME_FLOAT) != 0;
   if (floats || reservation.start_time > now) {
     health.hindered |= nodes;

@@ -88,7 +88,7 @@ preempted() { grep -o 'preempted JobId=[^ ]*' "$CLUSTER/log/slurmctld.log" | sor
   runs "$bystander"
   job omar -t 10-0 -p scavenge --exclusive --array=1-4
   wait_until prints 2 running_nodes omar
-  prints '0 2 0:00:02' status_of alpha held lent max_wait
+  prints '0 2 0:00:03' status_of alpha held lent max_wait
   id=$(submit A1 --nice=1000)
   runs "$id"
   (($(seconds_of "$id" %S) - $(seconds_of "$id" %V) >= 2))

@@ -193,6 +193,18 @@ has_rolled_over() { picks NodeCnt=1 start=now+2hours && (($(start_of "$1") > $(d
   update a MaxWeight=30 highest=weight NodeCnt=1
   wait_until prints 'n[7-8]|cpu=8 n6|cpu=4' recorded a
   prints '' recorded steward-update.a
+  # Nor is there a row while the request stands, which a crash of the controller would leave behind.
+  mkdir bin
+  printf '%s\n' '#!/bin/sh' "[ \"\$1\" = delete ] || exec $(command -v scontrol) \"\$@\"" >bin/scontrol
+  chmod +x bin/scontrol
+  reserve b NodeCnt=1 Features=MinWeight=80
+  PATH=$PWD/bin:$PATH update b MinWeight=70
+  shown steward-update.b
+  reserve c NodeCnt=1 Features=weight=70
+  wait_until prints 'n2|cpu=4' recorded c
+  prints '' recorded steward-update.b
+  scontrol delete reservation=b
+  scontrol delete reservation=c
 
   reserve narrowed Nodes=ALL Features=MinWeight=70 start=now+3hours
   wait_until prints 'n[1-2]|cpu=8' recorded narrowed

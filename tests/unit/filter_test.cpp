@@ -182,6 +182,8 @@ TEST(Gres, CountsGpusInEverySpelling) {
   }
   EXPECT_EQ(count_gpus("gres/gpu:a100"), 1U);
   EXPECT_EQ(count_gpus("gpumem:8"), 0U);
+  EXPECT_EQ(shared_gpus_in("gpu:2(IDX:0-1),shard:a100:3(IDX:2-3,5)"), 0b101100U);
+  EXPECT_EQ(shared_gpus_in("nic(CNT:1),shard:3(0/2,2/2,0/2,1/2)"), 0b1010U);
 }
 
 TEST(Bitmap, AgreesWithSlurmsOwnFunctions) {

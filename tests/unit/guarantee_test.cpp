@@ -3,10 +3,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "guarantee/plan.hpp"
-#include "guarantee/rule.hpp"
 #include "model/matching.hpp"
-#include "tests/unit/guarantee_model.hpp"
+#include "tests/unit/guarantee_bench.hpp"
 
 namespace steward {
 namespace {
@@ -23,31 +21,6 @@ Mask some_of(Mask nodes, int count) {
   }
   return chosen;
 }
-
-/// Some guarantees on 13 nodes of 8 CPUs, 4 GPUs and 8000 MiB, with their jobs.
-struct Bench {
-  explicit Bench(std::vector<Guarantee> all, const std::vector<double>& weights = {})
-      : guarantees(std::move(all), std::vector<Tres>(kNodes, {{kCpu, 8}, {kGpu, 4}, {kMem, 8000}}),
-                   weights) {
-    ledger.bind(guarantees);
-  }
-  [[nodiscard]] Scene scene() const { return {&ledger.usage(), &health, &waiting}; }
-  [[nodiscard]] Holding holding(GuaranteeIndex index) const { return Holds(scene()).of(index); }
-  [[nodiscard]] Barrier barrier(const Claim& claim) const {
-    return Holds(scene()).barrier(scene(), claim);
-  }
-  [[nodiscard]] bool permits(const Allocation& job) const {
-    return GuaranteeRule(scene(), job.claim).permits(job);
-  }
-
-  Guarantees guarantees;
-  Ledger ledger;
-  Health health{set_of(kAll), {}, {}};
-  std::vector<bool> waiting;
-};
-
-Claim stranger(int minutes = 600) { return {{}, Minutes(minutes)}; }
-Claim holder(GuaranteeIndex index, int minutes = 600) { return {{index}, Minutes(minutes)}; }
 
 class World {
  public:
@@ -215,7 +188,7 @@ TEST(Holds, MoveOnlyToNodesThatOutlastTheJob) {
 
 TEST(Holds, CountOnlyWhatOneBlockHas) {
   Bench bench({{{{kNode, 2}}, set_of(0xff)}});
-  bench.health.blocks = {set_of(0x0f), set_of(0xf0)};
+  bench.health.islands = {set_of(0x0f), set_of(0xf0)};
   bench.ledger.add(1, {stranger(), 600, {0, 1, 2}});
   EXPECT_FALSE(bench.permits({stranger(), 600, {4, 5, 6}}));
   EXPECT_TRUE(bench.permits({stranger(), 600, {3, 6, 7}}));
@@ -257,51 +230,59 @@ TEST(Claims, CountForSeveralGuaranteesUnlessTwoHoldersOverlap) {
   EXPECT_EQ(bench.guarantees.narrow({{0, 1, 2}}).guarantees, std::vector<GuaranteeIndex>({0, 1}));
 }
 
-struct Queued {
-  std::uint64_t nodes;
-  int minutes;
-  Mask suitable = kAll;
-};
-
-/// Jobs 1, 2, ... of one holder, in the order of their priority. It has 4 nodes, and uses 2 for 30
-/// more minutes. Nodes 11 and 12 are busy with a stranger's job.
-std::vector<JobId> starts_of(const std::vector<Queued>& queue) {
-  Bench bench({{{{kNode, 4}}, set_of(kAll)}});
-  bench.ledger.add(100, {holder(0), 1800, {0, 1}});
-  bench.ledger.add(101, {stranger(), 36000, {11, 12}});
-  const PlannedJobs planned;
-  Snapshot snapshot{&bench.ledger, &bench.health, &planned};
-  std::deque<NodeSet> suitable;
-  for (const Queued& job : queue) {
-    snapshot.queue.push_back(
-        {{1, 1, static_cast<JobId>(snapshot.queue.size() + 1)}, snapshot.shapes.size()});
-    snapshot.shapes.push_back({holder(0, job.minutes),
-                               {{kNode, job.nodes}, {kCpu, job.nodes}},
-                               {{kCpu, 1}},
-                               true,
-                               false,
-                               &suitable.emplace_back(set_of(job.suitable))});
-  }
-  std::vector<JobId> ids;
-  for (const Start& start : plan(snapshot).starts) ids.push_back(start.id);
-  return ids;
+TEST(Holds, KeepAShareOnOneIsland) {
+  Bench bench({{{{kCpu, 12}}, set_of(0x0f)}});
+  bench.health.islands = {set_of(0b0101), set_of(0b1010)};
+  bench.ledger.add(1, {stranger(), 600, {0}});
+  EXPECT_EQ(bench.barrier(stranger()).touched(), NodeSet({1, 3}));
+  EXPECT_FALSE(bench.permits({stranger(), 600, {1}}));
+  bench.ledger.add(2, {stranger(), 600, {1}});
+  EXPECT_EQ(bench.holding(0).missing()[kCpu], 4U);
+  // What lies astray is still kept.
+  EXPECT_FALSE(bench.permits({stranger(), 600, {2}, {{{kCpu, 5}}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 600, {3}, {{{kCpu, 5}}}}));
 }
 
-TEST(Plan, KeepsAHoldersOwnOrder) {
-  struct Case {
-    const char* name;
-    std::vector<Queued> queue;
-    std::vector<JobId> starts;
+TEST(Holds, LieBesideReservedCores) {
+  Bench bench({{{{kCpu, 10}}, set_of(0b011)}, {{{kNode, 1}}, set_of(0b100)}});
+  bench.health.reserved_cpus = {{0, 1}, {1, 1}, {2, 1}};
+  EXPECT_EQ(bench.holding(0).held[kCpu], 10U);
+  EXPECT_EQ(bench.holding(1).missing()[kNode], 1U);
+  bench.ledger.add(1, {.claim = holder(0), .end = 600, .nodes = {0}, .amounts = {{{kCpu, 1}}}, .reserved = {0}});
+  EXPECT_EQ(bench.holding(0).held[kCpu], 10U);
+  EXPECT_TRUE(bench.permits({stranger(), 600, {0}, {{{kCpu, 4}}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 600, {0}, {{{kCpu, 5}}}}));
+}
+
+TEST(Shares, CountAGpuWithShardsOnce) {
+  Bench bench({{{{kGpu, 3}}, set_of(0b1)}});
+  const auto shard_of = [](unsigned gpu) {
+    return Allocation{.claim = stranger(), .end = 60, .nodes = {0}, .amounts = {{{kCpu, 1}}}, .shared_gpus = {1U << gpu}};
   };
-  for (const Case& row : std::vector<Case>{
-           {"as many as fit", {{1, 60}, {1, 60}, {1, 60}}, {1, 2}},
-           {"a small job would delay a large one", {{4, 60}, {1, 60}}, {}},
-           {"a small job ends in time", {{4, 60}, {1, 30}}, {2}},
-           {"a small job fits beside a large one", {{3, 60}, {1, 60}, {1, 60}}, {2}},
-           {"a job that waits for busy nodes blocks none", {{2, 60, 0x1800}, {2, 60}}, {2}},
-           {"a job beyond the guarantee is for backfill to plan", {{9, 60}, {1, 60}}, {2}}}) {
-    EXPECT_EQ(starts_of(row.queue), row.starts) << row.name;
-  }
+  bench.ledger.add(1, shard_of(0));
+  EXPECT_TRUE(bench.permits(shard_of(0)));
+  EXPECT_FALSE(bench.permits(shard_of(1)));
+}
+
+TEST(Shares, KeepAGpuWhoseCpusAreBusy) {
+  Bench bench({{{{kGpu, 4}}, set_of(0b1)}});
+  bench.ledger.add(1, {holder(0), 60, {0}, {{{kCpu, 7}, {kGpu, 2}}}});
+  EXPECT_EQ(bench.holding(0).missing()[kGpu], 2U);
+  EXPECT_FALSE(bench.permits({stranger(), 60, {0}, {{{kCpu, 1}, {kGpu, 1}}}}));
+}
+
+TEST(Shares, DoNotLendWhatAHolderUsesOfItsOwn) {
+  Bench bench({{{{kCpu, 6}}, set_of(0b11)}, {{{kCpu, 6}}, set_of(0b11), {Minutes(5)}}});
+  bench.ledger.add(1, {stranger(), 600, {0, 1}, {{{kCpu, 2}}}});
+  bench.ledger.add(2, {holder(0, 3), 180, {0}, {{{kCpu, 6}}}});
+  EXPECT_EQ(bench.holding(1).held[kCpu], 6U);
+  EXPECT_FALSE(bench.permits({stranger(), 600, {1}, {{{kCpu, 2}}}}));
+  EXPECT_TRUE(bench.permits({holder(0, 3), 180, {1}, {{{kCpu, 2}}}}));
+}
+
+TEST(Shares, LendNothingThatAShortOneCouldUse) {
+  const Bench bench({{{{kGpu, 4}}, set_of(0b1)}, {{{kGpu, 4}}, set_of(0b1), {Minutes(5)}}});
+  EXPECT_FALSE(bench.permits({stranger(3), 180, {0}, {{{kCpu, 1}, {kGpu, 1}}}}));
 }
 
 }  // namespace

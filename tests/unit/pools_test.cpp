@@ -112,6 +112,17 @@ class Pools : public testing::Test {
   Job one_gpu{.resources = {.per_node = {{kGpu, 1}}}};
 };
 
+TEST_F(Pools, AHolderAlsoGetsThePartitionOfItsGuarantee) {
+  user.groups = {"nlp"};
+  policy = "pools: [general]\nguarantees: {nlp: {groups: nlp, gpus: 1, from: gpu}}\n";
+  EXPECT_EQ(routed(one_gpu), "gpu");
+  EXPECT_EQ(routed(), "general");
+  policy = "pools: [general, gpu]\nguarantees: {nlp: {groups: nlp, cpus: 4, from: gpu}}\n";
+  EXPECT_EQ(routed(), "general,gpu");
+  user.groups.clear();
+  EXPECT_EQ(routed(), "general");
+}
+
 TEST_F(Pools, AJobGetsTheFirstThatTakesIt) {
   EXPECT_EQ(routed(), "lab,general");
   EXPECT_EQ(routed(one_gpu), "lab,gpu");

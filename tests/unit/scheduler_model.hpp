@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs `plan` and `choose_nodes` under a small model of Slurm: a select plugin, a main scheduler
+// Runs `plan` and `steer` under a small model of Slurm: a select plugin, a main scheduler
 // that stops at the first blocked job, and a backfill that plans every job. The model keeps its own
 // books, and checks the guarantees on those after every start.
 
@@ -107,6 +107,7 @@ class Model {
       if (job.start + job.lasts <= now_) ledger_.remove(job.id);
       return job.start + job.lasts <= now_;
     });
+    forecast_.forget();
     apply_plan();
   }
 
@@ -180,41 +181,49 @@ class Model {
   }
 
   /// The select plugin: the first nodes with room, at the first time that there are enough.
-  std::optional<NodePick> select(const ModelJob& job, const NodeOffer& offer, bool is_for_now) {
-    std::set<int> times{now_};
-    for (const ModelJob& other : running_)
-      times.insert(is_for_now ? now_ : other.start + other.limit);
+  std::optional<NodePick> select(const ModelJob& job, const NodeOffer& offer) {
+    const bool may_wait = offer.question == NodeOffer::Question::kTime;
+    std::set<UnixTime> times{std::max(UnixTime{60} * now_, offer.ended_by)};
+    for (const ModelJob& other : running_) {
+      if (may_wait) times.insert(UnixTime{60} * (other.start + other.limit));
+    }
     std::vector<NodeIndex> order = (offer.nodes - offer.avoided).indexes();
     for (const NodeIndex node : (offer.nodes & offer.avoided).indexes()) order.push_back(node);
-    for (const int time : times) {
-      NodeSet nodes;
+    const JobShape shape = shape_of(job);
+    for (const UnixTime time : times) {
+      NodePick pick{{}, time};
       for (const NodeIndex node : order) {
-        const int kept =
-            offer.parts.contains(node) ? static_cast<int>(offer.parts.at(node).free[kCpu]) : 0;
-        const int busy =
-            used(running_, node, [&](auto& other) { return other.start + other.limit > time; });
-        if (kept + busy + job.cpus <= kCores) nodes.insert(node);
-        if (static_cast<int>(nodes.size()) == job.nodes)
-          return NodePick{shape_of(job).on(nodes.indexes()), UnixTime{60} * time};
+        const int busy = used(running_, node, [&](auto& other) { return UnixTime{60} * (other.start + other.limit) > time; });
+        const Tres* most = lookup(offer.most, node);
+        if (busy + job.cpus <= kCores && (most == nullptr || most->covers(shape.per_node)))
+          pick.nodes.insert(node);
+        if (static_cast<int>(pick.nodes.size()) < job.nodes) continue;
+        if (!may_wait) pick.allocation = allocation_of(job, pick.nodes);
+        return pick;
       }
     }
     return std::nullopt;
   }
 
+  Allocation allocation_of(const ModelJob& job, const NodeSet& nodes) {
+    const JobShape shape = shape_of(job);
+    Allocation allocation{shape.claim, kNever, nodes.indexes()};
+    if (!shape.is_exclusive) allocation.amounts = {shape.per_node};
+    return allocation;
+  }
+
   std::optional<NodePick> choose(const ModelJob& job, Mask offered, bool is_for_now,
                                  const Start* start) {
-    const Scene scene{&ledger_.usage(), &health_, &waiting_};
-    if (!holds_) holds_.emplace(scene);
-    const NodeRequest request{{1, job.priority, job.id},
-                              shape_of(job),
-                              set_of(offered & job.suitable),
-                              static_cast<std::size_t>(job.nodes),
-                              is_for_now,
-                              false,
-                              start};
-    const auto choice =
-        choose_nodes({&ledger_, scene, &*holds_, &planned_, UnixTime{60} * now_}, request,
-                     [&](const NodeOffer& offer) { return select(job, offer, is_for_now); });
+    const UnixTime now = UnixTime{60} * now_;
+    const NodeRequest request{.rank = {1, job.priority, job.id},
+                              .shape = shape_of(job),
+                              .candidates = set_of(offered & job.suitable),
+                              .wanted_nodes = static_cast<std::size_t>(job.nodes),
+                              .earliest = now,
+                              .latest = is_for_now ? now : kNever,
+                              .is_plan = !is_for_now,
+                              .start = start};
+    const auto choice = steer(forecast_, now, request, [&](const NodeOffer& offer) { return select(job, offer); });
     return choice ? std::optional(choice->pick) : std::nullopt;
   }
 
@@ -222,28 +231,27 @@ class Model {
     std::optional<NodePick> pick = choose(job, offered, true, start);
     if (!pick) return false;
     job.start = now_;
-    for (const NodeIndex node : pick->allocation.nodes) job.on |= 1U << node;
+    for (const NodeIndex node : pick->nodes.indexes()) job.on |= 1U << node;
     running_.push_back(job);
     // A fitting job comes first, also on the top job's nodes if no others will do. That cannot
     // happen if every node suits both.
-    if (start != nullptr && (job.on & first_plan_) != 0 &&
+    if (start != nullptr && start->right == Start::Right::kGuarantee && (job.on & first_plan_) != 0 &&
         (job.suitable & queue_.front().suitable & all_pools_) != kAll) {
       passed_until_ = std::max(passed_until_, now_ + job.limit);
     }
     history_ += text("at {} job {} starts on {:013b}\n", now_, job.id, job.on);
     EXPECT_TRUE(keeps_promises(running_, false)) << history_;
-    pick->allocation.end = UnixTime{60} * (now_ + job.limit);
-    ledger_.add(job.id, pick->allocation);
-    holds_.reset();
+    ledger_.add(job.id, *pick->allocation);
+    forecast_.forget();
     std::erase_if(queue_, [&](const ModelJob& other) { return other.id == job.id; });
-    std::erase_if(planned_, [&](const PlannedJob& other) { return other.rank.id == job.id; });
+    forecast_.drop_plan(job.id);
     return true;
   }
 
   void apply_plan() {
     std::map<JobId, PendingJob::Tried> tried;
     for (bool has_tried = true; has_tried;) {
-      Snapshot snapshot{&ledger_, &health_, &planned_, UnixTime{60} * now_};
+      Snapshot snapshot{&ledger_, &health_, &forecast_.planned(), UnixTime{60} * now_};
       for (const ModelJob& job : queue_) {
         snapshot.queue.push_back(
             {{1, job.priority, job.id}, snapshot.shapes.size(), 1, true, tried[job.id]});
@@ -251,14 +259,14 @@ class Model {
       }
       const Plan next = plan(snapshot);
       waiting_ = next.waiting;
-      holds_.reset();
+      forecast_.forget();
       has_tried = !next.starts.empty();
       for (const Start& start : next.starts) {
         if (start.is_standby) continue;
         try_start(*std::find_if(queue_.begin(), queue_.end(),
                                 [&](auto& job) { return job.id == start.id; }),
                   kAll, &start);
-        tried[start.id] = start.has_all ? PendingJob::Tried::kBlocked : PendingJob::Tried::kEarly;
+        tried[start.id] = start.right == Start::Right::kLoan ? PendingJob::Tried::kNoLoan : start.has_all ? PendingJob::Tried::kBlocked : PendingJob::Tried::kEarly;
       }
     }
   }
@@ -278,7 +286,7 @@ class Model {
       if (!pick) continue;
       job.start = std::max(from, static_cast<int>((pick->start + 59) / 60));
       job.on = 0;
-      for (const NodeIndex node : pick->allocation.nodes) job.on |= 1U << node;
+      for (const NodeIndex node : pick->nodes.indexes()) job.on |= 1U << node;
       if ((job.on & taken(job.start)) != 0) continue;
       const Mask on = std::exchange(job.on, 0);
       if (job.start == now_ && try_start(job, ~taken(from), nullptr)) return;
@@ -288,11 +296,12 @@ class Model {
             text("at {} job {} is planned for {} on {:013b}\n", now_, job.id, job.start, on);
       if (slots.empty()) first_plan_ = on;
       slots.push_back(job);
-      add_planned(planned_,
-                  {{1, job.priority, job.id}, UnixTime{60} * job.start, pick->allocation});
+      Allocation planned = allocation_of(job, pick->nodes);
+      planned.end = UnixTime{60} * (job.start + job.limit);
+      forecast_.add_plan({{1, job.priority, job.id}, UnixTime{60} * job.start, planned});
       return;
     }
-    std::erase_if(planned_, [&](const PlannedJob& other) { return other.rank.id == job.id; });
+    forecast_.drop_plan(job.id);
   }
 
   void backfill() {
@@ -314,8 +323,7 @@ class Model {
   Ledger ledger_;
   Health health_{set_of(kAll), {}, {}};
   std::vector<bool> waiting_;
-  std::optional<Holds> holds_;
-  PlannedJobs planned_;
+  Forecast forecast_{ledger_, health_, waiting_};
   std::map<Mask, NodeSet> suitable_;
 };
 

@@ -149,7 +149,8 @@ Result<Reserved> update_reservation(const Site& site, const std::string& name,
                 "Users=root",
                 "StartTime=now+104weeks",
                 "Duration=1",
-                "Flags=OVERLAP,IGNORE_JOBS",
+                // slurmdbd is told nothing of a floating one, so a crash leaves no row there.
+                "Flags=OVERLAP,IGNORE_JOBS,TIME_FLOAT",
                 "Nodes=" + site.nodes().hostlist(plan.nodes),
                 "Features=" + plan.features};
   if (!plan.partition.empty()) command.push_back("PartitionName=" + plan.partition);
