@@ -82,19 +82,24 @@ Outlook& Forecast::at_start_of(const PlannedJob& job) {
 
 void Forecast::add_claim(PlannedJob job) {
   claimed_.reset();
+  job.vacated = nodes_of(job.allocation);
+  for (const JobId victim : job.victims) {
+    for (const Allocation* part : ledger_.parts_of(victim)) job.vacated |= nodes_of(*part);
+  }
   const auto earlier = std::ranges::find_if(claims_, [&](const PlannedJob& claim) {
     return claim.rank.id == job.rank.id &&
            std::ranges::find_first_of(claim.victims, job.victims) != claim.victims.end();
   });
   if (earlier == claims_.end()) return claims_.push_back(std::move(job));
   job.is_entitled = earlier->is_entitled;
+  job.vacated |= earlier->vacated;
   *earlier = std::move(job);
 }
 
 bool Forecast::awaits_victims(const PlannedJob& claim) const {
   return std::ranges::any_of(claim.victims,
                              [&](JobId victim) { return !ledger_.parts_of(victim).empty(); }) ||
-         (!claim.victims.empty() && claim.allocation.touches(scene_.health->completing));
+         (!claim.victims.empty() && claim.vacated.intersects(scene_.health->completing));
 }
 
 Outlook& Forecast::with_claims() {

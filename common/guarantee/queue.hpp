@@ -62,6 +62,7 @@ struct PlannedJob {
   std::vector<JobId> victims = {};
   bool is_pieced = false;    ///< Backfill has asked for its parts one by one, so it may not hold.
   bool is_entitled = false;  ///< It takes back what its guarantee has lent.
+  NodeSet vacated = {};      ///< For a claim: its own nodes and its victims'.
 };
 
 /// A het job that could start by preempting is planned for so many seconds later.

@@ -261,7 +261,10 @@ std::vector<Victim> allowed_victims(const Search& search) {
     return lender.lending.can_preempt(job->claim) && job->touches(lender.pool);
   };
   const auto is_awaiting = [&](const PlannedJob& other) {
-    return other.rank.id == request.rank.id && search.forecast.awaits_victims(other);
+    // No hold moves to a node that is in an epilog, so any epilog may be all that is in the way.
+    return other.rank.id == request.rank.id && !other.victims.empty() &&
+           (search.forecast.awaits_victims(other) ||
+            scene.guarantees().with_their_pools(other.vacated).intersects(scene.health->completing));
   };
   const bool has_victims =
       !request.is_further_task && std::ranges::any_of(search.forecast.claims(), is_awaiting);

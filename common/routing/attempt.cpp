@@ -184,6 +184,10 @@ class Routing {
                           format_time(site_.policy->affiliate_limit()), format_time(least_time()))};
     }
     if (named_.partitions.empty() && fallback != nullptr) routed_.partitions = {fallback};
+    for (const Offer& offer : ownership_.offers()) {
+      if (named_.partitions.empty() && offer.has_guarantee && offer.partition != routed_.pool)
+        add_way_to_guarantee(offer, gates);
+    }
     routed_.is_left_alone = routed_.partitions.empty();
     return std::nullopt;
   }

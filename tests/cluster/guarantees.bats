@@ -22,7 +22,7 @@ setup() {
   runs "$(submit O3)"
   ids=$(for _ in 1 2 3; do submit O3 || exit; done)
   for id in $ids; do wait_until is_held "$id"; done
-  wait_until is_held "$(job omar -N3 --exclusive -t 60)"
+  wait_until prints Priority field "$(job omar -N3 --exclusive -t 60)" %r
   prints 3 running_nodes olga
   end_all
   runs "$(submit A9)"
@@ -134,7 +134,7 @@ setup() {
   first=$(submit O2 -t 30)
   second=$(submit O2 -t 20)
   runs "$first" "$second"
-  prints 'beta|4|0|0|4|0|0|0:30:00||nodes' sh -c 'steward status -nP | tail -n 1'
+  prints 'beta|4|0|0|4|0|0|0:30:32||nodes' sh -c 'steward status -nP | tail -n 1'
   lender=$(submit B4)
   borrower=$(submit O1 -t 5)
   end "$second"

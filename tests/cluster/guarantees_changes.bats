@@ -14,10 +14,11 @@ setup() {
   other=$(submit O1)
   for change in restart_controller 'restart_controller KILL' reconfigure 'scontrol update partition=main MaxTime=1-0'; do
     $change
-    wait_until is_held "$(submit O1)"
+    next=$(submit O1)
+    wait_until is_held "$next"
     id=$(submit B4)
     runs "$id"
-    end "$id"
+    end "$id" "$next"
   done
   waits "$other"
 }

@@ -7,7 +7,7 @@ setup() {
   load guarantees
   new_cluster
   add_holders
-  conf PreemptType=preempt/partition_prio PreemptMode=CANCEL KillWait=1 \
+  conf PreemptType=preempt/partition_prio PreemptMode=CANCEL \
     'PartitionName=spare Nodes=ALL PriorityTier=1' 'PartitionName=urgent Nodes=ALL PriorityTier=9 PreemptMode=OFF'
 }
 
@@ -47,8 +47,7 @@ setup() {
   start
   job alpha -p other --exclusive -t 600 : -p main -c2 -t 600
   wait_until prints 2 running_jobs alpha
-  waits "$(job olga -p urgent -w n2 -t 10)"
-  after_backfill
+  wait_until prints Resources field "$(job olga -p urgent -w n2 -t 10)" %r
   prints 2 running_jobs alpha
   end_all
 
@@ -73,10 +72,10 @@ guarantees:
 YAML
   start
   scontrol update partition=spare GraceTime=60
-  prints 0:11:01 status_of alpha max_wait
-  prints 0:35:31 status_of beta max_wait
+  prints 0:11:02 status_of alpha max_wait
+  prints 0:35:32 status_of beta max_wait
   scontrol update partition=main OverTimeLimit=UNLIMITED
   contains "$(steward check 2>&1)" 'it lends nothing by lend_up_to'
   prints 0:00:00 status_of beta max_wait
-  wait_until is_held "$(job olga -t 10)"
+  refused 'guaranteed to others' job olga -t 10
 }

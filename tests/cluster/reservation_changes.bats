@@ -200,8 +200,8 @@ has_rolled_over() { picks NodeCnt=1 start=now+2hours && (($(start_of "$1") > $(d
   reserve b NodeCnt=1 Features=MinWeight=80
   PATH=$PWD/bin:$PATH update b MinWeight=70
   shown steward-update.b
-  reserve c NodeCnt=1 Features=weight=70
-  wait_until prints 'n2|cpu=4' recorded c
+  reserve c NodeCnt=1 Features=weight=80
+  wait_until prints 'n1|cpu=4' recorded c
   prints '' recorded steward-update.b
   scontrol delete reservation=b
   scontrol delete reservation=c

@@ -49,6 +49,10 @@ class Preemptors(Promise):
         # Without guarantees, Steward leaves preemption to Slurm, which does not keep this promise.
         if not world.guarantees:
             return
+        # A het job with counted features is left to backfill, which preempts for a part at a time.
+        parts = world.submissions[record["for"]["tag"]]["parts"] if kind == "preemption" else []
+        if len(parts) > 1 and any("*" in part.get("constraint", "") for part in parts):
+            return
         if kind == "preemption":
             victims, deadline = self.owed.setdefault(record["for"]["tag"], [set(), None])
             if deadline is None:  # More victims after the first ones buy no more time.

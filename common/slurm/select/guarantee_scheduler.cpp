@@ -161,7 +161,8 @@ class GuaranteeScheduler {
         if (last != Launch::kStarted) note_failure(companion, *jobs[companion.id], is_blocked);
       }
       if (last != Launch::kStarted) note_failure(start, job, is_blocked);
-      if (last == Launch::kFailed && start.right == Start::Right::kVictims) {
+      if (last == Launch::kFailed && start.right == Start::Right::kVictims &&
+          guard_.forecast().scene().health->completing.empty()) {
         guard_.forecast().drop_claims([&](const PlannedJob& claim) {
           return claim.rank.id == start.id && !guard_.forecast().awaits_victims(claim);
         });

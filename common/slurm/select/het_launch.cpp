@@ -31,6 +31,13 @@ std::map<JobId, Declined>& declined() {
   return *all;
 }
 
+/// A component without nodes would start in a mere rehearsal, and one in a reservation too. For
+/// counted features, Slurm would ask for one part of it after another.
+bool can_be_rehearsed(const job_record_t* part) {
+  return can_pass_queue(*part) && part->resv_name == nullptr && part->details->min_nodes > 0 &&
+         !has(view(part->details->features), '*') && !has(view(part->details->prefer), '*');
+}
+
 /// Nothing, unless each has leave to start.
 Components components_with_leave(job_record_t& job, const Start& start) {
   Components all;
@@ -39,8 +46,7 @@ Components components_with_leave(job_record_t& job, const Start& start) {
     const Start* leave = part->job_id == start.id              ? &start
                          : companion != start.companions.end() ? &*companion
                                                                : nullptr;
-    // One without nodes would start in a mere rehearsal.
-    if (leave == nullptr || !may_be_started(*part) || part->details->min_nodes == 0) return {};
+    if (leave == nullptr || !may_be_started(*part) || !can_be_rehearsed(part)) return {};
     all.emplace_back(part, leave);
   }
   return all;
@@ -86,9 +92,7 @@ bool can_start_het_job(job_record_t& job) {
   constexpr UnixTime kLeftAloneFor = 300;
   const Declined* last = lookup(declined(), job.het_job_id);
   return (last == nullptr || (!last->has_broken_off && std::time(nullptr) > last->when + kLeftAloneFor)) &&
-         std::ranges::all_of(components_of(job), [](const job_record_t* part) {
-           return can_pass_queue(*part) && part->resv_name == nullptr && part->details->min_nodes > 0;
-         });
+         std::ranges::all_of(components_of(job), can_be_rehearsed);
 }
 
 Launch start_het_job(job_record_t& job, const Start& start) {
