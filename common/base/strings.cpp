@@ -81,7 +81,8 @@ std::vector<std::uint64_t> numbers_in(std::string_view ranges) {
   for (const std::string_view range : split(ranges, ',')) {
     const std::optional<std::uint64_t> first = parse_whole(range.substr(0, range.find('-')));
     const std::optional<std::uint64_t> last = parse_whole(range.substr(range.find('-') + 1));
-    for (std::uint64_t n = first.value_or(0); first && last && n <= *last; ++n) numbers.push_back(n);
+    for (std::uint64_t n = first.value_or(0); first && last && n <= *last; ++n)
+      numbers.push_back(n);
   }
   return numbers;
 }

@@ -32,7 +32,8 @@ void FailedStarts::note(const Start& start, Tried how, const Scene& scene, const
       start.id, Failure{start.guarantee, how, print_of(scene, holds, start.guarantee), now});
 }
 
-bool FailedStarts::recall(Snapshot& snapshot, const Scene& scene, const Holds& holds, Clock::time_point now) {
+bool FailedStarts::recall(Snapshot& snapshot, const Scene& scene, const Holds& holds,
+                          Clock::time_point now) {
   if (failures_.empty()) return false;
   std::unordered_map<JobId, Failure> kept;
   std::map<GuaranteeIndex, std::uint64_t> prints;

@@ -17,7 +17,12 @@ std::optional<PlannedJob> plan_from(const PlannedJobs& picks, const NodeSet& nod
     if (pick->start > start || !left.includes(nodes_of(part))) continue;
     left -= nodes_of(part);
     if (!plan && left.empty()) return *pick;
-    if (!plan) plan = {pick->rank, start, {.claim = part.claim, .id = part.id, .het_leader = part.het_leader}, {}, true};
+    if (!plan)
+      plan = {pick->rank,
+              start,
+              {.claim = part.claim, .id = part.id, .het_leader = part.het_leader},
+              {},
+              true};
     for (std::size_t place = 0; place < part.nodes.size(); ++place) {
       plan->allocation.nodes.push_back(part.nodes[place]);
       plan->allocation.amounts.push_back(part.amount_on(place, guarantees));

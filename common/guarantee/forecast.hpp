@@ -5,8 +5,8 @@
 
 namespace steward {
 
-/// What backfill has planned on these nodes, by the last answers that it got. For counted features it
-/// asks for one part of the job after another. Nothing, unless they cover the nodes.
+/// What backfill has planned on these nodes, by the last answers that it got. For counted features
+/// it asks for one part of the job after another. Nothing, unless they cover the nodes.
 std::optional<PlannedJob> plan_from(const PlannedJobs& picks, const NodeSet& nodes, UnixTime start,
                                     const Guarantees& guarantees);
 

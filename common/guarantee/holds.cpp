@@ -70,10 +70,13 @@ void find_owned(HoldLayout& layout) {
       beyond -= borrowed;
       Tres kept;
       for (const Resource kind : kShareKinds)
-        kept = most(kept, unit_of(kind, guarantees.capacity(node), share.memory_per_cpu) * own[kind]);
+        kept =
+            most(kept, unit_of(kind, guarantees.capacity(node), share.memory_per_cpu) * own[kind]);
       const bool is_all = borrowed.empty() || (tenant->job->is_exclusive && !own.empty());
       const Tres all = tenant->job->takes_whole_nodes() ? scene.capacity(node) : tenant->amount;
-      if (!own.empty()) layout.owned.emplace(node, NodeTenants::Tenant{tenant->job, is_all ? all : least(all, kept), 0});
+      if (!own.empty())
+        layout.owned.emplace(node,
+                             NodeTenants::Tenant{tenant->job, is_all ? all : least(all, kept), 0});
     }
   }
 }
@@ -225,7 +228,8 @@ Holds::Holds(const Scene& scene, const HoldOptions& options) {
   holdings_ = std::move(layout.holdings);
 }
 
-std::vector<GuaranteeIndex> Holds::lenders_to_pass_over(const Scene& scene, const Claim& claim) const {
+std::vector<GuaranteeIndex> Holds::lenders_to_pass_over(const Scene& scene,
+                                                        const Claim& claim) const {
   std::vector<GuaranteeIndex> lenders;
   for (GuaranteeIndex index = 0; !shortfall_.missing.empty() && index < holdings_.size(); ++index) {
     const Holding& holding = holdings_[index];
@@ -245,7 +249,8 @@ Barrier Holds::barrier(const Scene& scene, const Claim& claim) const {
     Part& kept = barrier.parts[node];
     kept = {most(kept.free, part.free), most(kept.lent, part.lent)};
   }
-  std::erase_if(barrier.parts, [&](const auto& entry) { return barrier.nodes.contains(entry.first); });
+  std::erase_if(barrier.parts,
+                [&](const auto& entry) { return barrier.nodes.contains(entry.first); });
   return barrier;
 }
 

@@ -47,7 +47,8 @@ struct Holding {
   Tres unmet;
   Tres held;  ///< Free, and kept so.
   Tres lent;  ///< In use by borrowers.
-  /// Kept, but where the holder could not use it: on a further island, or without what goes with it.
+  /// Kept, but where the holder could not use it: on a further island, or without what goes with
+  /// it.
   Tres stray;
 
   // For whole nodes:
@@ -75,8 +76,9 @@ struct Shortfall {
   std::size_t scattered = 0;  ///< The nodes that shares are spread over without need.
 
   [[nodiscard]] bool is_within(const Shortfall& other) const {
-    return other.missing.covers(missing) && other.lacking.covers(lacking) && other.delayed.covers(delayed) &&
-           delayed_until <= other.delayed_until && scattered <= other.scattered;
+    return other.missing.covers(missing) && other.lacking.covers(lacking) &&
+           other.delayed.covers(delayed) && delayed_until <= other.delayed_until &&
+           scattered <= other.scattered;
   }
 };
 
@@ -110,8 +112,10 @@ class Holds {
   [[nodiscard]] Barrier barrier(const Scene& scene, const Claim& claim) const;
   /// Only what is free and held for the guarantees that are not the job's own.
   [[nodiscard]] Barrier free_for_others(const Claim& claim) const;
-  /// While a guarantee is short, no other lends what that one could use. Gives the job's lenders then.
-  [[nodiscard]] std::vector<GuaranteeIndex> lenders_to_pass_over(const Scene& scene, const Claim& claim) const;
+  /// While a guarantee is short, no other lends what that one could use. Gives the job's lenders
+  /// then.
+  [[nodiscard]] std::vector<GuaranteeIndex> lenders_to_pass_over(const Scene& scene,
+                                                                 const Claim& claim) const;
 
  private:
   [[nodiscard]] Barrier own_barrier(const Scene& scene, const Claim& claim) const;

@@ -32,8 +32,10 @@ class Planner {
     if (!is_leading) {
       // Slurm asks again for a later time if earlier plans have the nodes that this job lacks.
       const auto capacity = [&](NodeIndex node) { return present.scene().capacity(node); };
-      const bool was_asked = is_enough(shape, (suitable & search_.terms.candidates) - kept, capacity);
-      if (best || (!was_asked && is_enough(shape, (suitable & present.scene().health->usable) - kept, capacity)))
+      const bool was_asked =
+          is_enough(shape, (suitable & search_.terms.candidates) - kept, capacity);
+      if (best || (!was_asked &&
+                   is_enough(shape, (suitable & present.scene().health->usable) - kept, capacity)))
         return best;
     }
     if (best && (best->pick.start <= request_.earliest || !kept.intersects(suitable))) return best;
@@ -53,7 +55,8 @@ class Planner {
                            pick->nodes.indexes()};
     // The holds may lie elsewhere by then, and an earlier plan may count on that.
     const bool is_now = pick->start <= search_.now;
-    if ((is_leading || is_now) && whole.touches(search_.forecast.scene().guarantees().pooled_nodes()) &&
+    if ((is_leading || is_now) &&
+        whole.touches(search_.forecast.scene().guarantees().pooled_nodes()) &&
         !search_.allows(search_.moment_at(pick->start, pick->victims), whole)) {
       return std::nullopt;
     }
@@ -62,7 +65,8 @@ class Planner {
 
   /// Asks as if the jobs had ended, up to one time after another.
   std::optional<NodeChoice> find_before(UnixTime limit) {
-    const NodeSet area = search_.forecast.scene().guarantees().with_their_pools(search_.terms.candidates);
+    const NodeSet area =
+        search_.forecast.scene().guarantees().with_their_pools(search_.terms.candidates);
     std::vector<UnixTime> times{soonest_};
     for (const auto& [id, entry] : ledger_.jobs()) {
       if (entry.allocation.end > soonest_ && entry.allocation.touches(area))
@@ -79,7 +83,8 @@ class Planner {
     // The holds lie elsewhere in each pass, and that alone must not put a job's start off.
     std::optional<NodeChoice> best;
     if (const PlannedJob* own = search_.terms.own; own != nullptr && !times.empty()) {
-      const auto count = std::ranges::upper_bound(times, std::max(own->start, soonest_)) - times.begin();
+      const auto count =
+          std::ranges::upper_bound(times, std::max(own->start, soonest_)) - times.begin();
       if (count > 0 && std::max(own->start, soonest_) < limit)
         best = search_.find(at(static_cast<std::size_t>(count)), &own->allocation);
       if (best) times.resize(static_cast<std::size_t>(count - 1));

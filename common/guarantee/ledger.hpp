@@ -60,7 +60,7 @@ struct NodeTenants {
   Tres used;  ///< A GPU is used once any job has a shard of it.
   std::uint64_t shared_gpus = 0;
   std::uint64_t reserved_cpus = 0;  ///< Those that jobs use within their reservations.
-  UnixTime end = 0;  ///< When the last one ends.
+  UnixTime end = 0;                 ///< When the last one ends.
   Minutes longest{};
   Minutes shortest{};
   BorrowerKinds kinds = 0;  ///< Those of any tenant.

@@ -47,8 +47,10 @@ class NodeHolder {
     if (!group.lending.is_offered()) return supply;
     const auto [borrowed, is_new] = borrowed_.try_emplace(group.lending);
     if (is_new) {
-      borrowed->second = busy.where(
-          [&](NodeIndex node) { return scene_.usage->at(node).has_only_borrowers(group.lending) && !layout_.owned.contains(node); });
+      borrowed->second = busy.where([&](NodeIndex node) {
+        return scene_.usage->at(node).has_only_borrowers(group.lending) &&
+               !layout_.owned.contains(node);
+      });
     }
     return supply | (borrowed->second & group.pool->open & layout_.open);
   }
@@ -208,7 +210,7 @@ class NodeHolder {
   HoldLayout& layout_;
   const Scene& scene_;
   std::vector<HoldGroup> groups_;
-  NodeSet divided_;  ///< Open nodes of which a share or a reservation has a part.
+  NodeSet divided_;                ///< Open nodes of which a share or a reservation has a part.
   std::vector<NodeSet> supplies_;  ///< By group.
   std::map<Lending, NodeSet> borrowed_;
   std::vector<GuaranteeIndex> confined_;  ///< Those that have had their choice of islands.

@@ -51,16 +51,22 @@ void Outlook::end(const Ledger& ledger, const std::vector<JobId>& units) {
   }
 }
 
-void Outlook::claim(const Ledger& ledger, const std::vector<JobId>& victims, const Allocation& job) {
+void Outlook::claim(const Ledger& ledger, const std::vector<JobId>& victims,
+                    const Allocation& job) {
   const Guarantees& guarantees = scene_.guarantees();
   std::map<NodeIndex, Tres> needed;
   for (std::size_t place = 0; place < job.nodes.size(); ++place)
-    needed[job.nodes[place]] = job.takes_whole_nodes() ? guarantees.capacity(job.nodes[place]) : job.amount_on(place, guarantees);
+    needed[job.nodes[place]] = job.takes_whole_nodes() ? guarantees.capacity(job.nodes[place])
+                                                       : job.amount_on(place, guarantees);
   end(ledger, victims);
   for (const JobId unit : victims) {
     std::vector<const Allocation*> rests;
     for (const Allocation* part : parts_of(ledger, unit)) {
-      Allocation rest{{{}, part->claim.length, part->claim.kinds}, part->end, {}, {}, part->takes_whole_nodes()};
+      Allocation rest{{{}, part->claim.length, part->claim.kinds},
+                      part->end,
+                      {},
+                      {},
+                      part->takes_whole_nodes()};
       for (std::size_t place = 0; place < part->nodes.size(); ++place) {
         Tres& need = needed[part->nodes[place]];
         const Tres amount = part->amount_on(place, guarantees);

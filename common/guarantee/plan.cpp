@@ -62,7 +62,8 @@ void add_planned_het_jobs(const Snapshot& snapshot, std::vector<Start>& starts) 
       due[job.allocation.het_leader].push_back(&job);
   }
   for (const auto& [leader, plans] : due) {
-    if (std::ranges::all_of(plans, [](const PlannedJob* job) { return job->victims.empty(); })) continue;
+    if (std::ranges::all_of(plans, [](const PlannedJob* job) { return job->victims.empty(); }))
+      continue;
     std::vector<Start> parts;
     for (const PendingJob& job : snapshot.queue) {
       if (job.het_leader == leader && job.tasks > 0 && job.is_untried() &&
@@ -85,7 +86,9 @@ void add_borrowers(const Snapshot& snapshot, const Scene& scene, const Holds& ho
     for (const auto& [node, part] : holding.parts) held.insert(node);
   }
   std::uint64_t cpus = 0;
-  (held - scene.health->completing).for_each([&](NodeIndex node) { cpus += scene.free(node)[kCpu]; });
+  (held - scene.health->completing).for_each([&](NodeIndex node) {
+    cpus += scene.free(node)[kCpu];
+  });
   if (cpus == 0) return;
   std::unordered_set<std::size_t> refused;
   for (const PendingJob& job : snapshot.queue) {
@@ -108,16 +111,19 @@ void add_borrowers(const Snapshot& snapshot, const Scene& scene, const Holds& ho
   std::map<std::pair<Claim, const NodeSet*>, Lendable> lendables;
   for (const PendingJob* job : heads_of(snapshot, kMostBorrowers, may_borrow)) {
     const JobShape& shape = snapshot.shapes[job->shape];
-    if (shape.total[kCpu] > cpus || has(others, job->rank.id))
-      continue;
+    if (shape.total[kCpu] > cpus || has(others, job->rank.id)) continue;
     const Claim claim = claim_of(shape);
-    const Lendable& lendable = lendables.try_emplace({claim, shape.suitable}, scene, holds, claim,
-                                                     *shape.suitable - scene.health->completing)
+    const Lendable& lendable = lendables
+                                   .try_emplace({claim, shape.suitable}, scene, holds, claim,
+                                                *shape.suitable - scene.health->completing)
                                    .first->second;
     const std::optional<Loan> loan = lendable.loan_for(shape);
     if (!loan) continue;
-    const std::size_t times = std::min<std::size_t>(job->tasks, cpus / std::max<std::uint64_t>(shape.total[kCpu], 1));
-    starts.push_back({.id = job->rank.id, .guarantee = lendable.first_lender(), .times = times,
+    const std::size_t times =
+        std::min<std::size_t>(job->tasks, cpus / std::max<std::uint64_t>(shape.total[kCpu], 1));
+    starts.push_back({.id = job->rank.id,
+                      .guarantee = lendable.first_lender(),
+                      .times = times,
                       .right = Start::Right::kLoan});
     cpus -= times * shape.total[kCpu];
   }
@@ -132,7 +138,8 @@ void complete_het_jobs(const Snapshot& snapshot, std::vector<Start>& starts) {
   if (components.empty()) return;
   std::set<JobId> leaders;
   for (const Start& start : starts) {
-    if (const PendingJob* const* job = lookup(components, start.id)) leaders.insert((*job)->het_leader);
+    if (const PendingJob* const* job = lookup(components, start.id))
+      leaders.insert((*job)->het_leader);
   }
   for (const PendingJob& job : snapshot.queue) {
     if (leaders.contains(job.het_leader) &&

@@ -68,7 +68,8 @@ bool GuaranteeRule::lies_on_own_hold(const Holding& holding, const Allocation& j
     const Part* own = lookup(holding.parts, job.nodes[place]);
     if (own == nullptr) return false;
     const Tres kept = own->free + own->lent;
-    if (job.takes_whole_nodes() || !kept.covers(job.amount_on(place, scene_.guarantees()).in_kinds_of(kept)))
+    if (job.takes_whole_nodes() ||
+        !kept.covers(job.amount_on(place, scene_.guarantees()).in_kinds_of(kept)))
       return false;
   }
   return true;
@@ -79,7 +80,8 @@ bool GuaranteeRule::lies_on_own_hold(const Holding& holding, const Allocation& j
 bool GuaranteeRule::is_entitled(const Allocation& job) {
   return std::any_of(claim_.guarantees.begin(), claim_.guarantees.end(), [&](GuaranteeIndex index) {
     const Holding& holding = holds().of(index);
-    if (scene_.guarantees()[index].is_share()) return lies_on_own_hold(holding, job) && fits(index, job);
+    if (scene_.guarantees()[index].is_share())
+      return lies_on_own_hold(holding, job) && fits(index, job);
     if (holding.missing()[kNode] == 0 || !fits(index, job)) return false;
     std::size_t idle = 0;
     for (const NodeIndex node : job.nodes) {
@@ -110,7 +112,8 @@ bool GuaranteeRule::permits(const Allocation& job, bool may_scatter) {
   const HoldOptions strict{.skipped = holds().lenders_to_pass_over(scene_, claim_)};
   // The holds must also have somewhere to go that stays of use to the holders while the job runs.
   const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};
-  return (strict.skipped.empty() || does_no_harm(strict)) && (lasting.excluded.empty() || does_no_harm(lasting));
+  return (strict.skipped.empty() || does_no_harm(strict)) &&
+         (lasting.excluded.empty() || does_no_harm(lasting));
 }
 
 Attainable attainable(const Guarantees& guarantees, const Claim& claim, const NodeSet& candidates,

@@ -38,9 +38,11 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     return *moment.outlooks.emplace_back(&next);
   };
   const auto is_ignored = [&](const PlannedJob& claim) {
-    const bool is_sibling = request.het_leader != 0 && claim.allocation.het_leader == request.het_leader;
+    const bool is_sibling =
+        request.het_leader != 0 && claim.allocation.het_leader == request.het_leader;
     return (claim.rank.id == request.rank.id && !request.is_further_task) ||
-           (terms.takes_claim && (is_sibling ? claim.rank.id > request.rank.id : &claim > terms.own)) ||
+           (terms.takes_claim &&
+            (is_sibling ? claim.rank.id > request.rank.id : &claim > terms.own)) ||
            (!terms.heeds_all_claims && !claim.is_entitled && !is_sibling);
   };
   const PlannedJobs& claims = forecast.claims();
@@ -77,7 +79,8 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
     return false;
   }
   return (!terms.confined_to || moment.then().fits_guarantee(job)) &&
-         std::ranges::all_of(moment.outlooks, [&](Outlook* one) { return one->allows(job, terms.takes_claim); });
+         std::ranges::all_of(moment.outlooks,
+                             [&](Outlook* one) { return one->allows(job, terms.takes_claim); });
 }
 
 std::optional<NodePick> Search::ask(const NodeOffer& offer) {
@@ -100,7 +103,8 @@ void Search::confine(NodeOffer& offer, const Moment& moment, GuaranteeIndex inde
   const Holding& holding = moment.then().holds().of(index);
   offer.nodes &= guarantee.pool;
   if (guarantee.is_share()) {
-    const Tres each = shape.is_exclusive ? scene.guarantees().pool_of(index).largest : shape.per_node;
+    const Tres each =
+        shape.is_exclusive ? scene.guarantees().pool_of(index).largest : shape.per_node;
     const Tres counted = each.in_kinds_of(guarantee.amount);
     if (!counted.empty())
       offer.most_nodes = std::max<std::size_t>(holding.unmet.count_of(counted), shape.total[kNode]);
@@ -173,7 +177,9 @@ NodeOffer Search::offer_behind_holds(const Moment& moment) const {
 /// are held for others.
 std::optional<NodeOffer> Search::offer_lightest(const Moment& moment) const {
   const std::vector<GuaranteeIndex>& own = shape.claim.guarantees;
-  const auto is_unmet = [&](GuaranteeIndex i) { return !moment.then().holds().of(i).unmet.empty(); };
+  const auto is_unmet = [&](GuaranteeIndex i) {
+    return !moment.then().holds().of(i).unmet.empty();
+  };
   if (request.is_plan || forecast.scene().guarantees().heaviest_first().size() < 2 ||
       std::ranges::none_of(own, is_unmet)) {
     return std::nullopt;
@@ -194,9 +200,9 @@ NodeOffer Search::offer_with_holds_moved(const Moment& moment, NodeSet wanted) c
     const Holds moved(scene, {shape.claim.guarantees, wanted, shape.required});
     // A node that the job names may have room for it beside a hold that cannot leave.
     const bool must_stay = !shape.required.empty() && !moved.shortfall().missing.empty();
-    const Barrier barrier = must_stay
-                                ? Holds(scene, {shape.claim.guarantees, wanted}).barrier(scene, shape.claim)
-                                : moved.barrier(scene, shape.claim);
+    const Barrier barrier =
+        must_stay ? Holds(scene, {shape.claim.guarantees, wanted}).barrier(scene, shape.claim)
+                  : moved.barrier(scene, shape.claim);
     keep_behind(offer, **outlook, barrier);
     wanted -= barrier.touched();
   }
@@ -220,7 +226,8 @@ NodeOffer Search::offer_own_hold(const Moment& moment, GuaranteeIndex index) con
   NodeOffer offer = open_offer(moment);
   const Scene& scene = moment.then().scene();
   const Holding& holding = moment.then().holds().of(index);
-  NodeSet own = NodeSet::of(holding.used_nodes) | NodeSet::of(holding.held_nodes) | NodeSet::of(holding.lent_nodes);
+  NodeSet own = NodeSet::of(holding.used_nodes) | NodeSet::of(holding.held_nodes) |
+                NodeSet::of(holding.lent_nodes);
   for (const auto& [node, part] : holding.parts) {
     own.insert(node);
     const Tres free = scene.free(node);
@@ -259,7 +266,9 @@ bool Search::has_room_to_move(Outlook& outlook, std::uint64_t freed_cpus) const 
   const auto is_short = [&](GuaranteeIndex i) { return !outlook.holds().of(i).missing().empty(); };
   const bool may_borrow_the_rest =
       !shape.claim.guarantees.empty() && guarantees.widest_lending().admits(shape.claim);
-  if (request.may_share_cores || may_borrow_the_rest || std::ranges::any_of(shape.claim.guarantees, is_short)) return true;
+  if (request.may_share_cores || may_borrow_the_rest ||
+      std::ranges::any_of(shape.claim.guarantees, is_short))
+    return true;
   std::uint64_t spare = outlook.view(shape.claim)->spare_cpus + freed_cpus;
   // A hold that moves to a smaller node frees more than it takes.
   const std::uint64_t needed = guarantees.has_like_nodes() ? shape.total[kCpu] : 1;
@@ -308,8 +317,7 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
     return job != nullptr && (settles(offer_of(moment, *job)) || best);
   };
   const Allocation* own = terms.own == nullptr ? nullptr : &terms.own->allocation;
-  if (is_as_planned(terms.takes_claim && first == nullptr ? own : first) ||
-      terms.takes_claim) {
+  if (is_as_planned(terms.takes_claim && first == nullptr ? own : first) || terms.takes_claim) {
     return best;
   }
   if (moment.time > now) {

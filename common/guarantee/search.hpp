@@ -26,7 +26,8 @@ struct Moment {
   std::vector<Outlook*> outlooks;
   std::vector<std::unique_ptr<Outlook>> storage;
   bool has_licences = false;
-  Barrier free_holds = {};  ///< What is free and held now, if that must not move to where victims run.
+  Barrier free_holds =
+      {};  ///< What is free and held now, if that must not move to where victims run.
 
   [[nodiscard]] Outlook& then() const { return *outlooks.front(); }
 };

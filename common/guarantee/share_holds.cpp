@@ -38,7 +38,8 @@ class Stock {
     for (const Shelves& shelves : shelves_) {
       on_avoided = lack;
       for (auto shelf = shelves.rbegin(); shelf != shelves.rend(); ++shelf) {
-        const auto count = std::min<std::uint64_t>(divide_up(lack, shelf->first), shelf->second.size());
+        const auto count =
+            std::min<std::uint64_t>(divide_up(lack, shelf->first), shelf->second.size());
         nodes += count;
         lack = minus(lack, count * shelf->first);
         total += shelf->first * shelf->second.size();
@@ -79,7 +80,8 @@ class ShareHolder {
     for (const GuaranteeIndex index : group_.members) hold(index, all, lack_of(index));
   }
 
-  /// Keeps what is still lacking wherever any is left, with as much as there is of what goes with it.
+  /// Keeps what is still lacking wherever any is left, with as much as there is of what goes with
+  /// it.
   void keep_strays() {
     for (const GuaranteeIndex index : group_.members) {
       if (lack_of(index) == 0) continue;
@@ -249,7 +251,9 @@ void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   if (!second || missing_of(layout, groups).empty()) return;
   // A group may have taken what only another can use. So those that are short get to go first.
   std::vector<HoldGroup> order = groups;
-  std::ranges::stable_partition(order, [&](const HoldGroup& group) { return !missing_of(layout, {&group, 1}).empty(); });
+  std::ranges::stable_partition(order, [&](const HoldGroup& group) {
+    return !missing_of(layout, {&group, 1}).empty();
+  });
   for (const HoldGroup& group : order) {
     for (const Resource kind : kShareKinds) ShareHolder(*second, group, kind).run();
   }

@@ -127,7 +127,10 @@ class Steering {
     const PlannedJob* claim = own_claim();
     if (claim == nullptr || request_.earliest > now_) return std::nullopt;
     Search search(forecast_, now_, request_, select_,
-                  {.candidates = request_.candidates, .own = claim, .takes_claim = true, .heeds_all_claims = !claim->is_entitled});
+                  {.candidates = request_.candidates,
+                   .own = claim,
+                   .takes_claim = true,
+                   .heeds_all_claims = !claim->is_entitled});
     std::vector<JobId> victims = claim->victims;
     std::erase_if(victims, [&](JobId unit) { return forecast_.ledger().parts_of(unit).empty(); });
     Moment moment = search.moment_at(now_, std::move(victims));
@@ -171,7 +174,9 @@ class Steering {
                                               request_.shape.claim, request_.candidates)
                                          .loan_for(request_.shape);
     if (!loan) return std::nullopt;
-    Terms terms = terms_with([&](const PlannedJob& job) { return !yields_to(job) && !(job.is_pieced && job.start <= now_); });
+    Terms terms = terms_with([&](const PlannedJob& job) {
+      return !yields_to(job) && !(job.is_pieced && job.start <= now_);
+    });
     terms.candidates &= loan->nodes;
     terms.budget = loan->budget;
     terms.own = nullptr;

@@ -4,8 +4,8 @@
 
 #include "guarantee/forecast.hpp"
 
-// Finds nodes for one job within the rule. Only Slurm's select plugin knows which nodes will do, and
-// how much the job takes of each. So this makes it offers, and judges by what it picks.
+// Finds nodes for one job within the rule. Only Slurm's select plugin knows which nodes will do,
+// and how much the job takes of each. So this makes it offers, and judges by what it picks.
 
 namespace steward {
 
@@ -34,7 +34,8 @@ struct NodeRequest {
   bool may_share_cores = false;  ///< Busy cores will do for it.
   /// If it keeps strangers off more than it uses: what it closes to them, when it is on some nodes.
   std::function<NodeSet(const NodeSet&)> closes = nullptr;
-  /// Where QOSs preempt: whether the first job could preempt the second. Slurm then queues it first.
+  /// Where QOSs preempt: whether the first job could preempt the second. Slurm then queues it
+  /// first.
   std::function<bool(JobId, JobId)> preempts_by_qos = nullptr;
 };
 

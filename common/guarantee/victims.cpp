@@ -14,7 +14,8 @@ constexpr std::size_t kMostReprieves = 32;
 
 /// The jobs that lie within a guarantee: its holder's in the order of their starts, each if the
 /// whole of it fits beside those before.
-std::set<JobId> jobs_within(const Scene& scene, GuaranteeIndex index, const std::set<JobId>& doomed) {
+std::set<JobId> jobs_within(const Scene& scene, GuaranteeIndex index,
+                            const std::set<JobId>& doomed) {
   const Guarantee& guarantee = scene.guarantees()[index];
   const NodeSet& pool = guarantee.pool;
   std::map<std::pair<UnixTime, std::uint64_t>, const Allocation*> jobs;
@@ -54,14 +55,15 @@ double price_of(const Search& search, JobId unit) {
   for (const Allocation* part : search.forecast.ledger().parts_of(unit)) {
     for (std::size_t place = 0; place < part->nodes.size(); ++place) {
       const Tres amount = part->amount_on(place, guarantees);
-      lost += static_cast<double>(amount[kCpu]) * static_cast<double>(search.now - part->start.first);
+      lost +=
+          static_cast<double>(amount[kCpu]) * static_cast<double>(search.now - part->start.first);
       if (search.terms.candidates.contains(part->nodes[place])) freed += amount[kind];
     }
   }
-  const std::uint64_t needed = search.shape.is_exclusive
-                                   ? std::max(search.shape.total[kind],
-                                              search.shape.total[kNode] * guarantees.largest()[kind])
-                                   : search.shape.total[kind];
+  const std::uint64_t needed =
+      search.shape.is_exclusive ? std::max(search.shape.total[kind],
+                                           search.shape.total[kNode] * guarantees.largest()[kind])
+                                : search.shape.total[kind];
   return lost / std::max(0.01, static_cast<double>(std::min(freed, needed)));
 }
 
@@ -74,7 +76,8 @@ void sort_borrowers(const Search& search, std::vector<Victim>& victims) {
     const BorrowerKinds kinds = kinds_of(search.forecast.ledger(), victim.id);
     if (kinds == 0 || kinds != last) ++run;
     last = kinds;
-    keys.emplace_back(!victim.is_doomed, run, kinds == 0 ? 0 : price_of(search, victim.id), keys.size());
+    keys.emplace_back(!victim.is_doomed, run, kinds == 0 ? 0 : price_of(search, victim.id),
+                      keys.size());
   }
   std::ranges::sort(keys);
   std::vector<Victim> sorted;
@@ -92,7 +95,8 @@ class Preemption {
     std::erase_if(victims, [&](const Victim& victim) {
       // Another preemptor may have claimed all of it.
       const auto is_claimed = [](const Allocation* part) { return part->nodes.empty(); };
-      return !victim.gives_way || (victim.is_doomed && std::ranges::all_of(parts_of(victim.id), is_claimed));
+      return !victim.gives_way ||
+             (victim.is_doomed && std::ranges::all_of(parts_of(victim.id), is_claimed));
     });
     if (!could_do(victims)) return std::nullopt;
     sort_borrowers(search_, victims);
@@ -263,8 +267,9 @@ std::vector<Victim> allowed_victims(const Search& search) {
   const auto is_awaiting = [&](const PlannedJob& other) {
     // No hold moves to a node that is in an epilog, so any epilog may be all that is in the way.
     return other.rank.id == request.rank.id && !other.victims.empty() &&
-           (search.forecast.awaits_victims(other) ||
-            scene.guarantees().with_their_pools(other.vacated).intersects(scene.health->completing));
+           (search.forecast.awaits_victims(other) || scene.guarantees()
+                                                         .with_their_pools(other.vacated)
+                                                         .intersects(scene.health->completing));
   };
   const bool has_victims =
       !request.is_further_task && std::ranges::any_of(search.forecast.claims(), is_awaiting);
@@ -274,8 +279,9 @@ std::vector<Victim> allowed_victims(const Search& search) {
     if (has_victims) return !own.contains(victim.id);
     const std::vector<const Allocation*> parts = search.forecast.ledger().parts_of(victim.id);
     // A guarantee gives no right to pass the queue by preempting anyone but its borrowers.
-    if (request.start != nullptr && request.start->right != Start::Right::kPlan && (request.start->right != Start::Right::kGuarantee ||
-                                     std::ranges::none_of(parts, borrows))) {
+    if (request.start != nullptr && request.start->right != Start::Right::kPlan &&
+        (request.start->right != Start::Right::kGuarantee ||
+         std::ranges::none_of(parts, borrows))) {
       return true;
     }
     return std::ranges::any_of(parts, is_spared);

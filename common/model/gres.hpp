@@ -23,8 +23,8 @@ Names gres_items(const Tres& amounts);
 Names gpu_items(const Tres& amounts);
 /// The GPUs, whatever their types.
 std::uint64_t count_gpus(std::string_view gres);
-/// A bit for each GPU that a job has shards or MPS of, by what it has of one node: `shard:2(IDX:1)`,
-/// or from 23.11 `shard:2(0/4,2/4)`.
+/// A bit for each GPU that a job has shards or MPS of, by what it has of one node:
+/// `shard:2(IDX:1)`, or from 23.11 `shard:2(0/4,2/4)`.
 std::uint64_t shared_gpus_in(std::string_view gres);
 
 }  // namespace steward

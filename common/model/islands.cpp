@@ -13,7 +13,8 @@ std::vector<NodeSet> units_in(std::string_view printed, const NodeTable& table) 
     }
     for (const std::string_view word : split(line, ' ')) {
       if (word.starts_with("Nodes="))
-        units.push_back(table.search(word.substr(word.find('=') + 1)).value_or(NodeTable::Found()).nodes);
+        units.push_back(
+            table.search(word.substr(word.find('=') + 1)).value_or(NodeTable::Found()).nodes);
     }
   }
   std::ranges::stable_sort(units, std::greater(), &NodeSet::size);

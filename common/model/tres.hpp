@@ -110,9 +110,13 @@ class Tres {
   }
   friend bool operator==(const Tres& a, const Tres& b) { return a.covers(b) && b.covers(a); }
 
-  friend Tres operator+(const Tres& a, const Tres& b) { return combined(a, b, plus); }
+  friend Tres operator+(const Tres& a, const Tres& b) {
+    return combined(a, b, [](std::uint64_t x, std::uint64_t y) { return plus(x, y); });
+  }
   /// Stops at zero.
-  friend Tres operator-(const Tres& a, const Tres& b) { return combined(a, b, minus); }
+  friend Tres operator-(const Tres& a, const Tres& b) {
+    return combined(a, b, [](std::uint64_t x, std::uint64_t y) { return minus(x, y); });
+  }
   friend Tres operator*(const Tres& a, std::uint64_t factor) {
     return combined(a, a, [=](std::uint64_t x, std::uint64_t) { return times(x, factor); });
   }

@@ -26,7 +26,9 @@ Allocation allocation_of(const JobInfo& job, Claim claim, const Health& health) 
   allocation.is_exclusive = job.is_exclusive;
   allocation.het_leader = job.het_leader;
   if (!job.job.reservation_name.empty())
-    allocation.reserved = job.nodes.where([&](NodeIndex node) { return health.reserved.contains(node) || health.reserved_cpus.contains(node); });
+    allocation.reserved = job.nodes.where([&](NodeIndex node) {
+      return health.reserved.contains(node) || health.reserved_cpus.contains(node);
+    });
   return allocation;
 }
 
@@ -40,15 +42,19 @@ unsigned tier_of(const Site& site, const JobInfo& job) {
 }
 
 /// How long a borrower is safe from preemption after its start. Its QOS or its partition's may say.
-std::chrono::seconds exempt_time_of(const Borrower& borrower, const Site& site, const Records& records) {
+std::chrono::seconds exempt_time_of(const Borrower& borrower, const Site& site,
+                                    const Records& records) {
   const std::chrono::seconds usual = site.cluster->settings().preempt_exempt_time;
   std::chrono::seconds longest{};
   bool is_usual = true;
   for (const Qos& qos : records.all_qos()) {
-    const auto is_partitions = [&](const Partition& partition) { return partition.qos == qos.name; };
+    const auto is_partitions = [&](const Partition& partition) {
+      return partition.qos == qos.name;
+    };
     const bool is_own = qos.name == borrower.qos;
-    if (!qos.preempt_exempt_time || (!is_own && !borrower.qos.empty() &&
-                                     std::ranges::none_of(site.cluster->partitions(), is_partitions)))
+    if (!qos.preempt_exempt_time ||
+        (!is_own && !borrower.qos.empty() &&
+         std::ranges::none_of(site.cluster->partitions(), is_partitions)))
       continue;
     longest = std::max(longest, *qos.preempt_exempt_time);
     is_usual = is_usual && !is_own;
@@ -58,7 +64,8 @@ std::chrono::seconds exempt_time_of(const Borrower& borrower, const Site& site, 
 
 /// The longest that the borrowers which are there now, or may come, keep the holder waiting. It
 /// preempts only once the others have ended, so the two times add up.
-std::chrono::seconds max_wait_of(const Site& site, const Guarantee& guarantee, const Records& records) {
+std::chrono::seconds max_wait_of(const Site& site, const Guarantee& guarantee,
+                                 const Records& records) {
   // Slurm looks at time limits so often.
   constexpr std::chrono::seconds kLimitsAreSeenIn{30};
   const Lending& lending = guarantee.lending;

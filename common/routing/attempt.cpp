@@ -202,7 +202,9 @@ class Routing {
           offer.partition, "cut_short",
           text("partition {} would cut the job to {}, and {} allows {}", offer.partition->name,
                format_time(offer.max_time), pool->name, format_time(pool->max_time))};
-    const bool is_at_risk = offer.managed != nullptr ? offer.managed->can_be_preempted : can_be_preempted(*site_.cluster, *offer.partition);
+    const bool is_at_risk = offer.managed != nullptr
+                                ? offer.managed->can_be_preempted
+                                : can_be_preempted(*site_.cluster, *offer.partition);
     if (is_at_risk && !can_be_preempted(*site_.cluster, *pool))
       return Closed{offer.partition, "preemptible",
                     text("partition {} could lose the job to a higher tier, and {} could not",

@@ -64,7 +64,8 @@ void Ownership::offer_ways_to_guarantees() {
     for (const Partition* way : *ways) {
       // A job without GPUs stays out of the partition that its holder's GPUs are kept in.
       const Demand demand(job_.resources, job_.required.size(), *way, site_.cluster->settings());
-      if (site_.guarantees[index].amount[kGpu] > 0 && demand.total_on(1)[kGpu] == 0 && !demand.shares_gpus())
+      if (site_.guarantees[index].amount[kGpu] > 0 && demand.total_on(1)[kGpu] == 0 &&
+          !demand.shares_gpus())
         continue;
       auto known = std::ranges::find(offers_, way, &Offer::partition);
       if (known == offers_.end()) known = offers_.insert(known, {way, nullptr, way->max_time});

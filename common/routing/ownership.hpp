@@ -13,7 +13,7 @@ struct Offer {
   const ManagedPartition* managed = nullptr;  ///< Null for one of the site's own, such as a pool.
   /// The policy and the partition may disagree for a while; this is the lower of their limits.
   Minutes max_time{};
-  bool is_home = true;  ///< It is a pool, or the user's own owner's.
+  bool is_home = true;         ///< It is a pool, or the user's own owner's.
   bool has_guarantee = false;  ///< One of the job's is kept there.
 
   /// A QOS with PartitionTimeLimit lifts the limit at home, but makes no guest stay longer.

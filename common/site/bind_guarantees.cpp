@@ -31,7 +31,9 @@ class GuaranteeBinder : public Binding {
  private:
   enum class Reach { kWithAnyQos, kWithSomeQos };
 
-  static bool is_up(const Partition& partition) { return partition.starts_jobs && partition.takes_jobs; }
+  static bool is_up(const Partition& partition) {
+    return partition.starts_jobs && partition.takes_jobs;
+  }
 
   /// The pool that routing gives the jobs which a guarantee is for. It may be null.
   [[nodiscard]] const Partition* home_pool(const GuaranteeEntry& entry) const {
@@ -70,9 +72,12 @@ class GuaranteeBinder : public Binding {
     const auto only_borrows = [&](const std::string& qos) {
       return (policy_.holders.kinds_of(partition.name, qos) & entry.lend_to) != 0;
     };
-    const auto is_denied = [&](const std::string& account) { return has(partition.denied_accounts, account); };
+    const auto is_denied = [&](const std::string& account) {
+      return has(partition.denied_accounts, account);
+    };
     if (partition.needs_reservation || partition.is_root_only || only_borrows("") ||
-        (!partition.allowed_qos.empty() && std::ranges::all_of(partition.allowed_qos, only_borrows)) ||
+        (!partition.allowed_qos.empty() &&
+         std::ranges::all_of(partition.allowed_qos, only_borrows)) ||
         std::ranges::any_of(members.accounts, is_denied)) {
       return false;
     }
@@ -133,7 +138,8 @@ class GuaranteeBinder : public Binding {
                           : partition != nullptr ? partition->nodes
                                                  : select(entry.from);
     // A hold on a third owner's nodes would keep that owner off them.
-    for (const NodeSet& nodes : {usable - (site_.owned - home_ground(entry, Reach::kWithSomeQos)), usable}) {
+    for (const NodeSet& nodes :
+         {usable - (site_.owned - home_ground(entry, Reach::kWithSomeQos)), usable}) {
       if (are_enough(named & nodes, entry.amount)) return named & nodes;
     }
     return named & (usable | as_guest);
@@ -146,8 +152,8 @@ class GuaranteeBinder : public Binding {
     NodeSet left = pool - (home_ground(entry, Reach::kWithSomeQos) & site_.owned);
     std::vector<const Partition*> ways;
     const auto consider = [&](const Partition* partition) {
-      if (ways.size() == kMostWays || !partition->nodes.intersects(left) || !has(unmanaged_, partition) ||
-          !admits_all(*partition, entry)) {
+      if (ways.size() == kMostWays || !partition->nodes.intersects(left) ||
+          !has(unmanaged_, partition) || !admits_all(*partition, entry)) {
         return;
       }
       ways.push_back(partition);
@@ -205,7 +211,9 @@ class GuaranteeBinder : public Binding {
     if (next.lending.up_to > Minutes(0)) next.over_time = over_time_on(next.pool);
     if (next.over_time == kUnlimited) {
       next.lending.up_to = Minutes(0);
-      warn(entry.place, "it lends nothing by lend_up_to, since OverTimeLimit=UNLIMITED lets a job on its nodes run for ever");
+      warn(entry.place,
+           "it lends nothing by lend_up_to, since OverTimeLimit=UNLIMITED lets a job on its nodes "
+           "run for ever");
     }
     if (site_.cluster->settings().counts_memory) {
       next.memory_per_cpu = memory_per_cpu(entry);

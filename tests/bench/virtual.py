@@ -60,23 +60,27 @@ class Workload:
         return case | {"jobs": jobs, "events": [], "stop": self.stop}
 
 
-def lending_case(kind, design, days):
+def lending_case(kind, design, days, is_crowded):
     """16 nodes, with a quarter each for two holders who use half of it. There is always a backlog of
-    ordinary jobs, and one of preemptible ones."""
+    preemptible jobs. Ordinary ones have a backlog too, or else keep a third of the cluster busy."""
     per_node, tres, options_of = KINDS[kind]
     quarter, work = 4 * per_node, Workload(days)
     sizes = (1, 2) if kind == "count" else (1, 2, per_node, 2 * per_node)
     for user in HOLDERS[:2]:
         qos = {"qos": user} if design == "qos" else {}
         work.add_stream(user, 2, quarter / 2, sizes, lambda size, qos=qos: options_of(size) | qos)
-    for size, user, more in (sizes[1], "dev", {"nice": 1000}), (1, "eve", {"qos": "spare"}):
-        work.add(1, user, 4, options_of(size) | more, tasks=int(days * 8 * 16 * per_node / size) + 200)
+    tasks = int(days * 10 * 16 * per_node) + 200
+    work.add(1, "eve", 4, options_of(1) | {"qos": "spare"}, tasks)
+    if is_crowded:
+        work.add(1, "dev", 4, options_of(2), tasks // 2)
+    else:
+        work.add_stream("dev", 4, 16 * per_node / 3, sizes, options_of)
     conf = [
         "NodeName=n[1-16] CPUs=8 RealMemory=8000" + " Gres=gpu:4" * (kind == "gpus"),
         "PartitionName=main Nodes=ALL Default=YES",
         "PreemptType=preempt/qos",
         "PreemptMode=CANCEL",
-        "SchedulerParameters=bf_max_job_array_resv=2",
+        "SchedulerParameters=bf_max_job_array_resv=2,preempt_youngest_first",
     ]
     qos = [{"name": "normal", "preempt": "spare"}, {"name": "spare"}]
     qos += [{"name": user, "preempt": "spare,normal", "grptres": f"{tres}={quarter}"} for user in HOLDERS[:2]]
@@ -84,9 +88,9 @@ def lending_case(kind, design, days):
     return work.case(conf + ["AccountingStorageTRES=gres/gpu"], guarantees if design == "steward" else {}, qos)
 
 
-def run_lending(kind, design, days):
+def run_lending(kind, design, days, is_crowded):
     """The part of the cluster's time that was used, and the part that was lost to preemption."""
-    case = lending_case(kind, design, days)
+    case = lending_case(kind, design, days, is_crowded)
     running, doomed, used, lost = {}, set(), 0, 0
     for record in records_of(case, stock=design != "steward", look_every=10 * DAY):
         if record["is"] == "start":
@@ -120,17 +124,26 @@ def run_work(guarantees, is_stock, days):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def compare(pool, part, kind, days, is_crowded):
+    designs = "stock" if part == "use" else "qos", "steward"
+    runs = [pool.submit(run_lending, kind, design, days, is_crowded) for design in designs]
+    stock, ours = (run.result()[part == "loss"] for run in runs)
+    setting = "with a backlog of ordinary jobs" if is_crowded else "with few ordinary jobs"
+    print(f"{kind}, {setting}: {designs[0]} {stock:.2%}, Steward {ours:.2%}, {ours / stock:.3f} times")
+
+
 def main():
     part = sys.argv[1]
     days = float(sys.argv[2]) if len(sys.argv) > 2 else 1 if part == "work" else 7
     with ProcessPoolExecutor(2) as pool:
-        for count in (1, 5) if part == "work" else ():
-            stock, ours = pool.map(run_work, [count] * 2, (True, False), [days] * 2)
-            print(f"{count} guarantees: stock {stock:.1f} s, Steward {ours:.1f} s, {ours / stock:.2f} times", flush=True)
-        for kind in () if part == "work" else KINDS:
-            designs = "stock" if part == "use" else "qos", "steward"
-            stock, ours = (figures[part == "loss"] for figures in pool.map(run_lending, [kind] * 2, designs, [days] * 2))
-            print(f"{kind}: {designs[0]} {stock:.2%}, Steward {ours:.2%}, {ours / stock:.3f} times", flush=True)
+        if part == "work":
+            for count in 1, 5:
+                stock, ours = pool.map(run_work, [count] * 2, (True, False), [days] * 2)
+                print(f"{count} guarantees: stock {stock:.1f} s, Steward {ours:.1f} s, {ours / stock:.2f} times")
+            return
+        for is_crowded in (True,) if part == "use" else (True, False):
+            for kind in KINDS:
+                compare(pool, part, kind, days, is_crowded)
 
 
 if __name__ == "__main__":

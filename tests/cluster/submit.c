@@ -7,6 +7,8 @@
 //   users=N      cycle through N uids, from UID
 //   allocate=1   make allocations without a script, as salloc --no-shell does
 //   terms=N      give job i the filter weight<1000+(i mod N)
+//   dependency=D as for sbatch; job i is then named after i mod 1000
+//   probe=JOBID  submit nothing, but ask for that job every 20 ms
 // Prints each submission's microseconds.
 
 #include <slurm/slurm.h>
@@ -49,9 +51,27 @@ static int send_job(job_desc_msg_t* job, uint32_t is_allocation) {
   return result;
 }
 
+static int probe(uint32_t job, uint32_t count) {
+  for (uint32_t i = 0; i < count; ++i) {
+    job_info_msg_t* answer = NULL;
+    const double start = microseconds();
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+    if (slurm_load_job(&answer, SLURM_STEP_ID_FROM_JOB_ID(job), 0) != SLURM_SUCCESS) return 1;
+#else
+    if (slurm_load_job(&answer, job, 0) != SLURM_SUCCESS) return 1;
+#endif
+    printf("%.0f\n", microseconds() - start);
+    slurm_free_job_info_msg(answer);
+    usleep(20000);
+  }
+  return 0;
+}
+
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   slurm_init(NULL);
+  if (option(argv, "probe", NULL) != NULL)
+    return probe(number(option(argv, "probe", "")), number(argv[2]));
   char* environment[] = {"PATH=/usr/bin", NULL};
   const uint32_t terms = number(option(argv, "terms", "0"));
   for (uint32_t i = 0; i < number(argv[2]); ++i) {
@@ -61,7 +81,10 @@ int main(int argc, char** argv) {
     slurm_init_job_desc_msg(&job);
     job.user_id = number(argv[1]) + i % number(option(argv, "users", "1"));
     job.group_id = 65534;
-    job.name = "load";
+    char name[32];
+    job.dependency = option(argv, "dependency", NULL);
+    snprintf(name, sizeof name, "load%u", job.dependency == NULL ? 0 : i % 1000);
+    job.name = name;
     job.work_dir = "/";
     job.std_out = "/dev/null";
     job.environment = environment;

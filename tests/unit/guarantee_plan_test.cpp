@@ -1,4 +1,5 @@
-// What the guarantees make of a queue: who passes it, and who is told that the holds are why it waits.
+// What the guarantees make of a queue: who passes it, and who is told that the holds are why it
+// waits.
 
 #include <gtest/gtest.h>
 
@@ -64,8 +65,12 @@ class FullQueue : public testing::Test {
 
   void submit(const Claim& claim, std::uint64_t cpus, std::size_t tasks = 1, JobId het_leader = 0) {
     const auto id = static_cast<JobId>(snapshot.queue.size() + 1);
-    snapshot.queue.push_back({.rank = {1, 1, id}, .shape = snapshot.shapes.size(), .tasks = tasks, .het_leader = het_leader});
-    snapshot.shapes.push_back({claim, {{kNode, 1}, {kCpu, cpus}}, {{kCpu, 1}}, false, false, &nodes});
+    snapshot.queue.push_back({.rank = {1, 1, id},
+                              .shape = snapshot.shapes.size(),
+                              .tasks = tasks,
+                              .het_leader = het_leader});
+    snapshot.shapes.push_back(
+        {claim, {{kNode, 1}, {kCpu, cpus}}, {{kCpu, 1}}, false, false, &nodes});
   }
 
   NodeSet nodes = set_of(0b111);

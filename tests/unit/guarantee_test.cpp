@@ -248,7 +248,8 @@ TEST(Holds, LieBesideReservedCores) {
   bench.health.reserved_cpus = {{0, 1}, {1, 1}, {2, 1}};
   EXPECT_EQ(bench.holding(0).held[kCpu], 10U);
   EXPECT_EQ(bench.holding(1).missing()[kNode], 1U);
-  bench.ledger.add(1, {.claim = holder(0), .end = 600, .nodes = {0}, .amounts = {{{kCpu, 1}}}, .reserved = {0}});
+  bench.ledger.add(
+      1, {.claim = holder(0), .end = 600, .nodes = {0}, .amounts = {{{kCpu, 1}}}, .reserved = {0}});
   EXPECT_EQ(bench.holding(0).held[kCpu], 10U);
   EXPECT_TRUE(bench.permits({stranger(), 600, {0}, {{{kCpu, 4}}}}));
   EXPECT_FALSE(bench.permits({stranger(), 600, {0}, {{{kCpu, 5}}}}));
@@ -257,7 +258,11 @@ TEST(Holds, LieBesideReservedCores) {
 TEST(Shares, CountAGpuWithShardsOnce) {
   Bench bench({{{{kGpu, 3}}, set_of(0b1)}});
   const auto shard_of = [](unsigned gpu) {
-    return Allocation{.claim = stranger(), .end = 60, .nodes = {0}, .amounts = {{{kCpu, 1}}}, .shared_gpus = {1U << gpu}};
+    return Allocation{.claim = stranger(),
+                      .end = 60,
+                      .nodes = {0},
+                      .amounts = {{{kCpu, 1}}},
+                      .shared_gpus = {1U << gpu}};
   };
   bench.ledger.add(1, shard_of(0));
   EXPECT_TRUE(bench.permits(shard_of(0)));

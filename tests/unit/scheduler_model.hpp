@@ -193,7 +193,9 @@ class Model {
     for (const UnixTime time : times) {
       NodePick pick{{}, time};
       for (const NodeIndex node : order) {
-        const int busy = used(running_, node, [&](auto& other) { return UnixTime{60} * (other.start + other.limit) > time; });
+        const int busy = used(running_, node, [&](auto& other) {
+          return UnixTime{60} * (other.start + other.limit) > time;
+        });
         const Tres* most = lookup(offer.most, node);
         if (busy + job.cpus <= kCores && (most == nullptr || most->covers(shape.per_node)))
           pick.nodes.insert(node);
@@ -223,7 +225,8 @@ class Model {
                               .latest = is_for_now ? now : kNever,
                               .is_plan = !is_for_now,
                               .start = start};
-    const auto choice = steer(forecast_, now, request, [&](const NodeOffer& offer) { return select(job, offer); });
+    const auto choice =
+        steer(forecast_, now, request, [&](const NodeOffer& offer) { return select(job, offer); });
     return choice ? std::optional(choice->pick) : std::nullopt;
   }
 
@@ -235,7 +238,8 @@ class Model {
     running_.push_back(job);
     // A fitting job comes first, also on the top job's nodes if no others will do. That cannot
     // happen if every node suits both.
-    if (start != nullptr && start->right == Start::Right::kGuarantee && (job.on & first_plan_) != 0 &&
+    if (start != nullptr && start->right == Start::Right::kGuarantee &&
+        (job.on & first_plan_) != 0 &&
         (job.suitable & queue_.front().suitable & all_pools_) != kAll) {
       passed_until_ = std::max(passed_until_, now_ + job.limit);
     }
@@ -266,7 +270,9 @@ class Model {
         try_start(*std::find_if(queue_.begin(), queue_.end(),
                                 [&](auto& job) { return job.id == start.id; }),
                   kAll, &start);
-        tried[start.id] = start.right == Start::Right::kLoan ? PendingJob::Tried::kNoLoan : start.has_all ? PendingJob::Tried::kBlocked : PendingJob::Tried::kEarly;
+        tried[start.id] = start.right == Start::Right::kLoan ? PendingJob::Tried::kNoLoan
+                          : start.has_all                    ? PendingJob::Tried::kBlocked
+                                                             : PendingJob::Tried::kEarly;
       }
     }
   }

@@ -17,7 +17,12 @@ class Steered : public Bench {
   /// Slurm would let any job preempt it.
   void run(JobId id, const Claim& claim, NodeIndex node, std::uint64_t cpus, UnixTime start = 0,
            UnixTime end = 100'000, JobId het_leader = 0) {
-    ledger.add(id, {.claim = claim, .end = end, .nodes = {node}, .amounts = {{{kCpu, cpus}}}, .het_leader = het_leader, .start = {start, 0}});
+    ledger.add(id, {.claim = claim,
+                    .end = end,
+                    .nodes = {node},
+                    .amounts = {{{kCpu, cpus}}},
+                    .het_leader = het_leader,
+                    .start = {start, 0}});
     if (het_leader == 0 || het_leader == id) victims_.push_back({id});
     forecast.forget();
   }
@@ -32,7 +37,8 @@ class Steered : public Bench {
   }
 
   std::optional<NodePick> choose(const NodeRequest& request) {
-    const auto choice = steer(forecast, kPresent, request, [&](const NodeOffer& offer) { return select(request.shape, offer); });
+    const auto choice = steer(forecast, kPresent, request,
+                              [&](const NodeOffer& offer) { return select(request.shape, offer); });
     return choice ? std::optional(choice->pick) : std::nullopt;
   }
 
@@ -48,13 +54,15 @@ class Steered : public Bench {
 
  private:
   /// It answers only what a start would get.
-  [[nodiscard]] std::optional<NodePick> select(const JobShape& shape, const NodeOffer& offer) const {
+  [[nodiscard]] std::optional<NodePick> select(const JobShape& shape,
+                                               const NodeOffer& offer) const {
     Allocation job{shape.claim, 0, {}};
     std::uint64_t left = shape.total[kCpu];
     offer.nodes.for_each([&](NodeIndex node) {
       std::uint64_t free = 8;
       for (const NodeTenants::Tenant& tenant : ledger.usage().at(node).tenants) {
-        if (!has(offer.gone, tenant.job->unit()) && tenant.job->end > offer.ended_by) free -= tenant.amount[kCpu];
+        if (!has(offer.gone, tenant.job->unit()) && tenant.job->end > offer.ended_by)
+          free -= tenant.amount[kCpu];
       }
       if (const Tres* most = lookup(offer.most, node)) free = std::min(free, (*most)[kCpu]);
       if (std::min(free, left) == 0) return;
@@ -70,7 +78,8 @@ class Steered : public Bench {
 
 using Ids = std::vector<JobId>;
 
-/// Three nodes, of whose 24 CPUs 12 are guaranteed. Jobs 1 to 12 borrow 2 each, the first the oldest.
+/// Three nodes, of whose 24 CPUs 12 are guaranteed. Jobs 1 to 12 borrow 2 each, the first the
+/// oldest.
 class Borrowed : public testing::Test {
  protected:
   Borrowed() {

@@ -142,17 +142,11 @@ Result<Reserved> update_reservation(const Site& site, const std::string& name,
   if (!has_features_plugin())
     return fail("--update needs node_features/steward, which is not active");
   const std::string request = text("{}{}", kUpdateRequestPrefix, name);
-  Names command{"scontrol",
-                "create",
-                "reservation",
-                "ReservationName=" + request,
-                "Users=root",
-                "StartTime=now+104weeks",
-                "Duration=1",
+  Names command{"scontrol", "create", "reservation", "ReservationName=" + request, "Users=root",
+                "StartTime=now+104weeks", "Duration=1",
                 // slurmdbd is told nothing of a floating one, so a crash leaves no row there.
                 "Flags=OVERLAP,IGNORE_JOBS,TIME_FLOAT",
-                "Nodes=" + site.nodes().hostlist(plan.nodes),
-                "Features=" + plan.features};
+                "Nodes=" + site.nodes().hostlist(plan.nodes), "Features=" + plan.features};
   if (!plan.partition.empty()) command.push_back("PartitionName=" + plan.partition);
   if (const Result<std::string> sent = execute(command); !sent) {
     if (load_reservation(site, request))

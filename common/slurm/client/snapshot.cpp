@@ -52,7 +52,8 @@ Result<std::vector<Partition>> load_partitions(const NodeTable& nodes) {
 }
 
 /// For the nodes of which it has only some cores.
-std::map<NodeIndex, std::uint64_t> reserved_cpus(const reserve_info_t& info, const NodeTable& table) {
+std::map<NodeIndex, std::uint64_t> reserved_cpus(const reserve_info_t& info,
+                                                 const NodeTable& table) {
   std::map<NodeIndex, std::uint64_t> cpus;
   for (const resv_core_spec_t& cores : std::span(info.core_spec, info.core_spec_cnt)) {
     const std::optional<NodeIndex> node = table.find(view(cores.node_name));
@@ -116,7 +117,8 @@ void read_amounts(const slurm_job_info_t& info, const NodeTable& table, JobInfo&
   nodes_named(table, resources->nodes).for_each([&](NodeIndex node) {
     if (job.nodes.contains(node) && place < resources->nhosts) {
       const auto cores = static_cast<std::uint64_t>(count_job_resources_node(resources, place));
-      const std::string_view gres = place < info.gres_detail_cnt ? view(info.gres_detail_str[place]) : "";
+      const std::string_view gres =
+          place < info.gres_detail_cnt ? view(info.gres_detail_str[place]) : "";
       job.amounts.push_back({{kCpu, cores * table.kind_of(node).cpus_per_core},
                              {kGpu, count_gpus(gres)},
                              {kMem, has_memory ? resources->memory_allocated[place] : 0}});

@@ -54,7 +54,8 @@ std::map<NodeIndex, std::uint64_t> reserved_cpus(const slurmctld_resv_t& reserva
     const node_record_t* record = node_record_table_ptr[node];
     const auto first = static_cast<std::int32_t>(cr_get_coremap_offset(node));
     if (record == nullptr || first + record->tot_cores > bit_size(reservation.core_bitmap)) return;
-    const int cores = bit_set_count_range(reservation.core_bitmap, first, first + record->tot_cores);
+    const int cores =
+        bit_set_count_range(reservation.core_bitmap, first, first + record->tot_cores);
     if (cores < record->tot_cores) cpus[node] = static_cast<std::uint64_t>(cores) * record->tpc;
   });
   return cpus;
@@ -112,7 +113,8 @@ Health live_health(UnixTime now) {
     add_node_state(health, index, node.node_state);
   });
   for_each_in<slurmctld_resv_t>(resv_list, [&](const slurmctld_resv_t& reservation) {
-    add_reservation(health, reservation, nodes_of(reservation.node_bitmap), reserved_cpus(reservation), now);
+    add_reservation(health, reservation, nodes_of(reservation.node_bitmap),
+                    reserved_cpus(reservation), now);
   });
   return health;
 }

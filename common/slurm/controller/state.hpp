@@ -86,6 +86,10 @@ class UpdateClock {
   [[nodiscard]] bool may_have_changed(std::time_t updated) const {
     return updated != updated_ || checked_ <= updated + 1;
   }
+  /// The same, but a change within the second of the last check counts only once that is over.
+  [[nodiscard]] bool is_worth_a_check(std::time_t updated) const {
+    return updated != updated_ || (checked_ <= updated && std::time(nullptr) > updated);
+  }
   void checked(std::time_t updated) {
     updated_ = updated;
     checked_ = std::time(nullptr);

@@ -83,8 +83,8 @@ class GuaranteeScheduler {
 
   bool has_news() {
     const std::uint64_t users = Runtime::get().directory().generation();
-    if (has_news_.exchange(false) || job_clock_.may_have_changed(last_job_update) ||
-        node_clock_.may_have_changed(last_node_update) || users != users_ || !guard_.is_valid()) {
+    if (has_news_.exchange(false) || job_clock_.is_worth_a_check(last_job_update) ||
+        node_clock_.is_worth_a_check(last_node_update) || users != users_ || !guard_.is_valid()) {
       news_at_ = began_;
     } else if (jobs_.has_read_all_since(news_at_) && began_ - looked_ < kLookAnywayAfter) {
       return false;
@@ -119,8 +119,10 @@ class GuaranteeScheduler {
     for (;;) {
       const Plan next = plan(jobs_.snapshot());
       guard_.set_waiting(next.waiting, jobs_.has_queue());
-      if (next.starts.empty() || slurmctld_config.scheduling_disabled)
-        return give_reasons(next.held_jobs);
+      if (next.starts.empty() || slurmctld_config.scheduling_disabled) {
+        give_reasons(next.held_jobs);
+        return job_clock_.checked(last_job_update);
+      }
       if (!apply(next.starts)) {
         is_unfinished_ = has_news_ = true;
         return;
@@ -155,7 +157,8 @@ class GuaranteeScheduler {
       const Launch last = launch(start, job);
       if (!is_sound()) return false;
       is_blocked = last == Launch::kFailed && start.has_all;
-      if (start.right == Start::Right::kLoan && last != Launch::kStarted) without_loan.insert(job.shape);
+      if (start.right == Start::Right::kLoan && last != Launch::kStarted)
+        without_loan.insert(job.shape);
       for (const Start& companion : start.companions) {
         jobs[companion.id]->tasks = job.tasks;
         if (last != Launch::kStarted) note_failure(companion, *jobs[companion.id], is_blocked);

@@ -68,7 +68,8 @@ bool Guard::job_ended(const job_record_t& job) {
   const Allocation* allocation = is_valid_ ? ledger_.find(job.job_id) : nullptr;
   if (allocation == nullptr) return false;
   const std::vector<GuaranteeIndex>& own = allocation->claim.guarantees;
-  const bool is_awaited = has(waiting_, true) || !forecast_.claims().empty() || std::any_of(own.begin(), own.end(), [&](auto i) {
+  const bool is_awaited = has(waiting_, true) || !forecast_.claims().empty() ||
+                          std::any_of(own.begin(), own.end(), [&](auto i) {
                             return i < has_queue_.size() && has_queue_[i];
                           });
   forecast_.forget();
@@ -197,7 +198,8 @@ PlannedJob Guard::plan_without_pick(job_record_t& job, const NodeSet& nodes) {
   }
   Rank rank = rank_of(job, job.part_ptr);
   rank.tier = tier.value_or(rank.tier);
-  return {rank, 0,
+  return {rank,
+          0,
           {.claim = site_->guarantees.narrow(claim_of(job)),
            .nodes = nodes.indexes(),
            .id = job.job_id,

@@ -39,9 +39,9 @@ std::optional<NodePick> pick_from(const NodeOffer& offer, JobTest test, const Jo
   test.wanted_nodes = std::min(test.wanted_nodes, test.max_nodes);
   const OwnedList preemptable = list_of(offer.preemptable);
   test.preemptable = preemptable.get();
-  const int result = ask_as_if(offer, Guard::get().forecast().ledger(), test, [&](const JobTest& staged) {
-    return attempt(staged, offer.nodes, offer.avoided);
-  });
+  const int result =
+      ask_as_if(offer, Guard::get().forecast().ledger(), test,
+                [&](const JobTest& staged) { return attempt(staged, offer.nodes, offer.avoided); });
   const OwnedList victims(preempted);
   if (result != SLURM_SUCCESS) return std::nullopt;
 
@@ -95,13 +95,17 @@ NodeRequest request_of(const JobTest& test, const JobShape& shape, const NodeSet
 }
 
 PlannedJob plan_of(const NodeRequest& request, const job_record_t& job, NodePick pick) {
-  Allocation allocation = pick.allocation.value_or(
-      Allocation{.claim = request.shape.claim,
-                 .end = request.shape.end_if_started(pick.start),
-                 .nodes = closed_by(job, pick.nodes).indexes(),
-                 .id = job.job_id,
-                 .het_leader = job.het_job_id});
-  return {request.rank, pick.start, std::move(allocation), std::move(pick.victims), false,
+  Allocation allocation =
+      pick.allocation.value_or(Allocation{.claim = request.shape.claim,
+                                          .end = request.shape.end_if_started(pick.start),
+                                          .nodes = closed_by(job, pick.nodes).indexes(),
+                                          .id = job.job_id,
+                                          .het_leader = job.het_job_id});
+  return {request.rank,
+          pick.start,
+          std::move(allocation),
+          std::move(pick.victims),
+          false,
           request.start != nullptr && request.start->right == Start::Right::kGuarantee};
 }
 
@@ -111,7 +115,8 @@ void renew_claim(Forecast& forecast, const NodeRequest& request, const job_recor
   bool is_first = !request.is_further_task;
   forecast.drop_claims([&](const PlannedJob& claim) {
     return claim.rank.id == job.job_id &&
-           (!forecast.awaits_victims(claim) || (job.array_recs == nullptr && pick.victims.empty())) &&
+           (!forecast.awaits_victims(claim) ||
+            (job.array_recs == nullptr && pick.victims.empty())) &&
            std::exchange(is_first, false);
   });
   if (!must_claim && pick.victims.empty()) return;
@@ -140,13 +145,18 @@ bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& c
   if (request.is_plan) {
     // Backfill starts a het job's components one by one, and requeues them if a later one has to
     // preempt. So our own thread does that, for all at once.
-    const auto is_suspended = [&](const Victim& one) { return !one.gives_way && has(pick.victims, one.id); };
+    const auto is_suspended = [&](const Victim& one) {
+      return !one.gives_way && has(pick.victims, one.id);
+    };
     const bool is_ours = job.het_job_id != 0 && !pick.victims.empty() && !request.has_licences &&
-                         std::ranges::none_of(request.victims, is_suspended) && can_start_het_job(job);
-    const bool must_wait = job.het_job_id != 0 && (is_ours || awaits_its_victims(guard.forecast(), job));
+                         std::ranges::none_of(request.victims, is_suspended) &&
+                         can_start_het_job(job);
+    const bool must_wait =
+        job.het_job_id != 0 && (is_ours || awaits_its_victims(guard.forecast(), job));
     if (must_wait) wake_guarantee_scheduler();
     job.start_time = must_wait ? std::max(pick.start, request.earliest + kHetJobsWait) : pick.start;
-    if ((job.bit_flags & BACKFILL_TEST) != 0 && !request.is_further_task) guard.backfill_picks(plan_of(request, job, pick));
+    if ((job.bit_flags & BACKFILL_TEST) != 0 && !request.is_further_task)
+      guard.backfill_picks(plan_of(request, job, pick));
   } else {
     renew_claim(guard.forecast(), request, job, pick, is_rehearsal);
   }
@@ -164,7 +174,9 @@ int choose_within_the_rule(const JobTest& test, const std::shared_ptr<const Site
   Guard& guard = Guard::get();
   const UnixTime now = std::time(nullptr);
   const NodeRequest request = request_of(test, shape, candidates, now);
-  const Select select = [&](const NodeOffer& offer) { return pick_from(offer, test, shape, attempt); };
+  const Select select = [&](const NodeOffer& offer) {
+    return pick_from(offer, test, shape, attempt);
+  };
   const std::time_t planned_start = test.job->start_time;
   std::optional<NodeChoice> choice = steer(guard.forecast(), now, request, select);
   // A start must hold against the nodes' states of this very moment.

@@ -91,7 +91,8 @@ bool can_start_het_job(job_record_t& job) {
   // Backfill needs a few passes to preempt for one component after another.
   constexpr UnixTime kLeftAloneFor = 300;
   const Declined* last = lookup(declined(), job.het_job_id);
-  return (last == nullptr || (!last->has_broken_off && std::time(nullptr) > last->when + kLeftAloneFor)) &&
+  return (last == nullptr ||
+          (!last->has_broken_off && std::time(nullptr) > last->when + kLeftAloneFor)) &&
          std::ranges::all_of(components_of(job), can_be_rehearsed);
 }
 
@@ -99,7 +100,8 @@ Launch start_het_job(job_record_t& job, const Start& start) {
   Forecast& forecast = Guard::get().forecast();
   const JobId leader = job.het_job_id;
   if (awaits_its_victims(forecast, job)) return Launch::kPreempting;
-  std::erase_if(declined(), [](const auto& entry) { return find_job_record(entry.first) == nullptr; });
+  std::erase_if(declined(),
+                [](const auto& entry) { return find_job_record(entry.first) == nullptr; });
   if (const Declined* last = lookup(declined(), leader); last != nullptr && last->has_broken_off)
     return Launch::kFailed;
   const Temporary rehearsing(&Guard::get().is_rehearsing, true);
@@ -108,7 +110,8 @@ Launch start_het_job(job_record_t& job, const Start& start) {
     return std::ranges::all_of(components, [&](const auto& part) {
       const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
       return !is_needed(*part.first) ||
-             try_to_start(*part.first, mode == Mode::kRehearsal ? *part.second : as_rehearsed, mode);
+             try_to_start(*part.first, mode == Mode::kRehearsal ? *part.second : as_rehearsed,
+                          mode);
     });
   };
   const auto always = [](const job_record_t&) { return true; };

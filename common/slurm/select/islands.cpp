@@ -21,7 +21,8 @@ std::string printed_topology([[maybe_unused]] std::string name) {
   dynamic_plugin_data_t* topology = nullptr;
   char* printed = nullptr;
 #if STEWARD_SLURM_SINCE(25, 5)
-  topology_g_get(TOPO_DATA_TOPOLOGY_PTR, name.empty() ? nullptr : name.data(), static_cast<void*>(&topology));
+  topology_g_get(TOPO_DATA_TOPOLOGY_PTR, name.empty() ? nullptr : name.data(),
+                 static_cast<void*>(&topology));
 #elif STEWARD_SLURM_SINCE(24, 5)
   topology_g_get(TOPO_DATA_TOPOLOGY_PTR, static_cast<void*>(&topology));
 #else
@@ -45,7 +46,8 @@ std::string printed_topology([[maybe_unused]] std::string name) {
 #else
 std::string printed_topology(const std::string& /*name*/) {
   std::string printed;
-  for (const switch_record_t& one : std::span(switch_record_table, static_cast<std::size_t>(switch_record_cnt)))
+  for (const switch_record_t& one :
+       std::span(switch_record_table, static_cast<std::size_t>(switch_record_cnt)))
     printed += text("SwitchName={} Nodes={}\n", view(one.name), view(one.nodes));
   return printed;
 }

@@ -192,10 +192,12 @@ BorrowerKinds borrower_kinds(const Holders& holders, job_record_t& job, part_rec
 bool preempts_by_qos(JobId preemptor, JobId victim) {
   const job_record_t* first = find_job_record(preemptor);
   const job_record_t* second = find_job_record(victim);
-  if (first == nullptr || second == nullptr || first->qos_ptr == nullptr || second->qos_ptr == nullptr)
+  if (first == nullptr || second == nullptr || first->qos_ptr == nullptr ||
+      second->qos_ptr == nullptr)
     return false;
   bitstr_t* victims = first->qos_ptr->preempt_bitstr;
-  return victims != nullptr && second->qos_ptr->id < bit_size(victims) && bit_test(victims, second->qos_ptr->id) != 0;
+  return victims != nullptr && second->qos_ptr->id < bit_size(victims) &&
+         bit_test(victims, second->qos_ptr->id) != 0;
 }
 
 }  // namespace steward

@@ -72,9 +72,11 @@ class Steering {
       return attempt(nodes, test);
     };
     if (is_test_only()) {
-      const int result = is_surely_possible() ? attempt(candidates_)
-                                  : could_ever_start(test_, *site_, shape, candidates_, ask);
-      if (result == SLURM_SUCCESS && !is_accepted()) last_accepted = {job_.job_id, std::time(nullptr)};
+      const int result = is_surely_possible()
+                             ? attempt(candidates_)
+                             : could_ever_start(test_, *site_, shape, candidates_, ask);
+      if (result == SLURM_SUCCESS && !is_accepted())
+        last_accepted = {job_.job_id, std::time(nullptr)};
       return result;
     }
     if (is_start()) pack(shape.claim);

@@ -227,9 +227,10 @@ bool try_to_start(job_record_t& job, const Start& start, StartingAhead::Mode mod
   JobDetails& details = *job.details;
   const auto reason = job.state_reason;
   job.preempt_in_progress = false;
-  // Slurm lets one record preempt only once in KillWait and MessageTimeout. Its claim does that here.
-  if (mode == StartingAhead::Mode::kFurtherTask || !awaits_its_victims(Guard::get().forecast(), job) ||
-      job.het_job_id != 0) {
+  // Slurm lets one record preempt only once in KillWait and MessageTimeout. Its claim does that
+  // here.
+  if (mode == StartingAhead::Mode::kFurtherTask ||
+      !awaits_its_victims(Guard::get().forecast(), job) || job.het_job_id != 0) {
     details.preempt_start_time = 0;
   }
   const bool has_found = any_entry(job, [&] {
@@ -241,7 +242,8 @@ bool try_to_start(job_record_t& job, const Start& start, StartingAhead::Mode mod
       // A reservation has a queue of its own, which a guarantee gives no right to pass.
       if (start.is_in_turn && job.het_job_id == 0 && is_drawn_to_reservation(job)) return true;
       const StartingAhead ahead(start, mode);
-      if (select(job) || ahead.has_found || job.preempt_in_progress || job.priority == 0) return true;
+      if (select(job) || ahead.has_found || job.preempt_in_progress || job.priority == 0)
+        return true;
     }
     return false;
   });

@@ -17,7 +17,9 @@ std::uint64_t mixed(std::uint64_t print, std::uint64_t number) {
 /// The fields of the record itself whose change may let a job start, or stop it.
 std::uint64_t print_of(const job_record_t& job) {
   const std::uint32_t reason = waits_for_nodes(job.state_reason) ? 0 : job.state_reason;
-  return mixed(mixed(mixed(1, reason), job.time_limit), std::bit_cast<std::uintptr_t>(job.partition)) | 1U;
+  return mixed(mixed(mixed(1, reason), job.time_limit),
+               std::bit_cast<std::uintptr_t>(job.partition)) |
+         1U;
 }
 
 /// Equal for jobs that have the same shape and meet the same limits.
@@ -73,7 +75,8 @@ bool PendingJobs::may_start(Guard& guard, std::size_t shape) {
 }
 
 void PendingJobs::read(Guard& guard, job_record_t& job, Known& known, bool may_take_long) {
-  const auto [entry, is_new] = kinds_.try_emplace(kind_of(job), Kind{snapshot_.shapes.size(), 0, {}});
+  const auto [entry, is_new] =
+      kinds_.try_emplace(kind_of(job), Kind{snapshot_.shapes.size(), 0, {}});
   Kind& kind = entry->second;
   if (is_new) snapshot_.shapes.emplace_back();
   if (kind.round != round_) {
@@ -105,8 +108,7 @@ void PendingJobs::read(Guard& guard, job_record_t& job, Known& known, bool may_t
 }
 
 bool PendingJobs::gather(Guard& guard, const std::shared_ptr<const Site>& site) {
-  if (site != site_ || kinds_.size() > 2 * known_.size() + kSpareKinds)
-    start_afresh(site);
+  if (site != site_ || kinds_.size() > 2 * known_.size() + kSpareKinds) start_afresh(site);
   ++round_;
   has_queue_.assign(site->guarantees.size(), false);
   has_room_ = has_queue_;
@@ -141,7 +143,8 @@ bool PendingJobs::gather(Guard& guard, const std::shared_ptr<const Site>& site) 
   }
   from = Clock::now();
   if (jobs.empty()) all_read_ = from;
-  for (std::size_t left = jobs.size(); left > 0 && Clock::now() - from <= kSecondReadsLast; --left) {
+  for (std::size_t left = jobs.size(); left > 0 && Clock::now() - from <= kSecondReadsLast;
+       --left) {
     if (next_to_read_ >= jobs.size()) next_to_read_ = 0;
     if (next_to_read_ == 0) all_read_ = std::exchange(turn_began_, from);
     const auto [job, known] = jobs[next_to_read_++];

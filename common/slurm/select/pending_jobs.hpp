@@ -5,9 +5,9 @@
 
 namespace steward {
 
-/// The controller's queue, as a plan needs it. To read a job in full takes too long to do for a large
-/// queue under the scheduler's locks. So each round reads the jobs that are new or have visibly
-/// changed, and as many of the others as it has time for, in turn.
+/// The controller's queue, as a plan needs it. To read a job in full takes too long to do for a
+/// large queue under the scheduler's locks. So each round reads the jobs that are new or have
+/// visibly changed, and as many of the others as it has time for, in turn.
 class PendingJobs {
  public:
   /// Walks all jobs, and lets the guard follow backfill's plans on the way. The guard must be

@@ -27,7 +27,8 @@ void drop_void_claims(Forecast& forecast) {
   for (const PlannedJob& claim : forecast.claims()) {
     if (forecast.awaits_victims(claim)) awaiting.insert(claim.allocation.unit());
   }
-  forecast.put_off_claims([&](const PlannedJob& claim) { return awaiting.contains(claim.allocation.unit()); }, now);
+  forecast.put_off_claims(
+      [&](const PlannedJob& claim) { return awaiting.contains(claim.allocation.unit()); }, now);
   forecast.drop_claims([&](const PlannedJob& claim) {
     const job_record_t* job = find_job_record(claim.rank.id);
     return job == nullptr || !IS_JOB_PENDING(job) || job->priority == 0 ||

@@ -35,7 +35,8 @@ class CopiedBooks {
 
   void take_off(JobId id) const {
     job_record_t* job = find_job_record(id);
-    if (job == nullptr || job->job_resrcs == nullptr || !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
+    if (job == nullptr || job->job_resrcs == nullptr ||
+        !(IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)))
       return;
 #if STEWARD_SLURM_SINCE(23, 11)
     job_res_rm_job(select_part_record, select_node_usage, nullptr, job, JOB_RES_ACTION_NORMAL,
@@ -60,7 +61,8 @@ class HiddenPart {
       : use_(select_node_usage[node]), memory_(use_.alloc_memory), gres_(use_.gres_list) {
     const node_record_t& record = *node_record_table_ptr[node];
     if (is_memory_counted(slurm_conf))
-      use_.alloc_memory = std::max(memory_, minus(record.real_memory - record.mem_spec_limit, most[kMem]));
+      use_.alloc_memory =
+          std::max(memory_, minus(record.real_memory - record.mem_spec_limit, most[kMem]));
     gpus_ = hide_gpus(gres_ != nullptr ? gres_ : record.gres_list, most[kGpu]);
     if (gpus_.gres != nullptr) use_.gres_list = gpus_.gres.get();
   }
@@ -101,7 +103,8 @@ class ExcludedCores {
       all_.exc_cores = by_node_.data();
       argument_ = &all_;
     }
-    bitstr_t* more = own_.emplace_back(Bitmap(bit_alloc(node_record_table_ptr[node]->tot_cores))).get();
+    bitstr_t* more =
+        own_.emplace_back(Bitmap(bit_alloc(node_record_table_ptr[node]->tot_cores))).get();
     for (bitoff_t core = 0; core < bit_size(more); ++core) {
       if (has(node, core) || steward::has(cores, core)) bit_set(more, core);
     }
@@ -126,7 +129,8 @@ class ExcludedCores {
       if (reserved != nullptr && bit_size(reserved) == bit_size(all)) bit_or(all, reserved);
       argument_ = all;
     }
-    for (const bitoff_t core : cores) bit_set(own_.front().get(), cr_get_coremap_offset(node) + core);
+    for (const bitoff_t core : cores)
+      bit_set(own_.front().get(), cr_get_coremap_offset(node) + core);
   }
 
  private:
@@ -211,7 +215,8 @@ int ask_as_if(const NodeOffer& offer, const Ledger& ledger, JobTest test,
     if (!cores.empty()) excluded.add(node, cores);
   }
   test.excluded_cores = excluded.get();
-  const Temporary<SlurmList> licences(offer.has_licences ? &test.job->license_list : nullptr, nullptr);
+  const Temporary<SlurmList> licences(offer.has_licences ? &test.job->license_list : nullptr,
+                                      nullptr);
   // Only for backfill does cons_tres start a job on a node that is in an epilog.
   const bool is_later = !offer.gone.empty() || offer.ended_by != 0;
   const std::uint64_t added = is_later ? BACKFILL_TEST & ~test.job->bit_flags : 0;

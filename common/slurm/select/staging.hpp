@@ -4,8 +4,8 @@
 #include "slurm/select/stock.hpp"
 
 // For a plan or a preemption, cons_tres does not say how much it takes of each node. It does for a
-// start. So it is shown a copy of its own books in which the jobs have ended, and asked for a start.
-// Job and node write locks.
+// start. So it is shown a copy of its own books in which the jobs have ended, and asked for a
+// start. Job and node write locks.
 
 namespace steward {
 

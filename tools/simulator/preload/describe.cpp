@@ -25,7 +25,8 @@ std::vector<bitoff_t> shared_gpus_on(const job_record_t& job, std::uint32_t posi
   std::vector<bitoff_t> gpus;
   for_each_in<gres_state_t>(job.gres_list_alloc, [&](const gres_state_t& gres) {
     const auto* state = static_cast<const gres_job_state_t*>(gres.gres_data);
-    if (view(gres.gres_name) != "shard" || state->gres_bit_alloc == nullptr || position >= state->node_cnt)
+    if (view(gres.gres_name) != "shard" || state->gres_bit_alloc == nullptr ||
+        position >= state->node_cnt)
       return;
     bitstr_t* bits = state->gres_bit_alloc[position];
     for (bitoff_t gpu = 0; bits != nullptr && gpu < bit_size(bits); ++gpu) {
