@@ -55,11 +55,7 @@ static int probe(uint32_t job, uint32_t count) {
   for (uint32_t i = 0; i < count; ++i) {
     job_info_msg_t* answer = NULL;
     const double start = microseconds();
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-    if (slurm_load_job(&answer, SLURM_STEP_ID_FROM_JOB_ID(job), 0) != SLURM_SUCCESS) return 1;
-#else
     if (slurm_load_job(&answer, job, 0) != SLURM_SUCCESS) return 1;
-#endif
     printf("%.0f\n", microseconds() - start);
     slurm_free_job_info_msg(answer);
     usleep(20000);
