@@ -195,11 +195,28 @@ Tres Scene::capacity(NodeIndex node) const {
 
 std::vector<NodeSet> HoldLayout::islands_in(const Guarantees::Pool& pool) const {
   std::vector<NodeSet> parts;
-  for (const NodeSet& island : scene->health->islands) {
+  for (const NodeSet& island : scene->health->topology.islands) {
     if (island.includes(pool.open)) return {};
     if (island.intersects(pool.open)) parts.push_back(island & pool.open);
   }
   return parts;
+}
+
+NodeSet HoldLayout::best_run_of(std::size_t blocks, const std::function<std::uint64_t(const NodeSet&)>& supply) const {
+  const std::vector<NodeSet>& all = scene->health->topology.blocks;
+  std::pair<std::uint64_t, NodeSet> best{0, guarantees().pooled_nodes()};
+  for (std::size_t first = 0; blocks > 1 && first < all.size(); first += std::bit_ceil(blocks)) {
+    NodeSet run;
+    for (std::size_t i = first; i < std::min(all.size(), first + std::bit_ceil(blocks)); ++i) run |= all[i];
+    if (const std::uint64_t has = supply(run); has > 0 && has >= best.first) best = {has, std::move(run)};
+  }
+  return best.second;
+}
+
+std::size_t islands_for(std::uint64_t amount, const std::vector<std::uint64_t>& sizes) {
+  std::size_t count = 0;
+  for (; amount > 0 && count < sizes.size(); ++count) amount = minus(amount, sizes[count]);
+  return count;
 }
 
 void sort_by_urgency(std::vector<HoldGroup>& groups) {

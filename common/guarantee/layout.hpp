@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "guarantee/holds.hpp"
 
 // The steps by which `Holds` is made. Only this folder uses them.
@@ -20,6 +22,9 @@ struct HoldLayout {
   [[nodiscard]] UnixTime end_of(NodeIndex node) const { return scene->usage->at(node).end; }
   /// The pool's part of each island. None, unless the topology divides the pool.
   [[nodiscard]] std::vector<NodeSet> islands_in(const Guarantees::Pool& pool) const;
+  /// For a guarantee that needs so many blocks: the run of them that has most of `supply`. Where
+  /// that does not matter, all nodes.
+  [[nodiscard]] NodeSet best_run_of(std::size_t blocks, const std::function<std::uint64_t(const NodeSet&)>& supply) const;
 };
 
 /// Guarantees that can be kept in just the same places, and so are laid out together.
@@ -29,6 +34,9 @@ struct HoldGroup {
   bool waits;
   std::vector<GuaranteeIndex> members;
 };
+
+/// How many islands an amount needs, of these sizes, which are sorted with the largest first.
+std::size_t islands_for(std::uint64_t amount, const std::vector<std::uint64_t>& sizes);
 
 /// Orders the groups for when there is too little: those go without who agreed to wait longest.
 void sort_by_urgency(std::vector<HoldGroup>& groups);

@@ -165,7 +165,7 @@ class NodeHolder {
     const std::vector<NodeSet> islands = layout_.islands_in(*group.pool);
     if (islands.empty()) return;
     const NodeSet supply = supply_of(group);
-    std::vector<std::size_t> sizes;
+    std::vector<std::uint64_t> sizes;
     std::multimap<std::pair<bool, std::size_t>, std::vector<NodeIndex>> by_supply;
     const auto file = [&](std::vector<NodeIndex> nodes) {
       const bool is_avoided = !nodes.empty() && layout_.avoided.contains(nodes.back());
@@ -187,6 +187,16 @@ class NodeHolder {
       confined_.push_back(index);
       std::vector<std::vector<NodeIndex>> rests;
       std::size_t left = holding.unmet[kNode];
+      const NodeSet run = layout_.best_run_of(islands_for(left, sizes), [&](const NodeSet& nodes) {
+        return (nodes & supply & layout_.open).size();
+      });
+      for (auto island = by_supply.begin(); island != by_supply.end();) {
+        if (run.contains(island->second.front())) {
+          ++island;
+        } else {
+          rests.push_back(std::move(by_supply.extract(island++).mapped()));
+        }
+      }
       for (auto size = sizes.begin(); size != sizes.end() && left > 0; ++size) {
         if (by_supply.empty()) break;
         const std::size_t wanted = std::min(left, *size);

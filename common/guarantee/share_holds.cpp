@@ -29,6 +29,8 @@ class Stock {
     return node;
   }
 
+  [[nodiscard]] std::uint64_t total() const { return drawbacks_for(0).back(); }
+
   /// The less, the better: what would be missing here, what would lie on avoided nodes, how many
   /// nodes it would take, and what would be left.
   [[nodiscard]] std::array<std::uint64_t, 4> drawbacks_for(std::uint64_t lack) const {
@@ -137,12 +139,15 @@ class ShareHolder {
                       const std::vector<std::uint64_t>& sizes) {
     NodeSet& chosen = layout_.holdings[index].islands.emplace();
     std::uint64_t left = lack_of(index);
+    const NodeSet run = layout_.best_run_of(islands_for(left, sizes), [&](const NodeSet& nodes) {
+      return stock_of(nodes & group_.pool->open).total();
+    });
     for (auto size = sizes.begin(); size != sizes.end() && left > 0; ++size) {
       const std::uint64_t wanted = std::min(left, *size);
       left -= wanted;
       std::optional<std::pair<std::array<std::uint64_t, 4>, std::size_t>> best;
       for (std::size_t i = islands_.size(); i-- > 0;) {
-        if (chosen.intersects(islands_[i])) continue;
+        if (chosen.intersects(islands_[i]) || !run.intersects(islands_[i])) continue;
         const auto drawbacks = stocks[i].drawbacks_for(wanted);
         if (!best || drawbacks < best->first) best.emplace(drawbacks, i);
       }

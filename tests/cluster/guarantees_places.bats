@@ -53,6 +53,18 @@ YAML
   runs "$(submit A2)"
 }
 
+@test "a guarantee of two blocks is kept on two that Slurm joins" {
+  ((SLURM_RELEASE >= 2311)) || skip 'this Slurm has no topology/block'
+  add_nodes 'n[1-8]'
+  conf 'PartitionName=main Nodes=ALL Default=YES' TopologyPlugin=topology/block
+  printf 'BlockName=b%s Nodes=n[%s]\n' 1 1-2 2 3-4 3 5-6 4 7-8 >"$CLUSTER/topology.conf"
+  policy <<<'{version: 1, guarantees: {alpha: {users: alpha, count: 4}}}'
+  start
+  runs "$(submit O1 -w n5)"
+  waits "$(submit O1 -w n1)"
+  runs "$(submit A4)"
+}
+
 @test "a guarantee is kept beside reserved cores, and beside shards" {
   add_nodes 'n[1-2]' CPUs=4
   add_nodes g1 CPUs=8 Gres=gpu:4,shard:8

@@ -126,3 +126,18 @@ stay_pending() {
   state_is "$long" PENDING
   runs "$(submit O1 -t 30)"
 }
+
+@test "a holder's job passes the queue in a federation, and is cut to its deadline" {
+  start_accounting
+  without_schedulers
+  start
+  id=$(submit A1 --time-min=5 --deadline=now+10minutes)
+  runs "$id"
+  [[ $(field "$id" %l) =~ ^(9|10):00$ ]]
+  end_all
+  sacctmgr -i add federation all clusters=sandbox
+  wait_until bash -c 'scontrol show federation | grep -q "^Federation: all"'
+  id=$(submit A1)
+  runs "$id"
+  contains "$(scontrol show job "$id")" FedOrigin=sandbox
+}

@@ -188,7 +188,7 @@ TEST(Holds, MoveOnlyToNodesThatOutlastTheJob) {
 
 TEST(Holds, CountOnlyWhatOneBlockHas) {
   Bench bench({{{{kNode, 2}}, set_of(0xff)}});
-  bench.health.islands = {set_of(0x0f), set_of(0xf0)};
+  bench.health.topology.islands = {set_of(0x0f), set_of(0xf0)};
   bench.ledger.add(1, {stranger(), 600, {0, 1, 2}});
   EXPECT_FALSE(bench.permits({stranger(), 600, {4, 5, 6}}));
   EXPECT_TRUE(bench.permits({stranger(), 600, {3, 6, 7}}));
@@ -232,7 +232,7 @@ TEST(Claims, CountForSeveralGuaranteesUnlessTwoHoldersOverlap) {
 
 TEST(Holds, KeepAShareOnOneIsland) {
   Bench bench({{{{kCpu, 12}}, set_of(0x0f)}});
-  bench.health.islands = {set_of(0b0101), set_of(0b1010)};
+  bench.health.topology.islands = {set_of(0b0101), set_of(0b1010)};
   bench.ledger.add(1, {stranger(), 600, {0}});
   EXPECT_EQ(bench.barrier(stranger()).touched(), NodeSet({1, 3}));
   EXPECT_FALSE(bench.permits({stranger(), 600, {1}}));
@@ -241,6 +241,18 @@ TEST(Holds, KeepAShareOnOneIsland) {
   // What lies astray is still kept.
   EXPECT_FALSE(bench.permits({stranger(), 600, {2}, {{{kCpu, 5}}}}));
   EXPECT_FALSE(bench.permits({stranger(), 600, {3}, {{{kCpu, 5}}}}));
+}
+
+TEST(Holds, TakeSeveralBlocksFromOneAlignedRun) {
+  for (const Tres& amount : {Tres{{kNode, 4}}, Tres{{kCpu, 32}}}) {
+    Bench bench({{amount, set_of(0xff)}});
+    const std::vector blocks{set_of(0x03), set_of(0x0c), set_of(0x30), set_of(0xc0)};
+    bench.health.topology = {blocks, blocks};
+    bench.ledger.add(1, {stranger(), 600, {4}});
+    EXPECT_EQ(bench.barrier(stranger()).nodes, set_of(0x0f)) << describe(amount);
+    bench.ledger.add(2, {stranger(), 600, {0}});
+    EXPECT_FALSE(bench.holding(0).missing().empty()) << describe(amount);
+  }
 }
 
 TEST(Holds, LieBesideReservedCores) {

@@ -3,7 +3,7 @@
 #include "guarantee_status.hpp"
 
 #include "slurm/client/accounts.hpp"
-#include "slurm/client/islands.hpp"
+#include "slurm/client/topology.hpp"
 
 namespace steward {
 
@@ -13,9 +13,9 @@ Result<Occupancy> load_occupancy(const Context& context) {
   if (!jobs) return failure_of(jobs);
   Health health = context.live->health;
   if (!site.guarantees.empty()) {
-    Result<std::vector<NodeSet>> islands = load_islands(*site.cluster);
-    if (!islands) return failure_of(islands);
-    health.islands = std::move(*islands);
+    Result<Topology> topology = load_topology(*site.cluster);
+    if (!topology) return failure_of(topology);
+    health.topology = std::move(*topology);
   }
   const Holders& holders = site.policy->holders;
   const ClusterSettings& settings = site.cluster->settings();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "slurm/controller/live_records.hpp"
-#include "slurm/select/islands.hpp"
+#include "slurm/select/topology.hpp"
 #include "slurm/select/preemptions.hpp"
 
 namespace steward {
@@ -123,7 +123,7 @@ void Guard::bind(const std::shared_ptr<const Site>& site) {
   picks_.clear();
   plan_prints_.clear();
   ledger_.bind(site->guarantees);
-  islands_ = live_islands(*site->cluster);
+  topology_ = live_topology(*site->cluster);
   shapes_.emplace(*site);
   site_ = site;
   is_valid_ = true;
@@ -144,7 +144,7 @@ bool Guard::refresh(const std::shared_ptr<const Site>& site, bool is_exact) {
     return false;
   }
   Health health = live_health(std::time(nullptr));
-  health.islands = islands_;
+  health.topology = topology_;
   const bool has_changed = !(health == health_);
   if (has_changed) forecast_.forget();
   health_ = std::move(health);

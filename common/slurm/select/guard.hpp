@@ -63,7 +63,7 @@ class Guard {
   Ledger ledger_;
   ByName<Names> parents_;  ///< Of each account, as of the last recount.
   Health health_;
-  std::vector<NodeSet> islands_;
+  Topology topology_;
   std::optional<JobShapes> shapes_;
   PlannedJobs picks_;  ///< The last few.
   std::unordered_map<JobId, std::size_t> plan_prints_;

@@ -193,7 +193,7 @@ int could_ever_start(const JobTest& test, const Site& site, const JobShape& shap
   Ledger nobody;
   nobody.bind(site.guarantees);
   Health health{site.nodes().all(), {}, {}};
-  health.islands = Guard::get().forecast().scene().health->islands;
+  health.topology = Guard::get().forecast().scene().health->topology;
   const std::vector<bool> waiting;
   Forecast empty(nobody, health, waiting);
   NodeSet open = candidates - closed_by(*test.job, empty.present().view(shape.claim)->touched);

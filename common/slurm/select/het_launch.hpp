@@ -8,7 +8,7 @@
 namespace steward {
 
 Launch start_het_job(job_record_t& job, const Start& start);
-/// False if the job is left to backfill: for its deadline or counted features, or for limits that
+/// False if the job is left to backfill: for its reservation or counted features, or for limits that
 /// Slurm checks for one component at a time.
 bool can_start_het_job(job_record_t& job);
 

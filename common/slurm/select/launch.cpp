@@ -6,6 +6,7 @@
 #define operator operator_field  // NOLINT(readability-identifier-naming)
 extern "C" {
 #include <src/slurmctld/acct_policy.h>
+#include <src/slurmctld/fed_mgr.h>
 #include <src/slurmctld/job_scheduler.h>
 #include <src/slurmctld/licenses.h>
 #include <src/slurmctld/node_scheduler.h>
@@ -141,6 +142,28 @@ bool select(job_record_t& job) {
 #endif
 }
 
+std::uint32_t minutes_to_deadline(const job_record_t& job) {
+  if (given(static_cast<std::uint32_t>(job.deadline)) == 0) return INFINITE;
+  return static_cast<std::uint32_t>(std::max<std::time_t>(job.deadline - std::time(nullptr), 0) / 60);
+}
+
+/// Starts the job with a time limit that meets its deadline, and unless another cluster of its
+/// federation has it.
+bool select_as_schedulers_do(job_record_t& job) {
+  const std::uint32_t usual = job.part_ptr->default_time != NO_VAL ? job.part_ptr->default_time : job.part_ptr->max_time;
+  const std::uint32_t left = minutes_to_deadline(job);
+  const bool is_cut = left < (job.time_limit == NO_VAL ? usual : job.time_limit);
+  Temporary limit(is_cut ? &job.time_limit : nullptr, left);
+  if (fed_mgr_job_lock(&job) != SLURM_SUCCESS) return false;
+  if (!select(job)) {
+    fed_mgr_job_unlock(&job);
+    return false;
+  }
+  limit.keep();
+  fed_mgr_job_start(&job, job.start_time);
+  return true;
+}
+
 /// Whether a reservation with the MAGNETIC flag that is running now would draw the job.
 bool is_drawn_to_reservation(job_record_t& job) {
   job_queue_req_t request{};
@@ -153,7 +176,7 @@ bool is_drawn_to_reservation(job_record_t& job) {
   while (auto* entry = static_cast<job_queue_rec_t*>(list_pop(request.job_queue))) {
     if (!is_drawn && IS_JOB_PENDING((&job)) && entry->resv_ptr->start_time <= std::time(nullptr)) {
       job_queue_rec_magnetic_resv(entry);
-      is_drawn = select(job);
+      is_drawn = select_as_schedulers_do(job);
       job_resv_clear_magnetic_flag(&job);
     }
     xfree(entry);
@@ -204,11 +227,9 @@ bool is_within_limits(job_record_t& job) {
 }
 
 bool can_pass_queue(const job_record_t& job) {
-  // The schedulers shorten or end a job whose deadline is near.
-  const bool is_pressed = given(static_cast<std::uint32_t>(job.deadline)) != 0 &&
-                          (given(job.time_limit) == 0 ||
-                           std::time(nullptr) + 60 * (job.time_limit + 1L) > job.deadline);
-  return job.fed_details == nullptr && !is_pressed;
+  // The schedulers end a job that can no longer meet its deadline.
+  const std::uint32_t least = given(job.time_min) != 0 ? job.time_min : given(job.time_limit);
+  return minutes_to_deadline(job) >= std::max(least, 1U);
 }
 
 std::size_t startable_tasks(const job_record_t& job) {
@@ -242,7 +263,7 @@ bool try_to_start(job_record_t& job, const Start& start, StartingAhead::Mode mod
       // A reservation has a queue of its own, which a guarantee gives no right to pass.
       if (start.is_in_turn && job.het_job_id == 0 && is_drawn_to_reservation(job)) return true;
       const StartingAhead ahead(start, mode);
-      if (select(job) || ahead.has_found || job.preempt_in_progress || job.priority == 0)
+      if (select_as_schedulers_do(job) || ahead.has_found || job.preempt_in_progress || job.priority == 0)
         return true;
     }
     return false;

@@ -11,7 +11,7 @@ namespace steward {
 bool is_ready(job_record_t& job);
 /// Those of its account, QOS, partition and licences. True if any of its choices passes.
 bool is_within_limits(job_record_t& job);
-/// False for jobs whose start takes more than this file does: they are left to the schedulers.
+/// False for a job that is too late for its deadline.
 bool can_pass_queue(const job_record_t& job);
 /// How many tasks of an array may start now; 1 for other jobs.
 std::size_t startable_tasks(const job_record_t& job);

@@ -1,9 +1,9 @@
-#include "model/islands.hpp"
+#include "model/topology.hpp"
 
 namespace steward {
 namespace {
 
-/// The base blocks, or the switches that have none above them.
+/// The switches, base blocks, rings or tori, in their order.
 std::vector<NodeSet> units_in(std::string_view printed, const NodeTable& table) {
   std::vector<NodeSet> units;
   for (const std::string_view line : split(printed, '\n')) {
@@ -17,6 +17,11 @@ std::vector<NodeSet> units_in(std::string_view printed, const NodeTable& table) 
             table.search(word.substr(word.find('=') + 1)).value_or(NodeTable::Found()).nodes);
     }
   }
+  return units;
+}
+
+/// Without those that lie within another, as a switch does within the one above it.
+std::vector<NodeSet> outermost(std::vector<NodeSet> units) {
   std::ranges::stable_sort(units, std::greater(), &NodeSet::size);
   NodeSet seen;
   for (NodeSet& unit : units) seen |= unit -= seen;
@@ -26,15 +31,24 @@ std::vector<NodeSet> units_in(std::string_view printed, const NodeTable& table) 
 
 }  // namespace
 
-std::vector<NodeSet> islands_of(const Cluster& cluster, const PrintTopology& print) {
+Topology topology_of(const Cluster& cluster, const PrintTopology& print) {
   std::map<std::string, NodeSet> users;
   for (const Partition& partition : cluster.partitions())
     users[partition.settings[inherited_index("Topology")].value] |= partition.nodes;
   const NodeSet& all = cluster.nodes().all();
   std::vector<NodeSet> islands{all};
+  std::vector<NodeSet> blocks;
   for (const auto& [name, nodes] : users) {
-    const std::vector<NodeSet> units = units_in(print(name), cluster.nodes());
+    const std::string printed = print(name);
+    std::vector<NodeSet> units = units_in(printed, cluster.nodes());
     if (units.empty()) continue;
+    if (printed.starts_with("BlockName=")) {
+      // Each topology's runs are aligned with its own first block.
+      const std::size_t run = std::bit_ceil(units.size());
+      blocks.resize(divide_up(blocks.size(), run) * run);
+      blocks.insert(blocks.end(), units.begin(), units.end());
+    }
+    units = outermost(std::move(units));
     std::vector<NodeSet> finer;
     for (const NodeSet& island : islands) {
       finer.push_back(island - nodes);
@@ -45,7 +59,7 @@ std::vector<NodeSet> islands_of(const Cluster& cluster, const PrintTopology& pri
   }
   if (islands.size() == 1 && islands.front() == all) return {};
   std::ranges::sort(islands, {}, [](const NodeSet& island) { return island.first(1).indexes(); });
-  return islands;
+  return {std::move(islands), std::move(blocks)};
 }
 
 }  // namespace steward

@@ -1,4 +1,4 @@
-#include "model/islands.hpp"
+#include "model/topology.hpp"
 
 #include "sites.hpp"
 
@@ -10,10 +10,9 @@ Names islands_in(const ByName<std::string>& topologies, const std::string& of_se
   std::vector partitions{partition_on(*table, "first", "n[1-6]"),
                          partition_on(*table, "second", "n[5-8]")};
   partitions[1].settings[inherited_index("Topology")].value = of_second;
+  const auto print = [&](const std::string& name) { return topologies.at(name); };
   Names islands;
-  for (const NodeSet& island : islands_of(Cluster(table, partitions), [&](const std::string& name) {
-         return topologies.at(name);
-       }))
+  for (const NodeSet& island : topology_of(Cluster(table, partitions), print).islands)
     islands.push_back(table->hostlist(island));
   return islands;
 }

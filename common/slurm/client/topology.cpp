@@ -1,6 +1,5 @@
-#include "slurm/client/islands.hpp"
+#include "slurm/client/topology.hpp"
 
-#include "model/islands.hpp"
 #include "slurm/records.hpp"
 
 namespace steward {
@@ -36,16 +35,16 @@ Result<std::string> printed_topology([[maybe_unused]] std::string name) {
 
 }  // namespace
 
-Result<std::vector<NodeSet>> load_islands(const Cluster& cluster) {
-  Result<std::vector<NodeSet>> islands;
-  if (is_topology_optional()) return islands;
-  std::vector<NodeSet> found = islands_of(cluster, [&](const std::string& name) {
+Result<Topology> load_topology(const Cluster& cluster) {
+  Result<Topology> topology;
+  if (is_topology_optional()) return topology;
+  Topology found = topology_of(cluster, [&](const std::string& name) {
     Result<std::string> printed = printed_topology(name);
-    if (!printed) islands = failure_of(printed);
+    if (!printed) topology = failure_of(printed);
     return printed.value_or("");
   });
-  if (islands) islands = std::move(found);
-  return islands;
+  if (topology) topology = std::move(found);
+  return topology;
 }
 
 }  // namespace steward

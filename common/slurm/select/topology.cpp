@@ -1,6 +1,5 @@
-#include "slurm/select/islands.hpp"
+#include "slurm/select/topology.hpp"
 
-#include "model/islands.hpp"
 #include "slurm/controller/state.hpp"
 
 extern "C" {
@@ -55,8 +54,8 @@ std::string printed_topology(const std::string& /*name*/) {
 
 }  // namespace
 
-std::vector<NodeSet> live_islands(const Cluster& cluster) {
-  return is_topology_optional() ? std::vector<NodeSet>() : islands_of(cluster, printed_topology);
+Topology live_topology(const Cluster& cluster) {
+  return is_topology_optional() ? Topology() : topology_of(cluster, printed_topology);
 }
 
 }  // namespace steward

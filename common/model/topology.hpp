@@ -3,9 +3,7 @@
 #include <functional>
 
 #include "model/cluster.hpp"
-
-// Slurm gives a job no nodes of two fabrics that no switch joins, and of no more blocks than its
-// size calls for. Both are called islands here.
+#include "model/health.hpp"
 
 namespace steward {
 
@@ -13,7 +11,7 @@ namespace steward {
 using PrintTopology = std::function<std::string(const std::string& name)>;
 
 /// Where partitions with different topologies share nodes, an island lies within one of each. A
-/// node that its topology leaves out is on none. Nothing, if no topology divides the nodes.
-std::vector<NodeSet> islands_of(const Cluster& cluster, const PrintTopology& print);
+/// node that its topology leaves out is on none.
+Topology topology_of(const Cluster& cluster, const PrintTopology& print);
 
 }  // namespace steward
