@@ -155,6 +155,8 @@ Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
     sum.scattered += spread - std::min(needed, spread);
     if (!layout.scene->waits(index)) continue;
     sum.delayed += holding.lent;
+    for (const NodeIndex node : holding.lent_nodes)
+      sum.delayed_until = std::max(sum.delayed_until, layout.end_of(node));
     for (const auto& [node, part] : holding.parts) {
       if (!part.lent.empty()) sum.delayed_until = std::max(sum.delayed_until, layout.end_of(node));
     }
@@ -202,13 +204,16 @@ std::vector<NodeSet> HoldLayout::islands_in(const Guarantees::Pool& pool) const 
   return parts;
 }
 
-NodeSet HoldLayout::best_run_of(std::size_t blocks, const std::function<std::uint64_t(const NodeSet&)>& supply) const {
+NodeSet HoldLayout::best_run_of(std::size_t blocks,
+                                const std::function<std::uint64_t(const NodeSet&)>& supply) const {
   const std::vector<NodeSet>& all = scene->health->topology.blocks;
   std::pair<std::uint64_t, NodeSet> best{0, guarantees().pooled_nodes()};
   for (std::size_t first = 0; blocks > 1 && first < all.size(); first += std::bit_ceil(blocks)) {
     NodeSet run;
-    for (std::size_t i = first; i < std::min(all.size(), first + std::bit_ceil(blocks)); ++i) run |= all[i];
-    if (const std::uint64_t has = supply(run); has > 0 && has >= best.first) best = {has, std::move(run)};
+    for (std::size_t i = first; i < std::min(all.size(), first + std::bit_ceil(blocks)); ++i)
+      run |= all[i];
+    if (const std::uint64_t has = supply(run); has > 0 && has >= best.first)
+      best = {has, std::move(run)};
   }
   return best.second;
 }

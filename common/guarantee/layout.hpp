@@ -24,7 +24,8 @@ struct HoldLayout {
   [[nodiscard]] std::vector<NodeSet> islands_in(const Guarantees::Pool& pool) const;
   /// For a guarantee that needs so many blocks: the run of them that has most of `supply`. Where
   /// that does not matter, all nodes.
-  [[nodiscard]] NodeSet best_run_of(std::size_t blocks, const std::function<std::uint64_t(const NodeSet&)>& supply) const;
+  [[nodiscard]] NodeSet best_run_of(
+      std::size_t blocks, const std::function<std::uint64_t(const NodeSet&)>& supply) const;
 };
 
 /// Guarantees that can be kept in just the same places, and so are laid out together.

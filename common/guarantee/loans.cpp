@@ -5,7 +5,6 @@ namespace steward {
 Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
                    const NodeSet& candidates)
     : scene_(scene) {
-  NodeSet pools;
   for (GuaranteeIndex index = 0; index < scene.guarantees().size(); ++index) {
     const Guarantee& lender = scene.guarantees()[index];
     if (!lender.lending.admits(claim) || claim.counts_for(index) || scene.waits(index) ||
@@ -13,7 +12,7 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
       continue;
     }
     lenders_.push_back(index);
-    pools |= lender.pool;
+    pools_ |= lender.pool;
     // Lenders of the same resources lend together.
     const Tres kinds = least(lender.amount, {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
     auto share = std::ranges::find(shares_, kinds, &Share::kinds);
@@ -33,7 +32,8 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
   whole_ &= candidates;
   for (Share& share : shares_) share.nodes &= candidates;
   std::erase_if(shares_, [](const Share& share) { return share.nodes.empty(); });
-  if (!shares_.empty()) unlent_ -= borrowed_on(pools);
+  if (!shares_.empty()) unlent_ -= borrowed_on(pools_);
+  pools_ &= candidates;
 }
 
 Tres Lendable::borrowed_on(const NodeSet& nodes) const {
@@ -57,8 +57,11 @@ std::optional<Loan> Lendable::loan_for(const JobShape& shape) const {
   for (const Share& share : shares_) {
     Tres needed = shape.total.in_kinds_of(share.kinds);
     if (needed.empty()) needed[kCpu] = shape.total[kCpu];
-    if (unlent_.covers(needed) && is_enough(shape, share.nodes | whole_, room))
-      return Loan{share.nodes | whole_, unlent_.in_kinds_of(needed)};
+    if (!unlent_.covers(needed)) continue;
+    // What is held may lie in pieces that are too small for the job.
+    for (const NodeSet& nodes : {share.nodes | whole_, pools_}) {
+      if (is_enough(shape, nodes, room)) return Loan{nodes, unlent_.in_kinds_of(needed)};
+    }
   }
   // Whole nodes need no budget, since borrowed ones count for their lender before idle ones.
   if (is_enough(shape, whole_, room)) return Loan{whole_, {{kNode, whole_.size()}}};

@@ -33,6 +33,7 @@ class Lendable {
 
   Scene scene_;
   std::vector<GuaranteeIndex> lenders_;
+  NodeSet pools_;
   NodeSet whole_;  ///< The nodes that are held or lent as such.
   std::vector<Share> shares_;
   /// Borrowers count wherever they run, or they would take over what is not guaranteed.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "slurm/controller/live_records.hpp"
-#include "slurm/select/topology.hpp"
 #include "slurm/select/preemptions.hpp"
+#include "slurm/select/topology.hpp"
 
 namespace steward {
 namespace {

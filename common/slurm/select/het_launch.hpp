@@ -8,8 +8,8 @@
 namespace steward {
 
 Launch start_het_job(job_record_t& job, const Start& start);
-/// False if the job is left to backfill: for its reservation or counted features, or for limits that
-/// Slurm checks for one component at a time.
+/// False if the job is left to backfill: for its reservation or counted features, or for limits
+/// that Slurm checks for one component at a time.
 bool can_start_het_job(job_record_t& job);
 
 }  // namespace steward

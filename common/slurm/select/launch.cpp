@@ -144,13 +144,15 @@ bool select(job_record_t& job) {
 
 std::uint32_t minutes_to_deadline(const job_record_t& job) {
   if (given(static_cast<std::uint32_t>(job.deadline)) == 0) return INFINITE;
-  return static_cast<std::uint32_t>(std::max<std::time_t>(job.deadline - std::time(nullptr), 0) / 60);
+  return static_cast<std::uint32_t>(std::max<std::time_t>(job.deadline - std::time(nullptr), 0) /
+                                    60);
 }
 
 /// Starts the job with a time limit that meets its deadline, and unless another cluster of its
 /// federation has it.
 bool select_as_schedulers_do(job_record_t& job) {
-  const std::uint32_t usual = job.part_ptr->default_time != NO_VAL ? job.part_ptr->default_time : job.part_ptr->max_time;
+  const std::uint32_t usual =
+      job.part_ptr->default_time != NO_VAL ? job.part_ptr->default_time : job.part_ptr->max_time;
   const std::uint32_t left = minutes_to_deadline(job);
   const bool is_cut = left < (job.time_limit == NO_VAL ? usual : job.time_limit);
   Temporary limit(is_cut ? &job.time_limit : nullptr, left);
@@ -263,7 +265,8 @@ bool try_to_start(job_record_t& job, const Start& start, StartingAhead::Mode mod
       // A reservation has a queue of its own, which a guarantee gives no right to pass.
       if (start.is_in_turn && job.het_job_id == 0 && is_drawn_to_reservation(job)) return true;
       const StartingAhead ahead(start, mode);
-      if (select_as_schedulers_do(job) || ahead.has_found || job.preempt_in_progress || job.priority == 0)
+      if (select_as_schedulers_do(job) || ahead.has_found || job.preempt_in_progress ||
+          job.priority == 0)
         return true;
     }
     return false;
