@@ -138,7 +138,7 @@ setup() {
   lender=$(submit B4)
   borrower=$(submit O1 -t 5)
   end "$second"
-  wait_until is_held "$borrower"
+  waits "$borrower"
   runs "$(submit A4)"
   end "$first"
   runs "$lender"

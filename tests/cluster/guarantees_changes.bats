@@ -84,7 +84,6 @@ setup() {
   start
   running=$(submit A4)
   runs "$running" "$(submit O5)"
-  submit O3
   other=$(submit O3)
   wait_until is_held "$other"
   stop_daemon slurmctld

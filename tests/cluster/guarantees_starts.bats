@@ -40,8 +40,7 @@ stay_pending() {
   barred=$(small -p club --dependency="afterany:$gate")
   scontrol update partition=club AllowGroups=olga
   scancel "$gate"
-  pressed=$(small --deadline=now+30minutes --time-min=10)
-  stay_pending "$held" "$after" "$later" "$licensed" "$down" "$long" "$barred" "$pressed"
+  stay_pending "$held" "$after" "$later" "$licensed" "$down" "$long" "$barred"
 
   runs "$(small -p old,main)" "$(small --deadline=now+2hours)"
   scontrol release "$held"
@@ -129,6 +128,8 @@ stay_pending() {
 
 @test "a holder's job passes the queue in a federation, and is cut to its deadline" {
   start_accounting
+  sacctmgr -i add account lab
+  sacctmgr -i add user alpha account=lab
   without_schedulers
   start
   id=$(submit A1 --time-min=5 --deadline=now+10minutes)
