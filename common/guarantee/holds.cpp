@@ -5,17 +5,24 @@
 namespace steward {
 namespace {
 
-/// The nodes that end last stay the holder's, so the others can be planned for other jobs.
-void keep_latest_ending(std::vector<NodeIndex>& nodes, std::size_t count,
+/// The nodes on which the holder's jobs end last stay its own, so the others can be planned for
+/// other jobs. Borrowers have no say in that, or a job would gain by preempting them.
+void keep_latest_ending(std::vector<NodeIndex>& nodes, GuaranteeIndex index,
                         const HoldLayout& layout) {
+  const std::size_t count = layout.guarantees()[index].amount[kNode];
   if (nodes.size() <= count) return;
-  const auto key = [&](NodeIndex node) {
-    return std::tuple(!layout.avoided.contains(node), layout.end_of(node), node);
-  };
-  const auto cut = nodes.begin() + static_cast<std::ptrdiff_t>(count);
-  std::nth_element(nodes.begin(), cut, nodes.end(),
-                   [&](auto a, auto b) { return key(a) > key(b); });
-  nodes.erase(cut, nodes.end());
+  std::vector<std::tuple<bool, UnixTime, NodeIndex>> keys;
+  keys.reserve(nodes.size());
+  for (const NodeIndex node : nodes) {
+    UnixTime end = 0;
+    for (const NodeTenants::Tenant& tenant : layout.scene->usage->at(node).tenants) {
+      if (tenant.job->claim.counts_for(index)) end = std::max(end, tenant.job->end);
+    }
+    keys.emplace_back(!layout.avoided.contains(node), end, node);
+  }
+  std::ranges::nth_element(keys, keys.begin() + static_cast<std::ptrdiff_t>(count), std::greater());
+  nodes.resize(count);
+  for (std::size_t i = 0; i < count; ++i) nodes[i] = std::get<2>(keys[i]);
 }
 
 void count_use(HoldLayout& layout) {
@@ -33,7 +40,7 @@ void count_use(HoldLayout& layout) {
     Holding& holding = layout.holdings[index];
     const Tres& amount = guarantees[index].amount;
     std::erase_if(holding.used_nodes, [&](NodeIndex node) { return used.contains(node); });
-    keep_latest_ending(holding.used_nodes, amount[kNode], layout);
+    keep_latest_ending(holding.used_nodes, index, layout);
     for (const NodeIndex node : holding.used_nodes) used.insert(node);
     holding.in_use = holding.in_use.in_kinds_of(amount);
     holding.unmet = amount - holding.in_use;

@@ -123,6 +123,11 @@ void NodeUsage::sum_up(NodeIndex node, NodeTenants& use) {
       sum->second += amount;
     }
   }
+  // Slurm 22.05 may give a job a GPU that has shards. That one does not come back when it ends.
+  if (use.shared_gpus != 0) {
+    const Tres twice{{kGpu, minus(use.used[kGpu], guarantees_->capacity(node)[kGpu])}};
+    for (auto& entry : use.counted) entry.second -= twice;
+  }
   std::erase_if(use.counted, [&](const auto& entry) {
     const Guarantee& guarantee = (*guarantees_)[entry.first];
     return !guarantee.is_share() &&

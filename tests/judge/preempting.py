@@ -32,10 +32,11 @@ class Victims(Promise):
 class Preemptors(Promise):
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.owed = {}  # By the preemptor's tag: its victims that still run, and its deadline after them.
+        # By the preemptor's tag: its victims that still run, its deadline after them, and when it began.
+        self.owed = {}
 
     def before(self, record):
-        for tag, (_, deadline) in list(self.owed.items()):
+        for tag, (_, deadline, _) in list(self.owed.items()):
             if deadline is not None and self.world.now > deadline:
                 del self.owed[tag]
                 self.judge(
@@ -54,9 +55,10 @@ class Preemptors(Promise):
         if len(parts) > 1 and any("*" in part.get("constraint", "") for part in parts):
             return
         if kind == "preemption":
-            victims, deadline = self.owed.setdefault(record["for"]["tag"], [set(), None])
-            if deadline is None:  # More victims after the first ones buy no more time.
-                victims.add(record["id"])
+            debt = self.owed.setdefault(record["for"]["tag"], [set(), None, world.now])
+            if debt[1] is None or debt[2] == world.now:  # Later victims buy no more time.
+                debt[0].add(record["id"])
+                debt[1] = None
         elif kind == "end":
             for debt in self.owed.values():
                 if record["id"] in debt[0]:

@@ -32,7 +32,10 @@ def verdict_on(case):
             others["differs-on-repeat"] = records_of(case, asks_again=True)
     except BrokenRun as fault:
         return {"broken-run": str(fault)}, tally
-    failures = watch(case, records, PROMISES, tally)
+    try:
+        failures = watch(case, records, PROMISES, tally)
+    except KeyError as key:
+        return {"broken-records": f"they name {key}, which the judge does not know of"}, tally
     if "differs-from-stock" in others:
         # Stock Slurm is the oracle, so a promise that it breaks asks too much.
         on_stock = watch(case, others["differs-from-stock"], PROMISES, Counter())

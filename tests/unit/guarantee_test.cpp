@@ -279,6 +279,9 @@ TEST(Shares, CountAGpuWithShardsOnce) {
   bench.ledger.add(1, shard_of(0));
   EXPECT_TRUE(bench.permits(shard_of(0)));
   EXPECT_FALSE(bench.permits(shard_of(1)));
+  bench.ledger.add(2, shard_of(1));
+  bench.ledger.add(3, {holder(0), 60, {0}, {{{kCpu, 1}, {kGpu, 3}}}});
+  EXPECT_EQ(bench.holding(0).in_use[kGpu], 2U);
 }
 
 TEST(Shares, KeepAGpuWhoseCpusAreBusy) {
