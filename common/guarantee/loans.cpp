@@ -2,6 +2,13 @@
 
 namespace steward {
 
+namespace {
+
+/// Each costs a search.
+constexpr std::size_t kMostLoans = 4;
+
+}  // namespace
+
 Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
                    const NodeSet& candidates)
     : scene_(scene) {
@@ -12,39 +19,58 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
       continue;
     }
     lenders_.push_back(index);
-    pools_ |= lender.pool;
-    // Lenders of the same resources lend together.
-    const Tres kinds = least(lender.amount, {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
-    auto share = std::ranges::find(shares_, kinds, &Share::kinds);
-    if (share == shares_.end()) share = shares_.insert(share, {kinds, {}});
+    terms_.insert(lender.lending);
+    Area& area = area_of(lender.pool);
     const Holding& holding = holds.of(index);
     for (const auto* nodes : {&holding.held_nodes, &holding.lent_nodes, &holding.stray_nodes}) {
       for (const NodeIndex node : *nodes) {
         whole_.insert(node);
-        unlent_ += scene.capacity(node);
+        area.unlent += scene.capacity(node);
       }
     }
+    const Tres kinds = least(lender.amount, {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
     for (const auto& [node, part] : holding.parts) {
-      unlent_ += part.free + part.lent;
-      if (!part.free.empty()) share->nodes.insert(node);
+      area.unlent += part.free + part.lent;
+      if (!part.free.empty() && candidates.contains(node)) area.share_of(kinds).insert(node);
     }
   }
   whole_ &= candidates;
-  for (Share& share : shares_) share.nodes &= candidates;
-  std::erase_if(shares_, [](const Share& share) { return share.nodes.empty(); });
-  if (!shares_.empty()) unlent_ -= borrowed_on(pools_);
-  pools_ &= candidates;
+  std::erase_if(areas_, [](const Area& area) { return area.shares.empty(); });
+  for (Area& area : areas_) {
+    area.unlent -= borrowed_on(area.nodes);
+    area.nodes &= candidates;
+  }
+}
+
+NodeSet& Lendable::Area::share_of(const Tres& kinds) {
+  const auto known = std::ranges::find(shares, kinds, &std::pair<Tres, NodeSet>::first);
+  return (known == shares.end() ? shares.emplace_back(kinds, NodeSet()) : *known).second;
+}
+
+Lendable::Area& Lendable::area_of(const NodeSet& pool) {
+  Area joined{pool};
+  if (pools_.intersects(pool)) {
+    const auto near = std::stable_partition(areas_.begin(), areas_.end(), [&](const Area& area) {
+      return !area.nodes.intersects(pool);
+    });
+    for (const Area& area : std::span(near, areas_.end())) {
+      joined.nodes |= area.nodes;
+      joined.unlent += area.unlent;
+      for (const auto& [kinds, nodes] : area.shares) joined.share_of(kinds) |= nodes;
+    }
+    areas_.erase(near, areas_.end());
+  }
+  pools_ |= pool;
+  return areas_.emplace_back(std::move(joined));
 }
 
 Tres Lendable::borrowed_on(const NodeSet& nodes) const {
-  std::set<Lending> terms;
-  for (const GuaranteeIndex index : lenders_) terms.insert(scene_.guarantees()[index].lending);
   const auto is_lender = [&](GuaranteeIndex index) { return has(lenders_, index); };
   Tres borrowed;
   (nodes & scene_.usage->busy() & scene_.health->usable).for_each([&](NodeIndex node) {
     for (const NodeTenants::Tenant& tenant : scene_.usage->at(node).tenants) {
       const Claim& claim = tenant.job->claim;
-      if (std::ranges::any_of(terms, [&](const Lending& one) { return one.admits(claim); }) &&
+      if (std::ranges::any_of(terms_, [&](const Lending& one) { return one.admits(claim); }) &&
           !tenant.job->reserved.contains(node) && std::ranges::none_of(claim.guarantees, is_lender))
         borrowed += tenant.amount;
     }
@@ -52,20 +78,26 @@ Tres Lendable::borrowed_on(const NodeSet& nodes) const {
   return borrowed;
 }
 
-std::optional<Loan> Lendable::loan_for(const JobShape& shape) const {
-  const auto room = [&](NodeIndex node) { return scene_.room_on(node, shape.is_exclusive); };
-  for (const Share& share : shares_) {
-    Tres needed = shape.total.in_kinds_of(share.kinds);
-    if (needed.empty()) needed[kCpu] = shape.total[kCpu];
-    if (!unlent_.covers(needed)) continue;
-    // What is held may lie in pieces that are too small for the job.
-    for (const NodeSet& nodes : {share.nodes | whole_, pools_}) {
-      if (is_enough(shape, nodes, room)) return Loan{nodes, unlent_.in_kinds_of(needed)};
+std::vector<Loan> Lendable::loans_for(const JobShape& shape) const {
+  const auto has_room = [&](const NodeSet& nodes) {
+    return is_enough(shape, nodes,
+                     [&](NodeIndex node) { return scene_.room_on(node, shape.is_exclusive); });
+  };
+  std::vector<Loan> loans;
+  for (const Area& area : areas_) {
+    for (const auto& [kinds, nodes] : area.shares) {
+      Tres needed = shape.total.in_kinds_of(kinds);
+      if (needed.empty()) needed[kCpu] = shape.total[kCpu];
+      if (!area.unlent.covers(needed) || loans.size() == kMostLoans) continue;
+      // What is held may lie in pieces that are too small for the job.
+      const NodeSet held = nodes | (whole_ & area.nodes);
+      if (const NodeSet& open = has_room(held) ? held : area.nodes; has_room(open))
+        loans.push_back({open, area.unlent.in_kinds_of(needed)});
     }
   }
   // Whole nodes need no budget, since borrowed ones count for their lender before idle ones.
-  if (is_enough(shape, whole_, room)) return Loan{whole_, {{kNode, whole_.size()}}};
-  return std::nullopt;
+  if (has_room(whole_)) loans.push_back({whole_, {{kNode, whole_.size()}}});
+  return loans;
 }
 
 }  // namespace steward

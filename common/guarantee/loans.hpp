@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "guarantee/queue.hpp"
 
 // What is held idles unless borrowers pass the queue for it: Slurm starts no job behind one that
@@ -19,25 +21,31 @@ class Lendable {
   /// The claim is the job's in a partition that lets it borrow. It points to the scene's parts.
   Lendable(const Scene& scene, const Holds& holds, const Claim& claim, const NodeSet& candidates);
 
-  /// Nothing, unless the job would fit.
-  [[nodiscard]] std::optional<Loan> loan_for(const JobShape& shape) const;
+  /// The first few that the job would fit.
+  [[nodiscard]] std::vector<Loan> loans_for(const JobShape& shape) const;
   [[nodiscard]] GuaranteeIndex first_lender() const { return lenders_.front(); }
 
  private:
-  struct Share {
-    Tres kinds;
-    NodeSet nodes;  ///< Those with a free part.
+  /// Lenders whose pools overlap lend together.
+  struct Area {
+    NodeSet nodes;
+    /// For each set of resources that is guaranteed here, the nodes with a free part.
+    std::vector<std::pair<Tres, NodeSet>> shares = {};
+    /// Borrowers count wherever they run in it, or they would take over what is not guaranteed.
+    Tres unlent = {};
+
+    NodeSet& share_of(const Tres& kinds);
   };
 
+  Area& area_of(const NodeSet& pool);
   [[nodiscard]] Tres borrowed_on(const NodeSet& nodes) const;
 
   Scene scene_;
   std::vector<GuaranteeIndex> lenders_;
+  std::set<Lending> terms_;
   NodeSet pools_;
   NodeSet whole_;  ///< The nodes that are held or lent as such.
-  std::vector<Share> shares_;
-  /// Borrowers count wherever they run, or they would take over what is not guaranteed.
-  Tres unlent_;
+  std::vector<Area> areas_;
 };
 
 }  // namespace steward

@@ -131,7 +131,7 @@ NodeSet Outlook::kept_from(const Claim& claim) {
   return *seen->kept;
 }
 
-bool Outlook::allows(const Allocation& job, bool may_scatter) {
+bool Outlook::allows(const Allocation& job, Leeway leeway) {
   for (std::size_t place = 0; place < job.nodes.size(); ++place) {
     const NodeIndex node = job.nodes[place];
     if ((promised_.contains(node) || (job.shared_gpus_on(place) != 0 && is_contested(node))) &&
@@ -141,7 +141,7 @@ bool Outlook::allows(const Allocation& job, bool may_scatter) {
     }
   }
   const std::shared_ptr<const View> seen = view(job.claim);
-  return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job, may_scatter);
+  return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job, leeway);
 }
 
 bool Outlook::fits_guarantee(const Allocation& job) {

@@ -44,7 +44,7 @@ class Outlook {
   /// The nodes with anything that is held for others, or that will be when their jobs have ended.
   NodeSet kept_from(const Claim& claim);
   /// Whether the job obeys the rule here, and leaves the promised jobs their room.
-  bool allows(const Allocation& job, bool may_scatter = false);
+  bool allows(const Allocation& job, Leeway leeway = Leeway::kNone);
   bool fits_guarantee(const Allocation& job);
 
  private:

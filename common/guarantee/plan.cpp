@@ -48,8 +48,7 @@ bool has_all(const Scene& scene, const Holding& holding, const Lending& lending)
 /// A job that has preempted does not wait for a scheduler to reach it again.
 void add_preemptors(const Snapshot& snapshot, std::vector<Start>& starts) {
   for (const PendingJob& job : snapshot.queue) {
-    if (job.has_made_room && job.tasks > 0 && job.can_pass_queue && job.is_untried() &&
-        std::ranges::find(starts, job.rank.id, &Start::id) == starts.end()) {
+    if (job.has_made_room && job.tasks > 0 && job.can_pass_queue && job.is_untried()) {
       starts.push_back({.id = job.rank.id, .right = Start::Right::kVictims});
     }
   }
@@ -83,10 +82,12 @@ void add_borrowers(const Snapshot& snapshot, const Scene& scene, const Holds& ho
     const Holding& holding = holds.of(index);
     held |= NodeSet::of(holding.held_nodes) | NodeSet::of(holding.lent_nodes) |
             NodeSet::of(holding.stray_nodes);
-    for (const auto& [node, part] : holding.parts) held.insert(node);
+    // A share moves to wherever in its pool a borrower finds room.
+    const auto is_free = [](const auto& part) { return !part.second.free.empty(); };
+    if (std::ranges::any_of(holding.parts, is_free)) held |= guarantees.pool_of(index).open;
   }
   std::uint64_t cpus = 0;
-  (held - scene.health->completing).for_each([&](NodeIndex node) {
+  ((held & scene.health->usable) - scene.health->completing).for_each([&](NodeIndex node) {
     cpus += scene.free(node)[kCpu];
   });
   if (cpus == 0) return;
@@ -117,8 +118,7 @@ void add_borrowers(const Snapshot& snapshot, const Scene& scene, const Holds& ho
                                    .try_emplace({claim, shape.suitable}, scene, holds, claim,
                                                 *shape.suitable - scene.health->completing)
                                    .first->second;
-    const std::optional<Loan> loan = lendable.loan_for(shape);
-    if (!loan) continue;
+    if (lendable.loans_for(shape).empty()) continue;
     const std::size_t times =
         std::min<std::size_t>(job->tasks, cpus / std::max<std::uint64_t>(shape.total[kCpu], 1));
     starts.push_back({.id = job->rank.id,
@@ -201,8 +201,11 @@ Plan plan(const Snapshot& snapshot) {
   if (has(waiting, true)) holds = Holds(scene);
   for (Start& start : starts)
     start.has_all = has_all(scene, holds.of(start.guarantee), guarantees[start.guarantee].lending);
-  add_preemptors(snapshot, starts);
-  add_planned_het_jobs(snapshot, starts);
+  // A holder's job that turns out to be blocked no longer waits in the next plan.
+  if (starts.empty()) {
+    add_preemptors(snapshot, starts);
+    add_planned_het_jobs(snapshot, starts);
+  }
   complete_het_jobs(snapshot, starts);
   mark_turns(snapshot, starts);
   add_borrowers(snapshot, scene, holds, starts);

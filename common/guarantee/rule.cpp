@@ -95,20 +95,30 @@ bool GuaranteeRule::is_entitled(const Allocation& job) {
   });
 }
 
-bool GuaranteeRule::permits(const Allocation& job, bool may_scatter) {
+bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
   if (!barrier().is_crossed_by(scene_, job) || is_entitled(job)) return true;
   const auto is_firm = [&](NodeIndex node) { return barrier().firm.contains(node); };
   if (std::any_of(job.nodes.begin(), job.nodes.end(), is_firm)) return false;
   NodeUsage after = scene_.usage->what_if();
   after.add(job);
   const auto is_no_worse = [&](Shortfall before, const HoldOptions& options) {
-    if (may_scatter) before.scattered = SIZE_MAX;
-    return Holds(scene_.with(after), options).shortfall().is_within(before);
+    const Shortfall then = Holds(scene_.with(after), options).shortfall();
+    if (leeway != Leeway::kNone) before.scattered = then.scattered;
+    if (leeway == Leeway::kDelay) {
+      before.delayed = then.delayed;
+      before.delayed_until = then.delayed_until;
+    }
+    return then.is_within(before);
   };
   if (!is_no_worse(holds().shortfall(), {})) return false;
   const auto does_no_harm = [&](const HoldOptions& options) {
     return is_no_worse(Holds(scene_, options).shortfall(), options);
   };
+  // Only within its guarantee may a holder that is short make another short in its place.
+  if (!claim_.guarantees.empty() && !holds().shortfall().missing.empty() && !fits_guarantee(job) &&
+      !does_no_harm({.skipped = claim_.guarantees})) {
+    return false;
+  }
   const HoldOptions strict{.skipped = holds().lenders_to_pass_over(scene_, claim_)};
   // The holds must also have somewhere to go that stays of use to the holders while the job runs.
   const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};

@@ -7,6 +7,13 @@
 
 namespace steward {
 
+/// What a job may do to the holds, when it takes the room that it has preempted for.
+enum class Leeway {
+  kNone,
+  kScatter,  ///< The shares may end up on more nodes.
+  kDelay,    ///< And a lender that waits may have to do with what it has lent.
+};
+
 /// The rule for one claim in one scene. It lays out holds only when a question needs them.
 class GuaranteeRule {
  public:
@@ -25,8 +32,7 @@ class GuaranteeRule {
   /// Whether the job is no larger than what is left of one of its guarantees, and in its pool.
   bool fits_guarantee(const Allocation& job);
   /// The exact answer: the job may cross the barrier if the holds can move out of its way.
-  /// With `may_scatter`, the shares may end up on more nodes.
-  bool permits(const Allocation& job, bool may_scatter = false);
+  bool permits(const Allocation& job, Leeway leeway = Leeway::kNone);
 
  private:
   [[nodiscard]] bool lies_on_own_hold(const Holding& holding, const Allocation& job) const;

@@ -78,9 +78,11 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
           job.amount_within(nodes_of(job), guarantees).in_kinds_of(*terms.budget))) {
     return false;
   }
+  Leeway leeway = Leeway::kNone;
+  if (terms.takes_claim) leeway = terms.own->is_entitled ? Leeway::kDelay : Leeway::kScatter;
   return (!terms.confined_to || moment.then().fits_guarantee(job)) &&
          std::ranges::all_of(moment.outlooks,
-                             [&](Outlook* one) { return one->allows(job, terms.takes_claim); });
+                             [&](Outlook* one) { return one->allows(job, leeway); });
 }
 
 std::optional<NodePick> Search::ask(const NodeOffer& offer) {

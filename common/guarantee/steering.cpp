@@ -170,17 +170,18 @@ class Steering {
   }
 
   std::optional<NodeChoice> borrow() {
-    const std::optional<Loan> loan = Lendable(forecast_.scene(), forecast_.present().holds(),
-                                              request_.shape.claim, request_.candidates)
-                                         .loan_for(request_.shape);
-    if (!loan) return std::nullopt;
-    Terms terms = terms_with([&](const PlannedJob& job) {
-      return !yields_to(job) && !(job.is_pieced && job.start <= now_);
-    });
-    terms.candidates &= loan->nodes;
-    terms.budget = loan->budget;
-    terms.own = nullptr;
-    return search(std::move(terms));
+    const Lendable lendable(forecast_.scene(), forecast_.present().holds(), request_.shape.claim,
+                            request_.candidates);
+    for (const Loan& loan : lendable.loans_for(request_.shape)) {
+      Terms terms = terms_with([&](const PlannedJob& job) {
+        return !yields_to(job) && !(job.is_pieced && job.start <= now_);
+      });
+      terms.candidates &= loan.nodes;
+      terms.budget = loan.budget;
+      terms.own = nullptr;
+      if (std::optional<NodeChoice> choice = search(std::move(terms))) return choice;
+    }
+    return std::nullopt;
   }
 
   Forecast& forecast_;

@@ -123,6 +123,11 @@ class HeldIsLent(Promise):
             guarantee.left(kind) - guarantee.used_by(lent, kind) >= max(1, needs[kind])
             for kind in guarantee.amounts
         )
+        if "cpus" not in guarantee.amounts and "gpus" in guarantee.amounts:
+            # Each GPU keeps its share of the CPUs, and no more of those is lent.
+            node = world.nodes[min(pool)]
+            kept = guarantee.left("gpus") * node["cpus"] // node["gpus"]
+            is_unlent = is_unlent and (needs["gpus"] or kept - guarantee.used_by(lent, "cpus") >= needs["cpus"])
         has_room = any(
             all(world.room(node, kind) >= needs[kind] for kind in ("cpus", "memory", "gpus")) for node in pool
         )

@@ -129,6 +129,11 @@ class HolderStarts(Promise):
             return False
         # Each GPU needs a core, and each CPU its memory.
         size.setdefault("cpus", size.get("gpus", 0) * world.nodes[min(guarantee.pool)]["threads"])
+        # Whole cores could take the job past a rule's bound, so the rule fixes its tasks on each node.
+        bounds = dict(rule["when"].split(" > ") for rule in world.case["policy"].get("rules", ()))
+        spare_threads = sum(world.nodes[node]["threads"] - 1 for node in guarantee.pool)
+        if spare_threads and size["cpus"] + spare_threads > int(bounds.get("cpus", 10**6)):
+            return False
         main_kind = next(iter(size))
         size["memory"] = size["cpus"] * MEMORY_PER_CPU
         return main_kind in guarantee.amounts and all(

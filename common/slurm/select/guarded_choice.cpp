@@ -109,6 +109,12 @@ PlannedJob plan_of(const NodeRequest& request, const job_record_t& job, NodePick
           request.start != nullptr && request.start->right == Start::Right::kGuarantee};
 }
 
+/// For counted features, Slurm asks for one piece of the job after another. Then it asks for the
+/// whole, and names those nodes.
+bool is_piece(const job_record_t& job) {
+  return has(view(job.details->features_use), '*') && job.details->req_node_bitmap == nullptr;
+}
+
 /// A job's start uses up its claim, or one of an array's. A new preemption replaces a stale one.
 void renew_claim(Forecast& forecast, const NodeRequest& request, const job_record_t& job,
                  const NodePick& pick, bool must_claim) {
@@ -157,7 +163,7 @@ bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& c
     job.start_time = must_wait ? std::max(pick.start, request.earliest + kHetJobsWait) : pick.start;
     if ((job.bit_flags & BACKFILL_TEST) != 0 && !request.is_further_task)
       guard.backfill_picks(plan_of(request, job, pick));
-  } else {
+  } else if (!is_piece(job)) {
     renew_claim(guard.forecast(), request, job, pick, is_rehearsal);
   }
   if (is_rehearsal) starting_ahead->has_found = true;

@@ -19,6 +19,10 @@ bool runs_on(JobId victim) {
   return job != nullptr && (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job)) && job->preempt_time == 0;
 }
 
+bool is_past_its_grace(const job_record_t* job) {
+  return IS_JOB_RUNNING(job) && job->preempt_time != 0 && job->end_time <= std::time(nullptr);
+}
+
 }  // namespace
 
 void drop_void_claims(Forecast& forecast) {
@@ -51,8 +55,9 @@ void end_victims_past_their_grace(const Forecast& forecast) {
   for (const auto& [id, by] : victims) {
     job_record_t* victim = find_job_record(id);
     job_record_t* preemptor = find_job_record(by);
-    if (victim != nullptr && preemptor != nullptr && IS_JOB_RUNNING(victim) &&
-        victim->preempt_time != 0 && victim->end_time <= std::time(nullptr)) {
+    // The leader of a het job stands for all of it, also once it has ended.
+    if (victim != nullptr && preemptor != nullptr &&
+        std::ranges::any_of(components_of(*victim), is_past_its_grace)) {
       slurm_job_preempt(victim, preemptor, slurm_job_preempt_mode(victim), true);
     }
   }

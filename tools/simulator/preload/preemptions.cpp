@@ -16,7 +16,9 @@ namespace {
 std::map<std::uint32_t, Json> named_victims;
 
 void name_victim(const job_record_t& victim, const Json& preemptor) {
-  if (victim.preempt_time == 0) named_victims[victim.job_id] = preemptor;
+  // Slurm also marks the components of a het job that have ended.
+  if (victim.preempt_time == 0 && !IS_JOB_FINISHED((&victim)))
+    named_victims[victim.job_id] = preemptor;
 }
 
 }  // namespace
