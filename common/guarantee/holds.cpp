@@ -154,7 +154,8 @@ Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
   Shortfall sum;
   for (GuaranteeIndex index = 0; index < layout.holdings.size(); ++index) {
     const Holding& holding = layout.holdings[index];
-    if (holding.unmet.empty() || has(options.skipped, index)) continue;
+    if (holding.unmet.empty() || has(options.skipped, index) || has(options.unjudged, index))
+      continue;
     sum.missing += holding.missing();
     sum.lacking += holding.lacking();
     const std::size_t needed = nodes_needed(holding.unmet, layout.guarantees().pool_of(index));

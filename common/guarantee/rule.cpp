@@ -96,9 +96,14 @@ bool GuaranteeRule::is_entitled(const Allocation& job) {
 }
 
 bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
-  if (!barrier().is_crossed_by(scene_, job) || is_entitled(job)) return true;
+  const bool crosses = barrier().is_crossed_by(scene_, job);
+  // Only within its guarantee may a holder have what another one is short of.
+  const bool is_in_doubt =
+      !claim_.guarantees.empty() && !holds().shortfall().missing.empty() && !fits_guarantee(job);
+  if (crosses ? is_entitled(job) : !is_in_doubt) return true;
   const auto is_firm = [&](NodeIndex node) { return barrier().firm.contains(node); };
   if (std::any_of(job.nodes.begin(), job.nodes.end(), is_firm)) return false;
+  const bool is_within = fits_guarantee(job);
   NodeUsage after = scene_.usage->what_if();
   after.add(job);
   const auto is_no_worse = [&](Shortfall before, const HoldOptions& options) {
@@ -110,15 +115,14 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
     }
     return then.is_within(before);
   };
-  if (!is_no_worse(holds().shortfall(), {})) return false;
-  const auto does_no_harm = [&](const HoldOptions& options) {
+  const auto does_no_harm = [&](HoldOptions options) {
+    // What a fitting job leaves of its own guarantee is its holder's affair.
+    if (is_within) options.unjudged = claim_.guarantees;
     return is_no_worse(Holds(scene_, options).shortfall(), options);
   };
-  // Only within its guarantee may a holder that is short make another short in its place.
-  if (!claim_.guarantees.empty() && !holds().shortfall().missing.empty() && !fits_guarantee(job) &&
-      !does_no_harm({.skipped = claim_.guarantees})) {
-    return false;
-  }
+  if (is_in_doubt && !does_no_harm({.skipped = claim_.guarantees})) return false;
+  if (!crosses) return true;
+  if (!(is_within ? does_no_harm({}) : is_no_worse(holds().shortfall(), {}))) return false;
   const HoldOptions strict{.skipped = holds().lenders_to_pass_over(scene_, claim_)};
   // The holds must also have somewhere to go that stays of use to the holders while the job runs.
   const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};

@@ -180,8 +180,11 @@ class ShareHolder {
         if (group_.lending.admits(own->second.job->claim)) spare.lent -= own->second.amount;
       }
     }
-    const Part* kept = lookup(layout_.parts, node);
-    return kept == nullptr ? spare : Part{spare.free - kept->free, spare.lent - kept->lent};
+    if (const Part* kept = lookup(layout_.parts, node))
+      spare = {spare.free - kept->free, spare.lent - kept->lent};
+    if (layout_.spares_a_cpu && kind_ != kMem)
+      (spare.lent[kCpu] > 0 ? spare.lent : spare.free) -= {{kCpu, 1}};
+    return spare;
   }
 
   [[nodiscard]] Tres unit_on(NodeIndex node) const {
@@ -248,21 +251,33 @@ Tres missing_of(const HoldLayout& layout, std::span<const HoldGroup> groups) {
 }  // namespace
 
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
-  std::optional<HoldLayout> second;
-  if (groups.size() > 1) second = layout;
-  for (const Resource kind : kShareKinds) {
-    for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).run();
-  }
-  if (!second || missing_of(layout, groups).empty()) return;
+  const auto hold_by_kinds = [&](HoldLayout& into) {
+    for (const Resource kind : kShareKinds) {
+      for (const HoldGroup& group : groups) ShareHolder(into, group, kind).run();
+    }
+    into.spares_a_cpu = false;
+    return missing_of(into, groups);
+  };
+  const auto lacks_memory = [&](GuaranteeIndex i) { return layout.holdings[i].unmet[kMem] > 0; };
+  std::optional<HoldLayout> blank;
+  if (groups.size() > 1 || std::ranges::any_of(groups.front().members, lacks_memory))
+    blank = layout;
+  const Tres missing = hold_by_kinds(layout);
+  if (!blank || missing.empty()) return;
   // A group may have taken what only another can use. So those that are short get to go first.
   std::vector<HoldGroup> order = groups;
   std::ranges::stable_partition(order, [&](const HoldGroup& group) {
     return !missing_of(layout, {&group, 1}).empty();
   });
-  for (const HoldGroup& group : order) {
-    for (const Resource kind : kShareKinds) ShareHolder(*second, group, kind).run();
+  if (groups.size() > 1) {
+    HoldLayout second = *blank;
+    for (const HoldGroup& group : order) {
+      for (const Resource kind : kShareKinds) ShareHolder(second, group, kind).run();
+    }
+    if (missing_of(second, groups).empty()) return void(layout = std::move(second));
   }
-  if (missing_of(*second, groups).empty()) layout = std::move(*second);
+  blank->spares_a_cpu = true;
+  if (missing[kMem] > 0 && hold_by_kinds(*blank).empty()) layout = std::move(*blank);
 }
 
 void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {

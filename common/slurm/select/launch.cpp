@@ -282,7 +282,10 @@ Launch start_now(job_record_t& job, const Start& start, StartingAhead::Mode mode
   if (!may_be_started(job)) return Launch::kFailed;
   try_to_start(job, start, mode);
   if (IS_JOB_RUNNING((&job))) return Launch::kStarted;
-  return awaits_its_victims(Guard::get().forecast(), job) ? Launch::kPreempting : Launch::kFailed;
+  // Victims without a grace time are gone already, but their nodes are not yet clean.
+  return job.preempt_in_progress || awaits_its_victims(Guard::get().forecast(), job)
+             ? Launch::kPreempting
+             : Launch::kFailed;
 }
 
 }  // namespace steward
