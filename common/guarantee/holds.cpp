@@ -154,14 +154,13 @@ Shortfall shortfall_of(const HoldLayout& layout, const HoldOptions& options) {
   Shortfall sum;
   for (GuaranteeIndex index = 0; index < layout.holdings.size(); ++index) {
     const Holding& holding = layout.holdings[index];
-    if (holding.unmet.empty() || has(options.skipped, index) || has(options.unjudged, index))
-      continue;
+    if (holding.unmet.empty() || has(options.skipped, index)) continue;
     sum.missing += holding.missing();
     sum.lacking += holding.lacking();
     const std::size_t needed = nodes_needed(holding.unmet, layout.guarantees().pool_of(index));
     const std::size_t spread = nodes_apart(layout, index);
     sum.scattered += spread - std::min(needed, spread);
-    if (!layout.scene->waits(index)) continue;
+    if (!layout.scene->waits(index) || has(options.patient, index)) continue;
     sum.delayed += holding.lent;
     for (const NodeIndex node : holding.lent_nodes)
       sum.delayed_until = std::max(sum.delayed_until, layout.end_of(node));

@@ -96,10 +96,10 @@ struct Barrier {
 };
 
 struct HoldOptions {
-  std::vector<GuaranteeIndex> skipped = {};   ///< Nothing is held for these.
-  NodeSet avoided = {};                       ///< Held only where no other node will do.
-  NodeSet excluded = {};                      ///< Never held.
-  std::vector<GuaranteeIndex> unjudged = {};  ///< Held, but left out of the shortfall.
+  std::vector<GuaranteeIndex> skipped = {};  ///< Nothing is held for these.
+  NodeSet avoided = {};                      ///< Held only where no other node will do.
+  NodeSet excluded = {};                     ///< Never held.
+  std::vector<GuaranteeIndex> patient = {};  ///< Their delay is no shortfall.
 };
 
 /// It costs about as much as there are guarantees plus nodes, for each distinct pool.

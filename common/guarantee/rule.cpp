@@ -116,8 +116,11 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
     return then.is_within(before);
   };
   const auto does_no_harm = [&](HoldOptions options) {
-    // What a fitting job leaves of its own guarantee is its holder's affair.
-    if (is_within) options.unjudged = claim_.guarantees;
+    // A fitting job delays only its own holder. With a claim, it was judged when it preempted.
+    if (is_within) options.patient = claim_.guarantees;
+    for (const GuaranteeIndex own : options.patient) {
+      if (leeway != Leeway::kNone) add_once(options.skipped, own);
+    }
     return is_no_worse(Holds(scene_, options).shortfall(), options);
   };
   if (is_in_doubt && !does_no_harm({.skipped = claim_.guarantees})) return false;
