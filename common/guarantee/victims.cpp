@@ -264,12 +264,15 @@ std::vector<Victim> allowed_victims(const Search& search) {
     const Guarantee& lender = scene.guarantees()[request.start->guarantee];
     return lender.lending.can_preempt(job->claim) && job->touches(lender.pool);
   };
+  // A lender's job that stands in the way of a claim may turn out to be blocked.
+  const bool is_put_off = request.start == nullptr && has(*scene.waiting, true);
   const auto is_awaiting = [&](const PlannedJob& other) {
     // No hold moves to a node that is in an epilog, so any epilog may be all that is in the way.
     return other.rank.id == request.rank.id && !other.victims.empty() &&
-           (search.forecast.awaits_victims(other) || scene.guarantees()
-                                                         .with_their_pools(other.vacated)
-                                                         .intersects(scene.health->completing));
+           (is_put_off || search.forecast.awaits_victims(other) ||
+            scene.guarantees()
+                .with_their_pools(other.vacated)
+                .intersects(scene.health->completing));
   };
   const bool has_victims =
       !request.is_further_task && std::ranges::any_of(search.forecast.claims(), is_awaiting);

@@ -156,7 +156,8 @@ class GuaranteeScheduler {
       }
       const Launch last = launch(start, job);
       if (!is_sound()) return false;
-      is_blocked = last == Launch::kFailed && start.has_all;
+      is_blocked = last == Launch::kFailed && start.has_all &&
+                   !has_exempt_borrower(guard_.forecast().scene(), guard_.holds(), start.guarantee);
       if (start.right == Start::Right::kLoan && last != Launch::kStarted)
         without_loan.insert(job.shape);
       for (const Start& companion : start.companions) {

@@ -158,8 +158,11 @@ void Guard::drop_plan(JobId job) {
 }
 
 void Guard::backfill_picks(PlannedJob pick) {
-  if (picks_.size() >= kMostPicks || (!picks_.empty() && picks_.back().rank.id != pick.rank.id))
-    picks_.clear();
+  if (!picks_.empty() && picks_.back().rank.id != pick.rank.id) picks_.clear();
+  std::erase_if(picks_, [&](const PlannedJob& earlier) {
+    return earlier.start == pick.start && earlier.allocation.nodes == pick.allocation.nodes;
+  });
+  if (picks_.size() >= kMostPicks) picks_.erase(picks_.begin());
   picks_.push_back(std::move(pick));
 }
 

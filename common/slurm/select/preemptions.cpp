@@ -1,12 +1,17 @@
 #include "slurm/select/preemptions.hpp"
 
+// clang-format off
+#define operator operator_field  // NOLINT(readability-identifier-naming)
 extern "C" {
+#include <src/slurmctld/acct_policy.h>
 #if STEWARD_SLURM_SINCE(23, 11)
 #include <src/interfaces/preempt.h>
 #else
 #include <src/slurmctld/preempt.h>
 #endif
 }
+#undef operator
+// clang-format on
 
 namespace steward {
 namespace {
@@ -44,6 +49,20 @@ bool awaits_its_victims(const Forecast& forecast, const job_record_t& job) {
   const JobId unit = job.het_job_id != 0 ? job.het_job_id : job.job_id;
   return std::ranges::any_of(forecast.claims(), [&](const PlannedJob& claim) {
     return claim.allocation.unit() == unit && forecast.awaits_victims(claim);
+  });
+}
+
+bool has_exempt_borrower(const Scene& scene, const Holds& holds, GuaranteeIndex index) {
+  NodeSet lent = NodeSet::of(holds.of(index).lent_nodes);
+  for (const auto& [node, part] : holds.of(index).parts) {
+    if (!part.lent.empty()) lent.insert(node);
+  }
+  return lent.any_of([&](NodeIndex node) {
+    return std::ranges::any_of(scene.usage->at(node).tenants, [&](const auto& tenant) {
+      job_record_t* job = find_job_record(tenant.job->id);
+      return job != nullptr && scene.guarantees()[index].lending.can_preempt(tenant.job->claim) &&
+             acct_policy_is_job_preempt_exempt(job);
+    });
   });
 }
 

@@ -18,4 +18,7 @@ bool awaits_its_victims(const Forecast& forecast, const job_record_t& job);
 /// take half a minute. The scheduler's locks, and not within a select call.
 void end_victims_past_their_grace(const Forecast& forecast);
 
+/// Whether the guarantee has lent to a job that has not yet run for its PreemptExemptTime.
+bool has_exempt_borrower(const Scene& scene, const Holds& holds, GuaranteeIndex index);
+
 }  // namespace steward

@@ -206,6 +206,10 @@ int ask_as_if(const NodeOffer& offer, const Ledger& ledger, JobTest test,
     books.emplace(offer.nodes);
     for (const JobId job : gone) books->take_off(job);
   }
+#if STEWARD_SLURM_SINCE(24, 5)
+  // The plugin frees an ended job's cores only when it next needs to know them.
+  if (!offer.most.empty()) part_data_rebuild_rows(select_part_record);
+#endif
   std::deque<HiddenPart> parts;
   ExcludedCores excluded(test.excluded_cores);
   for (const auto& [node, most] : offer.most) {
