@@ -189,7 +189,8 @@ void hold_both(HoldLayout& layout, const std::vector<HoldGroup>& nodes,
   second.avoided = options.avoided;
   hold_nodes(second, nodes);
   const Shortfall other = shortfall_of(second, options);
-  if (first.missing.covers(other.missing) && first.delayed.covers(other.delayed))
+  if (first.missing.covers(other.missing) &&
+      (first.missing != other.missing || first.delayed.covers(other.delayed)))
     layout = std::move(second);
 }
 

@@ -116,16 +116,17 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
     return then.is_within(before);
   };
   const auto does_no_harm = [&](HoldOptions options) {
-    // A fitting job delays only its own holder. With a claim, it was judged when it preempted.
     if (is_within) options.patient = claim_.guarantees;
-    for (const GuaranteeIndex own : options.patient) {
+    // What it leaves of its own guarantees was judged when it preempted.
+    for (const GuaranteeIndex own : claim_.guarantees) {
       if (leeway != Leeway::kNone) add_once(options.skipped, own);
     }
     return is_no_worse(Holds(scene_, options).shortfall(), options);
   };
   if (is_in_doubt && !does_no_harm({.skipped = claim_.guarantees})) return false;
   if (!crosses) return true;
-  if (!(is_within ? does_no_harm({}) : is_no_worse(holds().shortfall(), {}))) return false;
+  if (!(claim_.guarantees.empty() ? is_no_worse(holds().shortfall(), {}) : does_no_harm({})))
+    return false;
   const HoldOptions strict{.skipped = holds().lenders_to_pass_over(scene_, claim_)};
   // The holds must also have somewhere to go that stays of use to the holders while the job runs.
   const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};

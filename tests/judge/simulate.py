@@ -6,7 +6,7 @@ A case is plain JSON, so that it can be kept. Its times count from zero.
   qos              Rows of `sacctmgr show qos`; absent if the site has no database.
   jobs, events     As in docs/simulator.md. An event may also be {"do": "edit", "policy": ...}.
   stop             When the run ends.
-  repeats          If true, the case runs again without the simulator's short cut, and must not differ.
+  repeats          If true, the case runs again, and must not differ.
   sabotage         Another policy, which the controller gets while the judge goes by `policy`.
 """
 

@@ -29,7 +29,7 @@ def verdict_on(case):
         if case["policy"].keys() == {"version"}:
             others["differs-from-stock"] = records_of(case, stock=True)
         if case.get("repeats"):
-            others["differs-on-repeat"] = records_of(case, asks_again=True)
+            others["differs-on-repeat"] = records_of(case)
     except BrokenRun as fault:
         return {"broken-run": str(fault)}, tally
     try:

@@ -1,6 +1,7 @@
 // Each question to the select plugin passes here. Backfill asks twice when a job would start, once
 // as if the job shared nothing, and again for each later gap in its plan. A question that is the
-// same as the one just before it gets the same answer, without the plugin's work.
+// same as the one just before it gets the same answer, without the plugin's work. Steward's plugin
+// gets every question, because it learns backfill's plans from them.
 
 #include <memory>
 
@@ -49,8 +50,7 @@ std::string question_of(const JobTest& test) {
   job.start_time = 0;  // These two are the answer.
   job.total_cpus = 0;
   // cons_tres tells "shares nothing" from "says nothing" only for a job with tasks per node.
-  static const bool is_cons_tres = view(slurm_conf.select_type) == "select/cons_tres";
-  if (is_cons_tres && details.share_res != 1 && details.ntasks_per_node == 0) details.share_res = 0;
+  if (details.share_res != 1 && details.ntasks_per_node == 0) details.share_res = 0;
   std::string bytes;
   append_bytes(bytes, now());
   append_bytes(bytes, job);
@@ -98,7 +98,8 @@ STAND_IN(int, select_g_job_test,
           std::uint32_t wanted, std::uint16_t mode, SlurmList candidates, SlurmList* victims,
           void* excluded, void* window)) {
   static const auto original = ORIGINAL(select_g_job_test);
-  static const bool asks_again = scenario().value("asks_again", false);
+  static const bool asks_again =
+      scenario().value("asks_again", false) || view(slurm_conf.select_type) != "select/cons_tres";
   static std::string last_question;
   const auto ask = [&] {
     return original(job, nodes, least, most, wanted, mode, candidates, victims, excluded, window);
