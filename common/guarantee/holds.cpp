@@ -254,6 +254,10 @@ Holds::Holds(const Scene& scene, const HoldOptions& options) {
   if (shortfall_.lacking[kNode] > 0) {
     sort_by_urgency(groups);
     await_busy_nodes(layout, groups);
+    for (const Holding& holding : layout.holdings) {
+      for (const NodeIndex node : holding.awaited_nodes)
+        shortfall_.awaited_until = std::max(shortfall_.awaited_until, layout.end_of(node));
+    }
   }
   holdings_ = std::move(layout.holdings);
 }

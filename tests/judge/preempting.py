@@ -1,5 +1,7 @@
 """Nothing is preempted from within a guarantee, or for a job that then does not start."""
 
+from dataclasses import dataclass, field
+
 from people import is_member
 from promises import Promise
 
@@ -29,15 +31,22 @@ class Victims(Promise):
                 )
 
 
+@dataclass
+class Debt:
+    began: int
+    victims: set[int] = field(default_factory=set)  # Those that still run.
+    nodes: set[str] = field(default_factory=set)  # Of all victims.
+    deadline: int | None = None
+
+
 class Preemptors(Promise):
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        # By the preemptor's tag: its victims that still run, its deadline after them, and when it began.
-        self.owed = {}
+        self.owed = {}  # By the preemptor's tag.
 
     def before(self, record):
-        for tag, (_, deadline, _) in list(self.owed.items()):
-            if deadline is not None and self.world.now > deadline:
+        for tag, debt in list(self.owed.items()):
+            if debt.deadline is not None and self.world.now > debt.deadline:
                 del self.owed[tag]
                 self.judge(
                     "kills-for-nothing",
@@ -55,15 +64,16 @@ class Preemptors(Promise):
         if len(parts) > 1 and any("*" in part.get("constraint", "") for part in parts):
             return
         if kind == "preemption":
-            debt = self.owed.setdefault(record["for"]["tag"], [set(), None, world.now])
-            if debt[1] is None or debt[2] == world.now:  # Later victims buy no more time.
-                debt[0].add(record["id"])
-                debt[1] = None
+            debt = self.owed.setdefault(record["for"]["tag"], Debt(world.now))
+            if debt.deadline is None or debt.began == world.now:  # Later victims buy no more time.
+                debt.victims.add(record["id"])
+                debt.nodes.update(world.running[record["id"]].nodes)
+                debt.deadline = None
         elif kind == "end":
             for debt in self.owed.values():
-                if record["id"] in debt[0]:
-                    debt[0].remove(record["id"])
-                    debt[1] = None if debt[0] else world.now + PREEMPTOR_STARTS_IN
+                if record["id"] in debt.victims:
+                    debt.victims.remove(record["id"])
+                    debt.deadline = None if debt.victims else world.now + PREEMPTOR_STARTS_IN
         elif kind == "event" and world.disturbed_at == world.now:
             self.owed.clear()
         elif kind == "start" and self.owed.pop(record["tag"], None):
@@ -73,6 +83,8 @@ class Preemptors(Promise):
             self.owed = {
                 tag: debt for tag, debt in self.owed.items() if not self.may_pass(record["tag"], tag)
             }
+        if kind == "start" and world.is_within_a_guarantee(job := world.running[record["id"]]):
+            self.owed = {tag: debt for tag, debt in self.owed.items() if debt.nodes.isdisjoint(job.nodes)}
 
     def may_pass(self, tag, preemptor):
         def level(tag):

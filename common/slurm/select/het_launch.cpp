@@ -106,13 +106,19 @@ Launch start_het_job(job_record_t& job, const Start& start) {
     return Launch::kFailed;
   const Temporary rehearsing(&Guard::get().is_rehearsing, true);
   const Components components = components_with_leave(job, start);
+  // A small component could take the only fabric that has room for a large one.
+  Components largest_first = components;
+  std::ranges::stable_sort(largest_first, std::greater(), [](const auto& part) {
+    return std::pair(part.first->details->min_nodes, part.first->details->min_cpus);
+  });
   const auto all_do = [&](Mode mode, auto is_needed) {
-    return std::ranges::all_of(components, [&](const auto& part) {
-      const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
-      return !is_needed(*part.first) ||
-             try_to_start(*part.first, mode == Mode::kRehearsal ? *part.second : as_rehearsed,
-                          mode);
-    });
+    return std::ranges::all_of(
+        mode == Mode::kRehearsal ? largest_first : components, [&](const auto& part) {
+          const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
+          return !is_needed(*part.first) ||
+                 try_to_start(*part.first, mode == Mode::kRehearsal ? *part.second : as_rehearsed,
+                              mode);
+        });
   };
   const auto always = [](const job_record_t&) { return true; };
   const auto preempts = [&](const job_record_t& part) {
