@@ -266,7 +266,7 @@ void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   if (!blank || missing.empty()) return;
   // A group may have taken what only another can use. So those that are short get to go first.
   std::vector<HoldGroup> order = groups;
-  std::ranges::stable_partition(order, [&](const HoldGroup& group) {
+  std::stable_partition(order.begin(), order.end(), [&](const HoldGroup& group) {
     return !missing_of(layout, {&group, 1}).empty();
   });
   if (groups.size() > 1) {

@@ -7,10 +7,10 @@ namespace steward {
 namespace {
 
 /// The answer's form is private to the topology plugin, so this is `scontrol show topology`'s text.
-Result<std::string> printed_topology([[maybe_unused]] std::string name) {
+Result<std::string> printed_topology([[maybe_unused]] const std::string& name) {
   topo_info_response_msg_t* message = nullptr;
 #if STEWARD_SLURM_SINCE(25, 5)
-  const int loaded = slurm_load_topo(&message, name.empty() ? nullptr : name.data());
+  const int loaded = slurm_load_topo(&message, name.empty() ? nullptr : std::string(name).data());
 #else
   const int loaded = slurm_load_topo(&message);
 #endif
