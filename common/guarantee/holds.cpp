@@ -113,25 +113,46 @@ std::vector<HoldGroup> groups_of(const HoldLayout& layout, const HoldOptions& op
   return groups;
 }
 
-/// Closes the nodes that are free soonest for the whole ones that are lacking.
-void await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
+/// For each whole node that is lacking, closes the busy one that is free soonest, and one on which
+/// only a share is in the way. Gives how many of the latter it has not found.
+std::size_t await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
+  std::size_t occupied = 0;
   for (const HoldGroup& group : groups) {
     const auto is_short = [&](GuaranteeIndex i) { return !layout.holdings[i].lacking().empty(); };
     if (std::none_of(group.members.begin(), group.members.end(), is_short)) continue;
     std::vector<std::pair<UnixTime, NodeIndex>> soonest;
+    std::vector<NodeIndex> divided;
     (group.pool->open & layout.open).for_each([&](NodeIndex node) {
-      if (layout.scene->is_whole(node)) soonest.emplace_back(layout.end_of(node), node);
+      if (!layout.scene->is_whole(node)) return;
+      const NodeTenants& use = layout.scene->usage->at(node);
+      if (layout.parts.contains(node) &&
+          (use.tenants.empty() || use.has_only_borrowers(group.lending))) {
+        divided.push_back(node);
+      } else {
+        soonest.emplace_back(layout.end_of(node), node);
+      }
     });
     std::make_heap(soonest.begin(), soonest.end(), std::greater());
     for (const GuaranteeIndex index : group.members) {
       Holding& holding = layout.holdings[index];
-      for (auto left = holding.lacking()[kNode]; left > 0 && !soonest.empty(); --left) {
+      const auto close = [&](NodeIndex node) {
+        layout.open.erase(holding.awaited_nodes.emplace_back(node));
+      };
+      for (auto left = holding.lacking()[kNode]; left > 0; --left) {
+        if (divided.empty()) {
+          ++occupied;
+        } else {
+          close(divided.back());
+          divided.pop_back();
+        }
+        if (soonest.empty()) continue;
         std::pop_heap(soonest.begin(), soonest.end(), std::greater());
-        layout.open.erase(holding.awaited_nodes.emplace_back(soonest.back().second));
+        close(soonest.back().second);
         soonest.pop_back();
       }
     }
   }
+  return occupied;
 }
 
 std::size_t nodes_needed(const Tres& amount, const Guarantees::Pool& pool) {
@@ -253,11 +274,7 @@ Holds::Holds(const Scene& scene, const HoldOptions& options) {
   shortfall_ = shortfall_of(layout, options);
   if (shortfall_.lacking[kNode] > 0) {
     sort_by_urgency(groups);
-    await_busy_nodes(layout, groups);
-    for (const Holding& holding : layout.holdings) {
-      for (const NodeIndex node : holding.awaited_nodes)
-        shortfall_.awaited_until = std::max(shortfall_.awaited_until, layout.end_of(node));
-    }
+    shortfall_.occupied = await_busy_nodes(layout, groups);
   }
   holdings_ = std::move(layout.holdings);
 }
@@ -351,7 +368,8 @@ bool Barrier::is_crossed_by(const Scene& scene, const Allocation& job) const {
     const Part* kept = lookup(parts, node);
     if (kept == nullptr) continue;
     const Tres wanted = scene.usage->at(node).added_by(job, place, scene.guarantees());
-    if (job.takes_whole_nodes() ||
+    // A shard beside a borrower's would keep that GPU from coming back.
+    if (job.takes_whole_nodes() || (job.shared_gpus_on(place) != 0 && kept->lent[kGpu] > 0) ||
         !open_on(scene, node).covers(wanted.in_kinds_of(kept->free + kept->lent))) {
       return true;
     }

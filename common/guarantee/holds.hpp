@@ -73,13 +73,13 @@ struct Shortfall {
   Tres lacking;
   Tres delayed;  ///< Lent, though the holder waits for it.
   UnixTime delayed_until = 0;
-  UnixTime awaited_until = 0;  ///< When the last node is free that a short guarantee waits for.
-  std::size_t scattered = 0;   ///< The nodes that shares are spread over without need.
+  std::size_t occupied = 0;   ///< The whole nodes that would be lacking even without the shares.
+  std::size_t scattered = 0;  ///< The nodes that shares are spread over without need.
 
   [[nodiscard]] bool is_within(const Shortfall& other) const {
     return other.missing.covers(missing) && other.lacking.covers(lacking) &&
            other.delayed.covers(delayed) && delayed_until <= other.delayed_until &&
-           awaited_until <= other.awaited_until && scattered <= other.scattered;
+           occupied <= other.occupied && scattered <= other.scattered;
   }
 };
 

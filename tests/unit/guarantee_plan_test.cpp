@@ -5,6 +5,7 @@
 
 #include <deque>
 
+#include "guarantee/loans.hpp"
 #include "guarantee/plan.hpp"
 #include "tests/unit/guarantee_bench.hpp"
 
@@ -94,6 +95,19 @@ TEST_F(FullQueue, LendsNoMoreThanTheGuaranteeAheadOfTheQueue) {
   bench.ledger.add(100, {borrower(), 600, {0, 1}, {{{kCpu, 6}}}});
   submit(borrower(), 1);
   EXPECT_TRUE(plan(snapshot).starts.empty());
+}
+
+TEST(Loans, CountBorrowersOnlyAgainstTheirOwnPool) {
+  Bench bench(
+      {{{{kCpu, 2}}, set_of(0b01), kToBorrowers}, {{{kCpu, 4}}, set_of(0b10), kToBorrowers}});
+  bench.ledger.add(1, {borrower(), 600, {0}, {{{kCpu, 8}}}});
+  const Holds holds(bench.scene());
+  const std::vector<Loan> loans =
+      Lendable(bench.scene(), holds, borrower(), set_of(0b11))
+          .loans_for({borrower(), {{kNode, 1}, {kCpu, 1}}, {{kCpu, 1}}});
+  ASSERT_EQ(loans.size(), 1U);
+  EXPECT_EQ(loans[0].nodes, set_of(0b10));
+  EXPECT_EQ(loans[0].budget[kCpu], 4U);
 }
 
 TEST_F(FullQueue, LendsNothingWhileTheHolderWaits) {

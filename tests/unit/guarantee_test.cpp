@@ -284,6 +284,29 @@ TEST(Shares, CountAGpuWithShardsOnce) {
   EXPECT_EQ(bench.holding(0).in_use[kGpu], 2U);
 }
 
+TEST(Shares, LetNoStrangerJoinABorrowersGpu) {
+  Bench bench({{{{kGpu, 4}}, set_of(0b1), kToBorrowers}});
+  Allocation shard{
+      .claim = borrower(), .end = 60, .nodes = {0}, .amounts = {{}}, .shared_gpus = {1}};
+  bench.ledger.add(1, shard);
+  EXPECT_TRUE(bench.permits(shard));
+  shard.claim = stranger();
+  EXPECT_FALSE(bench.permits(shard));
+}
+
+TEST(Shares, LeaveACpuBesideHeldMemory) {
+  const Bench bench({{{{kCpu, 8}}, set_of(0b11)}, {{{kMem, 12000}}, set_of(0b11)}});
+  EXPECT_EQ(bench.holding(0).held[kCpu], 8U);
+  EXPECT_EQ(bench.holding(1).held[kMem], 12000U);
+}
+
+TEST(Shares, CloseANodeThatOnlyTheyKeepFromAShortGuarantee) {
+  Bench bench({{{{kCpu, 2}}, set_of(0b11)}, {{{kNode, 1}}, set_of(0b11)}});
+  bench.ledger.add(1, {stranger(), 600, {0}, {{{kCpu, 7}}}});
+  EXPECT_EQ(bench.holding(1).awaited_nodes, std::vector<NodeIndex>({1, 0}));
+  EXPECT_FALSE(bench.permits({stranger(), 600, {1}, {{{kCpu, 1}}}}));
+}
+
 TEST(Shares, KeepAGpuWhoseCpusAreBusy) {
   Bench bench({{{{kGpu, 4}}, set_of(0b1)}});
   bench.ledger.add(1, {holder(0), 60, {0}, {{{kCpu, 7}, {kGpu, 2}}}});
