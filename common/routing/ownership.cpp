@@ -1,5 +1,7 @@
 #include "routing/ownership.hpp"
 
+#include "model/footprint.hpp"
+
 namespace steward {
 namespace {
 

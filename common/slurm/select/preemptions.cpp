@@ -1,5 +1,7 @@
 #include "slurm/select/preemptions.hpp"
 
+#include "slurm/select/job_records.hpp"
+
 // clang-format off
 #define operator operator_field  // NOLINT(readability-identifier-naming)
 extern "C" {

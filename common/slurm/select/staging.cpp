@@ -1,5 +1,6 @@
 #include "slurm/select/staging.hpp"
 
+#include "slurm/partitions.hpp"
 #include "slurm/select/hidden_gpus.hpp"
 
 // clang-format off
