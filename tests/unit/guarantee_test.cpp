@@ -64,6 +64,12 @@ class World {
     return all;
   }
 
+  [[nodiscard]] int shortfall_without(GuaranteeIndex own) const {
+    auto others = demands();
+    if (own < others.size()) others[own].second = 0;
+    return shortfall(others, idle());
+  }
+
   void arrive(JobId id) {
     const GuaranteeIndex drawn = draw(static_cast<unsigned>(bench_.guarantees.size()) + 1);
     const bool is_holder = drawn < bench_.guarantees.size();
@@ -81,11 +87,14 @@ class World {
         is_holder && (chosen & ~demands()[drawn].first) == 0 && size <= demands()[drawn].second;
     const Allocation job{claim, draw(100), set_of(chosen).indexes()};
     const bool is_permitted = bench_.permits(job);
+    const int others_before = shortfall_without(drawn);
     jobs_[id] = {drawn, chosen};
-    const bool does_no_harm = shortfall(demands(), idle()) <= before;
+    // What a job beyond its guarantee gains for its holder does not make up for another's loss.
+    const bool spares_others = fits || shortfall_without(drawn) <= others_before;
+    const bool does_no_harm = shortfall(demands(), idle()) <= before && spares_others;
     // Where nodes are short anyway, a fitting job may come before another guarantee.
     RC_ASSERT(is_permitted == does_no_harm || (is_permitted && fits && before > 0));
-    RC_ASSERT(!is_behind || is_permitted);
+    RC_ASSERT(!is_behind || !spares_others || is_permitted);
     if (is_permitted) return bench_.ledger.add(id, job);
     jobs_.erase(id);
   }
