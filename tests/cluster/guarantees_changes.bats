@@ -89,7 +89,7 @@ setup() {
   stop_daemon slurmctld
   : >"$CLUSTER/steward.conf"
   start_controller
-  wait_until prints 'PENDING Resources' field "$other" '%T %r'
+  runs "$other"
   state_is "$running" RUNNING
   jobs=$(scontrol show job)
   contains "$jobs" "JobId=$other "

@@ -74,6 +74,7 @@ YAML
   scontrol update partition=spare GraceTime=60
   prints 0:11:02 status_of alpha max_wait
   prints 0:35:32 status_of beta max_wait
+  scancel "$(job olga -t 10)"
   scontrol update partition=main OverTimeLimit=UNLIMITED
   contains "$(steward check 2>&1)" 'it lends nothing by lend_up_to'
   prints 0:00:00 status_of beta max_wait

@@ -142,11 +142,15 @@ std::uint64_t partition_fingerprint() {
     print.add(partition.max_time, partition.default_time, partition.min_nodes, partition.max_nodes,
               partition.max_cpus_per_node, partition.def_mem_per_cpu, partition.max_mem_per_cpu,
               partition.max_share, partition.cr_type, partition.priority_tier,
-              partition.preempt_mode, partition.grace_time, partition.state_up);
+              partition.preempt_mode, partition.grace_time, partition.over_time_limit,
+              partition.state_up);
     print.add(partition.flags & (PART_FLAG_HIDDEN | PART_FLAG_NO_ROOT | PART_FLAG_ROOT_ONLY |
                                  PART_FLAG_REQ_RESV | PART_FLAG_EXCLUSIVE_USER));
 #if STEWARD_SLURM_SINCE(23, 11)
     print.add(partition.max_cpus_per_socket);
+#endif
+#if STEWARD_SLURM_SINCE(25, 5)
+    print.add(partition.topology_name);
 #endif
     for_each_in<job_defaults_t>(partition.job_defaults_list,
                                 [&](const job_defaults_t& item) { print.add(item.value); });
