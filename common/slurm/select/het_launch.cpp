@@ -65,6 +65,18 @@ bool are_within_limits_together(const Components& components) {
   });
 }
 
+/// Slurm offers no node that is in an epilog, and one component's victims may have run on the nodes
+/// of the next. So each is to see only the epilogs that there were before.
+template <typename Preempt>
+bool with_epilogs_of(const NodeSet& before, Preempt preempt) {
+  bitstr_t* const real = cg_node_bitmap;
+  const Bitmap seen = bitmap_of(before);
+  const Temporary all(&cg_node_bitmap, seen.get());
+  const bool has_preempted = preempt();
+  bit_or(real, seen.get());
+  return has_preempted;
+}
+
 /// Puts a component back into the queue, before anything of it has been launched.
 void take_back(job_record_t& job) {
   job.end_time = last_job_update = std::time(nullptr);
@@ -111,26 +123,27 @@ Launch start_het_job(job_record_t& job, const Start& start) {
   std::ranges::stable_sort(largest_first, std::greater(), [](const auto& part) {
     return std::pair(part.first->details->min_nodes, part.first->details->min_cpus);
   });
-  const auto all_do = [&](Mode mode, auto is_needed) {
-    return std::ranges::all_of(
-        mode == Mode::kRehearsal ? largest_first : components, [&](const auto& part) {
-          const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
-          return !is_needed(*part.first) ||
-                 try_to_start(*part.first, mode == Mode::kRehearsal ? *part.second : as_rehearsed,
-                              mode);
-        });
+  const auto rehearses = [](const auto& part) {
+    return try_to_start(*part.first, *part.second, Mode::kRehearsal);
   };
-  const auto always = [](const job_record_t&) { return true; };
-  const auto preempts = [&](const job_record_t& part) {
-    return std::ranges::any_of(forecast.claims(), [&](const PlannedJob& claim) {
-      return claim.rank.id == part.job_id && !claim.victims.empty();
-    });
+  const auto goes_ahead = [](const auto& part) {
+    const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
+    return try_to_start(*part.first, as_rehearsed, Mode::kStart);
+  };
+  const NodeSet epilogs = nodes_of(cg_node_bitmap);
+  const auto preempts = [&](const auto& part) {
+    const auto has_victims = [&](const PlannedJob& claim) {
+      return claim.rank.id == part.first->job_id && !claim.victims.empty();
+    };
+    return std::ranges::none_of(forecast.claims(), has_victims) ||
+           with_epilogs_of(epilogs, [&] { return goes_ahead(part); });
   };
   if (!are_within_limits_together(components)) {
     declined()[leader] = {std::time(nullptr), false};
-  } else if (!components.empty() && all_do(Mode::kRehearsal, always)) {
+  } else if (!components.empty() && std::ranges::all_of(largest_first, rehearses)) {
     const bool must_preempt = awaits_its_victims(forecast, job);
-    if (must_preempt ? all_do(Mode::kStart, preempts) : all_do(Mode::kStart, always))
+    if (must_preempt ? std::ranges::all_of(components, preempts)
+                     : std::ranges::all_of(components, goes_ahead))
       return must_preempt ? Launch::kPreempting : Launch::kStarted;
     declined()[leader] = {std::time(nullptr), true};
   }

@@ -61,6 +61,7 @@ class Steering {
       wake_guarantee_scheduler(Urgency::kUrgent);
       return is_test_only() || site_->policy->audit ? attempt(candidates_) : SLURM_ERROR;
     }
+    if (is_test_only() && has_claim_that_will_do()) return SLURM_SUCCESS;
     if (is_test_only() && (site_->policy->audit || !is_new())) return attempt(candidates_);
     guard.tests(job_.job_id);
     guard.refresh(site_, false);
@@ -91,6 +92,14 @@ class Steering {
   [[nodiscard]] bool asks_if_it_could_have_what_it_prefers() const {
     return is_test_only() && job_.details->prefer != nullptr &&
            job_.details->features_use == job_.details->prefer;
+  }
+  /// Slurm holds a job for good if this test fails. Among all nodes it can fail while a victim is
+  /// in its epilog, because that turns topology/tree to a switch with too few GPUs.
+  [[nodiscard]] bool has_claim_that_will_do() const {
+    return std::ranges::any_of(Guard::get().forecast().claims(), [&](const PlannedJob& claim) {
+      return claim.rank.id == job_.job_id &&
+             attempt(candidates_ & nodes_of(claim.allocation)) == SLURM_SUCCESS;
+    });
   }
   /// A reservation outranks a guarantee.
   [[nodiscard]] bool is_in_reservation() const {
