@@ -117,10 +117,10 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
   };
   const auto does_no_harm = [&](HoldOptions options) {
     if (is_within) options.patient = claim_.guarantees;
+    if (is_no_worse(Holds(scene_, options).shortfall(), options)) return true;
+    if (leeway == Leeway::kNone) return false;
     // What it leaves of its own guarantees was judged when it preempted.
-    for (const GuaranteeIndex own : claim_.guarantees) {
-      if (leeway != Leeway::kNone) add_once(options.skipped, own);
-    }
+    for (const GuaranteeIndex own : claim_.guarantees) add_once(options.skipped, own);
     return is_no_worse(Holds(scene_, options).shortfall(), options);
   };
   if (is_in_doubt && !does_no_harm({.skipped = claim_.guarantees})) return false;

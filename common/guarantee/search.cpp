@@ -40,10 +40,12 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
   const auto is_ignored = [&](const PlannedJob& claim) {
     const bool is_sibling =
         request.het_leader != 0 && claim.allocation.het_leader == request.het_leader;
+    const bool is_holders_own =
+        terms.confined_to && claim.allocation.claim.counts_for(*terms.confined_to);
     return (claim.rank.id == request.rank.id && !request.is_further_task) ||
            (terms.takes_claim &&
             (is_sibling ? claim.rank.id > request.rank.id : &claim > terms.own)) ||
-           (!terms.heeds_all_claims && !claim.is_entitled && !is_sibling);
+           (!terms.heeds_all_claims && !claim.is_entitled && !is_sibling && !is_holders_own);
   };
   const PlannedJobs& claims = forecast.claims();
   Outlook* base = &forecast.with_claims();
@@ -79,7 +81,9 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
     return false;
   }
   Leeway leeway = Leeway::kNone;
-  if (terms.takes_claim) leeway = terms.own->is_entitled ? Leeway::kDelay : Leeway::kScatter;
+  // Our own thread turns to a claim only after the holders' jobs have had their try.
+  if (terms.takes_claim)
+    leeway = terms.own->is_entitled || request.start != nullptr ? Leeway::kDelay : Leeway::kScatter;
   return (!terms.confined_to || moment.then().fits_guarantee(job)) &&
          std::ranges::all_of(moment.outlooks,
                              [&](Outlook* one) { return one->allows(job, leeway); });
