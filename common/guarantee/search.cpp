@@ -16,6 +16,18 @@ bool is_same(const NodeOffer& a, const NodeOffer& b) {
          a.has_licences == b.has_licences;
 }
 
+/// Leaves the select plugin no way to spread a job over more nodes than it may have.
+NodeOffer with_the_roomiest(NodeOffer offer, std::size_t count) {
+  std::vector<NodeIndex> nodes = offer.nodes.indexes();
+  std::ranges::stable_sort(nodes, std::greater(), [&](NodeIndex node) {
+    const Tres* most = lookup(offer.most, node);
+    return most == nullptr ? UINT64_MAX : (*most)[kCpu];
+  });
+  nodes.resize(std::min(count, nodes.size()));
+  offer.nodes = NodeSet::of(nodes);
+  return offer;
+}
+
 }  // namespace
 
 Search::Search(Forecast& forecast, UnixTime now, const NodeRequest& request, const Select& select,
@@ -334,8 +346,11 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
   if (std::optional<NodeOffer> lightest = offer_lightest(moment); lightest && settles(*lightest))
     return best;
   if (settles(offer_behind_holds(moment), !request.is_plan && moment.gone.empty())) return best;
-  if (!best && terms.confined_to && settles(offer_own_hold(moment, *terms.confined_to)))
-    return best;
+  if (!best && terms.confined_to) {
+    const NodeOffer hold = offer_own_hold(moment, *terms.confined_to);
+    if (settles(hold) || (!best && settles(with_the_roomiest(hold, request.wanted_nodes))))
+      return best;
+  }
   if (!can_move(moment)) return best;
   NodeOffer open = open_offer(moment);
   if (!is_enough_in(moment, open) || (!best && is_as_planned(own))) return best;

@@ -33,6 +33,7 @@ std::optional<NodePick> pick_from(const NodeOffer& offer, JobTest test, const Jo
   test.discard();
   SlurmList preempted = nullptr;
   test.preempted = &preempted;
+  const std::size_t most_at_start = test.mode == SELECT_MODE_RUN_NOW ? test.max_nodes : SIZE_MAX;
   test.mode = offer.question == Question::kTime ? SELECT_MODE_WILL_RUN : SELECT_MODE_RUN_NOW;
   test.max_nodes =
       static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, offer.most_nodes));
@@ -46,6 +47,8 @@ std::optional<NodePick> pick_from(const NodeOffer& offer, JobTest test, const Jo
   if (result != SLURM_SUCCESS) return std::nullopt;
 
   NodePick pick{nodes_of(test.nodes), 0, ids_in(victims.get())};
+  // On a tree the plugin can pick more nodes than the job may have. Slurm then does not start it.
+  if (pick.nodes.size() > most_at_start) return std::nullopt;
   if (offer.question == Question::kTime) {
     pick.start = job.start_time > std::time(nullptr) ? job.start_time : 0;
   } else if (job.job_resrcs != nullptr) {
