@@ -12,8 +12,11 @@ constexpr std::size_t kMostTiers = 16;
 }  // namespace
 
 Guarantees::Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capacity,
-                       const std::vector<double>& weights)
-    : guarantees_(std::move(guarantees)), capacity_(std::move(capacity)), order_(size()) {
+                       const std::vector<double>& weights, std::vector<std::uint64_t> cpus_per_core)
+    : guarantees_(std::move(guarantees)),
+      capacity_(std::move(capacity)),
+      cpus_per_core_(std::move(cpus_per_core)),
+      order_(size()) {
   has_shares_ = std::any_of(guarantees_.begin(), guarantees_.end(),
                             [](const Guarantee& guarantee) { return guarantee.is_share(); });
   share_pools();

@@ -67,9 +67,9 @@ class Guarantees {
   };
 
   Guarantees() = default;
-  /// `capacity` and `weights` go by node index.
+  /// `capacity`, `weights` and `cpus_per_core` go by node index.
   Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capacity,
-             const std::vector<double>& weights);
+             const std::vector<double>& weights, std::vector<std::uint64_t> cpus_per_core = {});
 
   [[nodiscard]] bool empty() const { return guarantees_.empty(); }
   [[nodiscard]] std::size_t size() const { return guarantees_.size(); }
@@ -94,6 +94,10 @@ class Guarantees {
   [[nodiscard]] Tres capacity(NodeIndex node) const {
     return node < capacity_.size() ? capacity_[node] : Tres();
   }
+  /// Slurm gives no two jobs the same core.
+  [[nodiscard]] std::uint64_t cpus_per_core(NodeIndex node) const {
+    return node < cpus_per_core_.size() ? cpus_per_core_[node] : 1;
+  }
   [[nodiscard]] const NodeSet& pooled_nodes() const { return pooled_; }
   /// The pooled nodes in a few tiers of weight. Slurm takes heavy nodes last, so they come first.
   [[nodiscard]] const std::vector<NodeSet>& heaviest_first() const { return tiers_; }
@@ -108,6 +112,7 @@ class Guarantees {
 
   std::vector<Guarantee> guarantees_;
   std::vector<Tres> capacity_;
+  std::vector<std::uint64_t> cpus_per_core_;
   std::vector<Pool> pools_;
   std::vector<std::size_t> pool_index_;
   std::vector<GuaranteeIndex> order_;

@@ -17,8 +17,8 @@ struct HoldLayout {
   Parts parts;  ///< The sums of all shares.
   /// What jobs that could be borrowers use of their own shares. It is held again when they end.
   std::multimap<NodeIndex, NodeTenants::Tenant> owned = {};
-  /// CPUs and GPUs are held so that each node has a CPU left, for the memory that is held there.
-  bool spares_a_cpu = false;
+  /// CPUs and GPUs are held so that each node has a core left, for the memory that is held there.
+  bool spares_a_core = false;
 
   [[nodiscard]] const Guarantees& guarantees() const { return scene->guarantees(); }
   [[nodiscard]] UnixTime end_of(NodeIndex node) const { return scene->usage->at(node).end; }

@@ -182,8 +182,9 @@ class ShareHolder {
     }
     if (const Part* kept = lookup(layout_.parts, node))
       spare = {spare.free - kept->free, spare.lent - kept->lent};
-    if (layout_.spares_a_cpu && kind_ != kMem)
-      (spare.lent[kCpu] > 0 ? spare.lent : spare.free) -= {{kCpu, 1}};
+    if (layout_.spares_a_core && kind_ != kMem)
+      (spare.lent[kCpu] > 0 ? spare.lent : spare.free) -=
+          {{kCpu, layout_.guarantees().cpus_per_core(node)}};
     return spare;
   }
 
@@ -215,10 +216,12 @@ class ShareHolder {
     const Part spare = spare_on(node);
     const Tres unit = unit_on(node);
     Tres wanted = unit * std::min(most, (spare.free + spare.lent).count_of(unit));
-    // Memory is of no use without a CPU.
+    // Memory is of no use without a core.
     needs_cpu = needs_cpu && !holding.parts.contains(node);
     if (wanted.empty() || (needs_cpu && (spare.free + spare.lent)[kCpu] == 0)) return;
-    if (needs_cpu) wanted[kCpu] = std::max<std::uint64_t>(wanted[kCpu], 1);
+    if (needs_cpu && wanted[kCpu] == 0)
+      wanted[kCpu] =
+          std::min((spare.free + spare.lent)[kCpu], layout_.guarantees().cpus_per_core(node));
     const Part kept = keep(holding, node, spare, wanted);
     holding.lent += least(kept.lent, holding.missing());
     holding.held += least(kept.free, holding.missing());
@@ -255,7 +258,7 @@ void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
     for (const Resource kind : kShareKinds) {
       for (const HoldGroup& group : groups) ShareHolder(into, group, kind).run();
     }
-    into.spares_a_cpu = false;
+    into.spares_a_core = false;
     return missing_of(into, groups);
   };
   const auto lacks_memory = [&](GuaranteeIndex i) { return layout.holdings[i].unmet[kMem] > 0; };
@@ -276,7 +279,7 @@ void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
     }
     if (missing_of(second, groups).empty()) return void(layout = std::move(second));
   }
-  blank->spares_a_cpu = true;
+  blank->spares_a_core = true;
   if (missing[kMem] > 0 && hold_by_kinds(*blank).empty()) layout = std::move(*blank);
 }
 

@@ -24,7 +24,8 @@ class GuaranteeBinder : public Binding {
       if (!is_up(partition) && !partition.is_retired) stopped_ |= partition.nodes;
     }
     for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
-    site_.guarantees = Guarantees(bound_, capacities(), site_.nodes().column(kWeight));
+    site_.guarantees =
+        Guarantees(bound_, capacities(), site_.nodes().column(kWeight), cpus_per_core());
     if (require_nodes_fit()) require_shares_fit();
   }
 
@@ -246,6 +247,13 @@ class GuaranteeBinder : public Binding {
     return all;
   }
 
+  [[nodiscard]] std::vector<std::uint64_t> cpus_per_core() const {
+    const NodeTable& table = site_.nodes();
+    std::vector<std::uint64_t> all(table.index_limit(), 1);
+    table.all().for_each([&](NodeIndex node) { all[node] = table.kind_of(node).cpus_per_core; });
+    return all;
+  }
+
   bool require_nodes_fit() {
     const std::vector<GuaranteeIndex>& order = site_.guarantees.narrowest_first();
     std::vector<Matching::Demand> demands;
@@ -277,10 +285,12 @@ class GuaranteeBinder : public Binding {
     return true;
   }
 
-  /// Lays all guarantees out on the empty cluster, unless a partition is down.
+  /// Lays all guarantees out on the empty cluster, unless a partition is down. Those that would
+  /// have to share a core are no error, but show as short.
   void require_shares_fit() {
     if (!site_.guarantees.has_shares()) return;
-    const NodeUsage usage(site_.guarantees);
+    const Guarantees by_threads(bound_, capacities(), site_.nodes().column(kWeight));
+    const NodeUsage usage(by_threads);
     const Health health{site_.nodes().all(), {}, {}};
     const std::vector<bool> waiting;
     const Holds holds({&usage, &health, &waiting});
