@@ -95,8 +95,18 @@ bool GuaranteeRule::is_entitled(const Allocation& job) {
   });
 }
 
+/// A holder of whole nodes has all of a node on which it runs anything.
+bool GuaranteeRule::annexes_a_share(const Allocation& job) {
+  return std::ranges::any_of(claim_.guarantees, [&](GuaranteeIndex index) {
+    const Guarantee& own = scene_.guarantees()[index];
+    return !own.is_share() && std::ranges::any_of(job.nodes, [&](NodeIndex node) {
+      return own.pool.contains(node) && barrier().parts.contains(node);
+    });
+  });
+}
+
 bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
-  const bool crosses = barrier().is_crossed_by(scene_, job);
+  const bool crosses = barrier().is_crossed_by(scene_, job) || annexes_a_share(job);
   // Only within its guarantee may a holder have what another one is short of.
   const bool is_in_doubt =
       !claim_.guarantees.empty() && !holds().shortfall().missing.empty() && !fits_guarantee(job);

@@ -36,6 +36,7 @@ class GuaranteeRule {
 
  private:
   [[nodiscard]] bool lies_on_own_hold(const Holding& holding, const Allocation& job) const;
+  bool annexes_a_share(const Allocation& job);
   bool is_entitled(const Allocation& job);
   bool fits(GuaranteeIndex index, const Allocation& job);
 

@@ -33,7 +33,8 @@ class NothingIsTaken(Promise):
                     room = sum(world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
                     beside = [g for g in alike if g.home == group[0].home]
                     needed = sum(left_once_gone(g, kind, group) - g.left(kind) * (g not in group) for g in beside)
-                    lacks[kind, group] = max(0, needed - room)
+                    owed = sum(left_once_gone(g, kind, group) for g in group)
+                    lacks[kind, group] = min(owed, max(0, needed - room))
         return lacks
 
     def before(self, record):

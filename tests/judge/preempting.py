@@ -45,6 +45,11 @@ class Preemptors(Promise):
         self.owed = {}  # By the preemptor's tag.
 
     def before(self, record):
+        # A guarantee needs other room once its holder's job has ended on a node that is out.
+        job = self.world.running.get(record["id"]) if record["is"] == "end" else None
+        if job and any(node in self.world.out for node in job.nodes):
+            if any(job in guarantee.own_jobs() for guarantee in self.world.guarantees):
+                self.owed.clear()
         for tag, debt in list(self.owed.items()):
             if debt.deadline is not None and self.world.now > debt.deadline:
                 del self.owed[tag]
