@@ -24,6 +24,7 @@ extern "C" {
 #pragma weak assoc_mgr_root_assoc
 #pragma weak assoc_mgr_tres_name_array
 #pragma weak avail_feature_list
+#pragma weak cg_node_bitmap
 #pragma weak config_list
 #pragma weak default_part_loc
 #pragma weak g_tres_count
