@@ -19,25 +19,29 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
       continue;
     }
     lenders_.push_back(index);
-    terms_.insert(lender.lending);
     Area& area = area_of(lender.pool);
+    Tres& kept = area.kept[lender.lending];
     const Holding& holding = holds.of(index);
     for (const auto* nodes : {&holding.held_nodes, &holding.lent_nodes, &holding.stray_nodes}) {
       for (const NodeIndex node : *nodes) {
         whole_.insert(node);
-        area.unlent += scene.capacity(node);
+        kept += scene.capacity(node);
       }
     }
     const Tres kinds = least(lender.amount, {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
     for (const auto& [node, part] : holding.parts) {
-      area.unlent += part.free + part.lent;
+      kept += part.free + part.lent;
       if (!part.free.empty() && candidates.contains(node)) area.share_of(kinds).insert(node);
     }
   }
   whole_ &= candidates;
   std::erase_if(areas_, [](const Area& area) { return area.shares.empty(); });
   for (Area& area : areas_) {
-    area.unlent -= borrowed_on(area.nodes);
+    area.unlent = unlent_on(area.nodes, area.kept);
+    // What one lender's borrowers have beyond its guarantee, they have not borrowed from the next.
+    for (const auto& some : area.kept) {
+      if (area.kept.size() > 1) area.unlent = most(area.unlent, unlent_on(area.nodes, {some}));
+    }
     area.nodes &= candidates;
   }
 }
@@ -55,7 +59,7 @@ Lendable::Area& Lendable::area_of(const NodeSet& pool) {
     });
     for (const Area& area : std::span(near, areas_.end())) {
       joined.nodes |= area.nodes;
-      joined.unlent += area.unlent;
+      for (const auto& [terms, amount] : area.kept) joined.kept[terms] += amount;
       for (const auto& [kinds, nodes] : area.shares) joined.share_of(kinds) |= nodes;
     }
     areas_.erase(near, areas_.end());
@@ -64,18 +68,19 @@ Lendable::Area& Lendable::area_of(const NodeSet& pool) {
   return areas_.emplace_back(std::move(joined));
 }
 
-Tres Lendable::borrowed_on(const NodeSet& nodes) const {
+Tres Lendable::unlent_on(const NodeSet& nodes, const std::map<Lending, Tres>& kept) const {
   const auto is_lender = [&](GuaranteeIndex index) { return has(lenders_, index); };
-  Tres borrowed;
+  Tres unlent;
+  for (const auto& some : kept) unlent += some.second;
   (nodes & scene_.usage->busy() & scene_.health->usable).for_each([&](NodeIndex node) {
     for (const NodeTenants::Tenant& tenant : scene_.usage->at(node).tenants) {
       const Claim& claim = tenant.job->claim;
-      if (std::ranges::any_of(terms_, [&](const Lending& one) { return one.admits(claim); }) &&
+      if (std::ranges::any_of(kept, [&](const auto& some) { return some.first.admits(claim); }) &&
           !tenant.job->reserved.contains(node) && std::ranges::none_of(claim.guarantees, is_lender))
-        borrowed += tenant.amount;
+        unlent -= tenant.amount;
     }
   });
-  return borrowed;
+  return unlent;
 }
 
 std::vector<Loan> Lendable::loans_for(const JobShape& shape) const {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "guarantee/queue.hpp"
 
 // What is held idles unless borrowers pass the queue for it: Slurm starts no job behind one that
@@ -31,6 +29,7 @@ class Lendable {
     NodeSet nodes;
     /// For each set of resources that is guaranteed here, the nodes with a free part.
     std::vector<std::pair<Tres, NodeSet>> shares = {};
+    std::map<Lending, Tres> kept = {};  ///< By the terms on which it is lent.
     /// Borrowers count wherever they run in it, or they would take over what is not guaranteed.
     Tres unlent = {};
 
@@ -38,11 +37,10 @@ class Lendable {
   };
 
   Area& area_of(const NodeSet& pool);
-  [[nodiscard]] Tres borrowed_on(const NodeSet& nodes) const;
+  [[nodiscard]] Tres unlent_on(const NodeSet& nodes, const std::map<Lending, Tres>& kept) const;
 
   Scene scene_;
   std::vector<GuaranteeIndex> lenders_;
-  std::set<Lending> terms_;
   NodeSet pools_;
   NodeSet whole_;  ///< The nodes that are held or lent as such.
   std::vector<Area> areas_;

@@ -15,8 +15,14 @@ class Victims(Promise):
         if record["is"] != "preemption" or world.is_unsettled:
             return
         victim = world.running[record["id"]]
-        preemptor = world.submissions[record["for"]["tag"]]["user"]
+        submission = world.submissions[record["for"]["tag"]]
+        preemptor = submission["user"]
+        if "reservation" in submission["parts"][0]:  # A reservation outranks a guarantee.
+            return
         for guarantee in world.guarantees:
+            # A guarantee of GPUs protects no job that has none.
+            if not any(guarantee.used_by([victim], kind) for kind in guarantee.amounts):
+                continue
             jobs = [job for job in guarantee.own_jobs() if not job.is_doomed]
             if victim not in jobs or is_member(preemptor, guarantee.entry):
                 continue
