@@ -54,11 +54,13 @@ setup() {
   own=$(job alpha -L solver -t 600)
   runs "$own"
   id=$(job olga -p urgent -L solver -t 10)
-  wait_until prints Licenses field "$id" %r
+  # A release that can preempt for licences goes on to look for nodes.
+  wait_until prints "$( ((SLURM_RELEASE < 2311)) && echo Licenses || echo Resources)" field "$id" %r
   state_is "$own" RUNNING
   ((SLURM_RELEASE >= 2311)) || return 0
   end_all
-  runs "$(job omar -L solver -t 600)" "$(job olga -p urgent -L solver -t 10)"
+  runs "$(job omar -L solver -t 600)"
+  runs "$(job olga -p urgent -L solver -t 10)"
 }
 
 @test "MAX_WAIT counts each of Slurm's delays" {
