@@ -15,6 +15,10 @@ extern "C" {
 #undef operator
 // clang-format on
 
+// A build that keeps unused code has this file in plugins that do not load cons_tres.
+#pragma weak select_node_usage
+#pragma weak select_part_record
+
 namespace steward {
 namespace {
 
