@@ -92,7 +92,7 @@ def run_lending(kind, design, days, is_crowded):
     """The part of the cluster's time that was used, and the part that was lost to preemption."""
     case = lending_case(kind, design, days, is_crowded)
     running, doomed, used, lost = {}, set(), 0, 0
-    for record in records_of(case, stock=design != "steward", look_every=10 * DAY):
+    for record in records_of(case, stock=design != "steward", timeout=None, look_every=10 * DAY):
         if record["is"] == "start":
             size = sum(1 if kind == "count" else got[kind] for got in record["nodes"].values())
             running[record["id"]] = record["at"], size
@@ -119,7 +119,7 @@ def run_work(guarantees, is_stock, days):
     held = {user: {"users": [user], "cpus": share} for user in HOLDERS[:guarantees]}
     case = work.case(conf + ["SchedulerParameters=bf_max_job_test=30"], held, [{"name": "normal"}])
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    records_of(case, stock=is_stock, look_every=10 * DAY, asks_again=True, events=[])
+    records_of(case, stock=is_stock, timeout=None, look_every=10 * DAY, asks_again=True, events=[])
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

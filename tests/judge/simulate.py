@@ -33,9 +33,9 @@ def shifted(item, seconds):
     return {key: value + seconds if key in TIME_KEYS else value for key, value in item.items()}
 
 
-def run(*command):
+def run(*command, timeout=300):
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=timeout, check=False)
     except subprocess.TimeoutExpired as hang:
         raise BrokenRun("the run does not end") from hang
     if done.returncode != 0:
@@ -72,7 +72,7 @@ def scenario_of(case, folder):
     return scenario
 
 
-def records_of(case, stock=False, **settings):
+def records_of(case, stock=False, timeout=300, **settings):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files = {
@@ -86,7 +86,7 @@ def records_of(case, stock=False, **settings):
             (folder / file).write_text("".join(line + "\n" for line in lines))
         if not stock:
             (folder / "more.conf").write_text(run("steward", "config", "-f", folder / "slurm.conf"))
-        printed = run(Path(os.environ["STEWARD_BUILD"], "tests/drive"), folder, *LIBRARIES)
+        printed = run(Path(os.environ["STEWARD_BUILD"], "tests/drive"), folder, *LIBRARIES, timeout=timeout)
     records = [shifted(json.loads(line), -START) for line in printed.splitlines()]
     for record in records:
         if record["is"] == "look":
