@@ -33,7 +33,8 @@ std::optional<NodePick> pick_from(const NodeOffer& offer, JobTest test, const Jo
   test.discard();
   SlurmList preempted = nullptr;
   test.preempted = &preempted;
-  const std::size_t most_at_start = test.mode == SELECT_MODE_RUN_NOW ? test.max_nodes : SIZE_MAX;
+  const std::size_t most_at_start =
+      test.mode == SELECT_MODE_RUN_NOW && offer.ended_by == 0 ? test.max_nodes : SIZE_MAX;
   test.mode = offer.question == Question::kTime ? SELECT_MODE_WILL_RUN : SELECT_MODE_RUN_NOW;
   test.max_nodes =
       static_cast<std::uint32_t>(std::min<std::size_t>(test.max_nodes, offer.most_nodes));

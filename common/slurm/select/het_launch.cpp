@@ -67,15 +67,21 @@ bool are_within_limits_together(const Components& components) {
 
 /// Slurm offers no node that is in an epilog, and one component's victims may have run on the nodes
 /// of the next. So each is to see only the epilogs that there were before.
-template <typename Preempt>
-bool with_epilogs_of(const NodeSet& before, Preempt preempt) {
-  bitstr_t* const real = cg_node_bitmap;
-  const Bitmap seen = bitmap_of(before);
-  const Temporary all(&cg_node_bitmap, seen.get());
-  const bool has_preempted = preempt();
-  bit_or(real, seen.get());
-  return has_preempted;
-}
+class EarlierEpilogs {
+ public:
+  explicit EarlierEpilogs(const NodeSet& before)
+      : seen_(bitmap_of(before)), real_(std::exchange(cg_node_bitmap, seen_.get())) {}
+  EarlierEpilogs(const EarlierEpilogs&) = delete;
+  EarlierEpilogs& operator=(const EarlierEpilogs&) = delete;
+  ~EarlierEpilogs() {
+    bit_or(real_, seen_.get());
+    cg_node_bitmap = real_;
+  }
+
+ private:
+  Bitmap seen_;
+  bitstr_t* real_;
+};
 
 /// Puts a component back into the queue, before anything of it has been launched.
 void take_back(job_record_t& job) {
@@ -135,8 +141,9 @@ Launch start_het_job(job_record_t& job, const Start& start) {
     const auto has_victims = [&](const PlannedJob& claim) {
       return claim.rank.id == part.first->job_id && !claim.victims.empty();
     };
-    return std::ranges::none_of(forecast.claims(), has_victims) ||
-           with_epilogs_of(epilogs, [&] { return goes_ahead(part); });
+    if (std::ranges::none_of(forecast.claims(), has_victims)) return true;
+    const EarlierEpilogs earlier(epilogs);
+    return goes_ahead(part);
   };
   if (!are_within_limits_together(components)) {
     declined()[leader] = {std::time(nullptr), false};
