@@ -101,6 +101,20 @@ void Forecast::add_claim(PlannedJob job) {
   *earlier = std::move(job);
 }
 
+void Forecast::drop_claims_upset_by(const PlannedJob& job) {
+  const NodeSet taken = nodes_of(job.allocation);
+  drop_claims([&](const PlannedJob& claim) {
+    if (claim.is_entitled || claim.allocation.unit() == job.allocation.unit() ||
+        !claim.allocation.touches(taken)) {
+      return false;
+    }
+    Outlook after(scene_);
+    after.claim(ledger_, job.victims, job.allocation);
+    after.end(ledger_, claim.victims);
+    return !after.has_room_for(claim.allocation);
+  });
+}
+
 bool Forecast::awaits_victims(const PlannedJob& claim) const {
   return std::ranges::any_of(claim.victims,
                              [&](JobId victim) { return !ledger_.parts_of(victim).empty(); }) ||

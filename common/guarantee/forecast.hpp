@@ -41,6 +41,9 @@ class Forecast {
   void drop_claims(Predicate is_void) {
     if (std::erase_if(claims_, is_void) > 0) claimed_.reset();
   }
+  /// A holder's fitting job may take the room of a claim that is not entitled. The holds must then
+  /// no longer count on that preemptor's running there.
+  void drop_claims_upset_by(const PlannedJob& job);
   /// A claim's start is the last time at which it was seen to wait for its victims.
   template <typename Predicate>
   void put_off_claims(Predicate waits, UnixTime now) {

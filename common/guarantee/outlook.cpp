@@ -131,7 +131,7 @@ NodeSet Outlook::kept_from(const Claim& claim) {
   return *seen->kept;
 }
 
-bool Outlook::allows(const Allocation& job, Leeway leeway) {
+bool Outlook::has_room_for(const Allocation& job) const {
   for (std::size_t place = 0; place < job.nodes.size(); ++place) {
     const NodeIndex node = job.nodes[place];
     if ((promised_.contains(node) || (job.shared_gpus_on(place) != 0 && is_contested(node))) &&
@@ -140,6 +140,11 @@ bool Outlook::allows(const Allocation& job, Leeway leeway) {
       return false;
     }
   }
+  return true;
+}
+
+bool Outlook::allows(const Allocation& job, Leeway leeway) {
+  if (!has_room_for(job)) return false;
   const std::shared_ptr<const View> seen = view(job.claim);
   return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job, leeway);
 }

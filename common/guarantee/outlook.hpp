@@ -43,7 +43,9 @@ class Outlook {
   std::shared_ptr<const View> view(const Claim& claim);
   /// The nodes with anything that is held for others, or that will be when their jobs have ended.
   NodeSet kept_from(const Claim& claim);
-  /// Whether the job obeys the rule here, and leaves the promised jobs their room.
+  /// Whether the job leaves the promised jobs their room.
+  [[nodiscard]] bool has_room_for(const Allocation& job) const;
+  /// Whether it also obeys the rule here.
   bool allows(const Allocation& job, Leeway leeway = Leeway::kNone);
   bool fits_guarantee(const Allocation& job);
 

@@ -17,7 +17,8 @@ class Victims(Promise):
         victim = world.running[record["id"]]
         submission = world.submissions[record["for"]["tag"]]
         preemptor = submission["user"]
-        if "reservation" in submission["parts"][0]:  # A reservation outranks a guarantee.
+        # A reservation outranks a guarantee.
+        if "reservation" in submission["parts"][0] and any(map(world.reserved_cpus, victim.nodes)):
             return
         for guarantee in world.guarantees:
             # A guarantee of GPUs protects no job that has none.
@@ -54,8 +55,9 @@ class Preemptors(Promise):
         # A guarantee needs other room once its holder's job has ended on a node that is out.
         job = self.world.running.get(record["id"]) if record["is"] == "end" else None
         if job and any(node in self.world.out for node in job.nodes):
-            if any(job in guarantee.own_jobs() for guarantee in self.world.guarantees):
-                self.owed.clear()
+            for guarantee in self.world.guarantees:
+                if job in guarantee.own_jobs():
+                    self.forgive_on(guarantee.pool)
         for tag, debt in list(self.owed.items()):
             if debt.deadline is not None and self.world.now > debt.deadline:
                 del self.owed[tag]
@@ -95,7 +97,10 @@ class Preemptors(Promise):
                 tag: debt for tag, debt in self.owed.items() if not self.may_pass(record["tag"], tag)
             }
         if kind == "start" and world.is_within_a_guarantee(job := world.running[record["id"]]):
-            self.owed = {tag: debt for tag, debt in self.owed.items() if debt.nodes.isdisjoint(job.nodes)}
+            self.forgive_on(job.nodes)
+
+    def forgive_on(self, nodes):
+        self.owed = {tag: debt for tag, debt in self.owed.items() if debt.nodes.isdisjoint(nodes)}
 
     def may_pass(self, tag, preemptor):
         def level(tag):

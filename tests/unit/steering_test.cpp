@@ -116,6 +116,25 @@ TEST_F(Borrowed, TwoPreemptorsDoNotCountOnOneVictim) {
   EXPECT_EQ(cluster.victims_of(first), Ids({12}));
 }
 
+TEST(Claims, OneThatAHoldersJobLeavesNoRoomIsDropped) {
+  Steered cluster({{{{kCpu, 8}}, set_of(0b11), kToBorrowers}});
+  cluster.run(1, borrower(), 0, 2);
+  const auto on_first_node = [](JobId id, const Claim& claim, std::uint64_t cpus) {
+    return PlannedJob{
+        {1, 1, id},
+        kPresent,
+        {.claim = claim, .end = kNever, .nodes = {0}, .amounts = {{{kCpu, cpus}}}, .id = id},
+        {}};
+  };
+  PlannedJob preemptor = on_first_node(2, stranger(), 5);
+  preemptor.victims = {1};
+  cluster.forecast.add_claim(preemptor);
+  cluster.forecast.drop_claims_upset_by(on_first_node(3, holder(0), 3));
+  EXPECT_EQ(cluster.forecast.claims().size(), 1U);
+  cluster.forecast.drop_claims_upset_by(on_first_node(3, holder(0), 4));
+  EXPECT_TRUE(cluster.forecast.claims().empty());
+}
+
 TEST(Victims, ASmallOldBorrowerGoesBeforeALargeYoungOne) {
   Steered cluster({{{{kCpu, 8}}, set_of(0b1), kToBorrowers}});
   cluster.run(1, borrower(), 0, 1, kPresent - 300);

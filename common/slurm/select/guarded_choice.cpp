@@ -129,8 +129,10 @@ void renew_claim(Forecast& forecast, const NodeRequest& request, const job_recor
             (job.array_recs == nullptr && pick.victims.empty())) &&
            std::exchange(is_first, false);
   });
+  PlannedJob plan = plan_of(request, job, pick);
+  if (plan.is_entitled) forecast.drop_claims_upset_by(plan);
   if (!must_claim && pick.victims.empty()) return;
-  forecast.add_claim(plan_of(request, job, pick));
+  forecast.add_claim(std::move(plan));
   wake_guarantee_scheduler();
 }
 
