@@ -19,8 +19,8 @@ constexpr seconds kLookAnywayAfter{5};
 /// A round holds the scheduler's locks, so it stops starting jobs after this long.
 constexpr milliseconds kRoundLasts{50};
 /// After a round the thread rests for so many times as long as it has worked without starting a
-/// job. So it uses at most a twentieth of a core, or a fifth while holders' jobs keep arriving.
-constexpr int kRest = 19;
+/// job. So fewer than one client in a hundred meets a round, unless a holder's job may start.
+constexpr int kRest = 150;
 constexpr int kRestWhenUrgent = 4;
 constexpr seconds kLongestRest{5};
 constexpr std::string_view kHeldReason = "Nodes are held for guarantees";

@@ -5,7 +5,8 @@
 namespace steward {
 namespace {
 
-// How long a round reads jobs for the first time, and how long it reads others again.
+// How long a round reads jobs for the first time, and how long it reads others again. A long queue
+// has few rounds, so there the latter is a part of the time that the walk has taken.
 constexpr std::chrono::microseconds kFirstReadsLast{2000};
 constexpr std::chrono::microseconds kSecondReadsLast{500};
 constexpr std::size_t kSpareKinds = 1000;
@@ -119,6 +120,7 @@ bool PendingJobs::gather(Guard& guard, const std::shared_ptr<const Site>& site) 
   snapshot_.now = std::time(nullptr);
   snapshot_.queue.clear();
 
+  const Clock::time_point began = Clock::now();
   guard.follow_known_plans();
   std::vector<std::pair<job_record_t*, Known*>> jobs;
   std::vector<std::size_t> unread;
@@ -136,6 +138,7 @@ bool PendingJobs::gather(Guard& guard, const std::shared_ptr<const Site>& site) 
     std::erase_if(known_, [&](const auto& entry) { return entry.second.round != round_; });
 
   Clock::time_point from = Clock::now();
+  const auto rereads_last = std::max<Clock::duration>(kSecondReadsLast, (from - began) / 2);
   for (const std::size_t place : unread) {
     const auto [job, known] = jobs[place];
     if (Clock::now() - from <= kFirstReadsLast) read(guard, *job, *known, false);
@@ -143,8 +146,7 @@ bool PendingJobs::gather(Guard& guard, const std::shared_ptr<const Site>& site) 
   }
   from = Clock::now();
   if (jobs.empty()) all_read_ = from;
-  for (std::size_t left = jobs.size(); left > 0 && Clock::now() - from <= kSecondReadsLast;
-       --left) {
+  for (std::size_t left = jobs.size(); left > 0 && Clock::now() - from <= rereads_last; --left) {
     if (next_to_read_ >= jobs.size()) next_to_read_ = 0;
     if (next_to_read_ == 0) all_read_ = std::exchange(turn_began_, from);
     const auto [job, known] = jobs[next_to_read_++];
