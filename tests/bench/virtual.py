@@ -2,7 +2,7 @@
 
 Usage: virtual.py use|loss|work [DAYS]
   use    How busy the cluster is, with `lend_to` and without any guarantee.
-  loss   The work that is lost to preemption, with `lend_to` and with a QOS that preempts.
+  loss   The work that is lost to preemption, with `lend_to`, with a QOS that preempts, and with neither.
   work   The controller's processor time, with guarantees and without.
 """
 
@@ -125,11 +125,13 @@ def run_work(guarantees, is_stock, days):
 
 
 def compare(pool, part, kind, days, is_crowded):
-    designs = "stock" if part == "use" else "qos", "steward"
-    runs = [pool.submit(run_lending, kind, design, days, is_crowded) for design in designs]
-    stock, ours = (run.result()[part == "loss"] for run in runs)
+    # Under a backlog of ordinary jobs and without a guarantee, the holders wait and nothing is lost.
+    baselines = ["stock"] if part == "use" else ["qos"] if is_crowded else ["qos", "stock"]
+    runs = [pool.submit(run_lending, kind, design, days, is_crowded) for design in ["steward", *baselines]]
+    ours, *others = (run.result()[part == "loss"] for run in runs)
     setting = "with a backlog of ordinary jobs" if is_crowded else "with few ordinary jobs"
-    print(f"{kind}, {setting}: {designs[0]} {stock:.2%}, Steward {ours:.2%}, {ours / stock:.3f} times")
+    for name, other in zip(baselines, others):
+        print(f"{kind}, {setting}: {name} {other:.2%}, Steward {ours:.2%}, {ours / other:.3f} times", flush=True)
 
 
 def main():
