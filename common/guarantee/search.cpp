@@ -50,8 +50,7 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     return *moment.outlooks.emplace_back(&next);
   };
   const auto is_ignored = [&](const PlannedJob& claim) {
-    const bool is_sibling =
-        request.het_leader != 0 && claim.allocation.het_leader == request.het_leader;
+    const bool is_sibling = request.is_sibling_of(claim);
     const bool is_holders_own =
         terms.confined_to && claim.allocation.claim.counts_for(*terms.confined_to);
     return (claim.rank.id == request.rank.id && !request.is_further_task) ||
@@ -67,7 +66,16 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
       if (!is_ignored(claim)) base->claim(forecast.ledger(), claim.victims, claim.allocation);
     }
   }
-  add(*base, time > now);
+  // A het job starts only once the victims of all its components are gone.
+  std::vector<JobId> siblings_victims;
+  for (const PlannedJob& claim : claims) {
+    if (!request.is_sibling_of(claim) || is_ignored(claim)) continue;
+    for (const JobId victim : claim.victims) {
+      if (!has(moment.gone, victim)) add_once(siblings_victims, victim);
+    }
+  }
+  Outlook& then = add(*base, time > now || !siblings_victims.empty());
+  then.end(forecast.ledger(), siblings_victims);
   // No other holder may upset such a job's claim, so none must have to wait for its victims.
   if (request.start != nullptr && request.start->right == Start::Right::kGuarantee &&
       !moment.gone.empty() && !terms.takes_claim) {
@@ -320,7 +328,8 @@ std::optional<NodeChoice> Search::try_offer(const Moment& moment, NodeOffer offe
 std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* first) {
   std::optional<NodeChoice> best;
   std::vector<NodeOffer> tried;
-  // What a job needs is only our model of it, so the plain offer for a start is made in any case.
+  // What a job needs is only our model of it, so the plain offer for a start is made in any case,
+  // and so is that of a claim.
   const auto settles = [&](NodeOffer offer, bool is_sure = false) {
     const auto is_this = [&](const NodeOffer& earlier) { return is_same(earlier, offer); };
     if (std::ranges::any_of(tried, is_this) || (!is_sure && !is_enough_in(moment, offer)))
@@ -332,7 +341,7 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
     return best && best->pick.nodes.size() >= ideal;
   };
   const auto is_as_planned = [&](const Allocation* job) {
-    return job != nullptr && (settles(offer_of(moment, *job)) || best);
+    return job != nullptr && (settles(offer_of(moment, *job), terms.takes_claim) || best);
   };
   const Allocation* own = terms.own == nullptr ? nullptr : &terms.own->allocation;
   if (is_as_planned(terms.takes_claim && first == nullptr ? own : first) || terms.takes_claim) {

@@ -48,10 +48,6 @@ class Steering {
            (request_.preempts_by_qos ? request_.preempts_by_qos(job.rank.id, request_.rank.id)
                                      : job.rank.tier > request_.rank.tier);
   }
-  [[nodiscard]] bool is_sibling(const PlannedJob& job) const {
-    return request_.het_leader != 0 && job.allocation.het_leader == request_.het_leader &&
-           job.rank.id != request_.rank.id;
-  }
 
   /// Of several tasks' claims, one whose victims are gone comes first.
   [[nodiscard]] const PlannedJob* own_claim() const {
@@ -69,13 +65,13 @@ class Steering {
     Terms terms{request_.candidates};
     // The components of a het job share no node.
     for (const PlannedJob& claim : forecast_.claims()) {
-      if (is_sibling(claim)) terms.candidates -= nodes_of(claim.allocation);
+      if (request_.is_sibling_of(claim)) terms.candidates -= nodes_of(claim.allocation);
     }
     const NodeSet area = forecast_.scene().guarantees().with_their_pools(terms.candidates);
     std::size_t ahead = 0;
     for (const PlannedJob& job : forecast_.planned()) {
       if (job.rank.id == request_.rank.id) terms.own = &job;
-      if ((ahead >= kMostGuardedPlans && !is_sibling(job)) || !is_before(job) ||
+      if ((ahead >= kMostGuardedPlans && !request_.is_sibling_of(job)) || !is_before(job) ||
           !job.allocation.touches(area) || has_claim(job.rank.id)) {
         continue;
       }
@@ -97,8 +93,8 @@ class Steering {
     Terms terms = terms_with(respects);
     const UnixTime end = request_.shape.end_if_started(now_);
     for (const PlannedJob& job : forecast_.planned()) {
-      if (is_before(job) && job.start <= end && !is_sibling(job) && !has_claim(job.rank.id) &&
-          respects(job)) {
+      if (is_before(job) && job.start <= end && !request_.is_sibling_of(job) &&
+          !has_claim(job.rank.id) && respects(job)) {
         terms.candidates -= nodes_of(job.allocation);
       }
     }

@@ -37,6 +37,11 @@ struct NodeRequest {
   /// Where QOSs preempt: whether the first job could preempt the second. Slurm then queues it
   /// first.
   std::function<bool(JobId, JobId)> preempts_by_qos = nullptr;
+
+  /// Whether it is another component of the same het job.
+  [[nodiscard]] bool is_sibling_of(const PlannedJob& job) const {
+    return het_leader != 0 && job.allocation.het_leader == het_leader && job.rank.id != rank.id;
+  }
 };
 
 struct NodeOffer {
