@@ -92,6 +92,8 @@ struct Start {
   /// It is just like the start before it, and takes that one's place if that is blocked.
   bool is_standby = false;
   Right right = Right::kGuarantee;
+  /// Its claim has just been judged with those of its het job, whose start must not break off.
+  bool is_rehearsed = false;
   std::vector<Start> companions = {};  ///< For the other components of a het job.
 };
 

@@ -94,6 +94,7 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
 }
 
 bool Search::allows(const Moment& moment, const Allocation& job) const {
+  if (terms.takes_claim && request.start != nullptr && request.start->is_rehearsed) return true;
   const Guarantees& guarantees = forecast.scene().guarantees();
   if (terms.budget &&
       !terms.budget->covers(

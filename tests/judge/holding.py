@@ -135,6 +135,11 @@ class HolderStarts(Promise):
         spare_threads = sum(world.nodes[node]["threads"] - 1 for node in guarantee.pool)
         if spare_threads and size["cpus"] + spare_threads > int(bounds.get("cpus", 10**6)):
             return False
+        # A hold may lie on as many nodes as it needs of the smallest, which a rule may not allow.
+        for kind in guarantee.amounts.keys() - {"count"}:
+            smallest = min(world.nodes[node][kind] for node in guarantee.pool)
+            if guarantee.amounts[kind] > smallest * int(bounds.get("nodes", 10**6)) > 0:
+                return False
         main_kind = next(iter(size))
         size["memory"] = size["cpus"] * MEMORY_PER_CPU
         return main_kind in guarantee.amounts and all(

@@ -133,7 +133,8 @@ Launch start_het_job(job_record_t& job, const Start& start) {
     return try_to_start(*part.first, *part.second, Mode::kRehearsal);
   };
   const auto goes_ahead = [](const auto& part) {
-    const Start as_rehearsed{.id = part.first->job_id, .right = Start::Right::kVictims};
+    const Start as_rehearsed{
+        .id = part.first->job_id, .right = Start::Right::kVictims, .is_rehearsed = true};
     return try_to_start(*part.first, as_rehearsed, Mode::kStart);
   };
   const NodeSet epilogs = nodes_of(cg_node_bitmap);
