@@ -143,10 +143,10 @@ bool Outlook::has_room_for(const Allocation& job) const {
   return true;
 }
 
-bool Outlook::allows(const Allocation& job, Leeway leeway) {
+bool Outlook::allows(const Allocation& job, Leeway leeway, std::size_t scattered) {
   if (!has_room_for(job)) return false;
   const std::shared_ptr<const View> seen = view(job.claim);
-  return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job, leeway);
+  return GuaranteeRule(scene_, job.claim, &holds(), &seen->barrier).permits(job, leeway, scattered);
 }
 
 bool Outlook::fits_guarantee(const Allocation& job) {

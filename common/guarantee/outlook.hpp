@@ -46,7 +46,7 @@ class Outlook {
   /// Whether the job leaves the promised jobs their room.
   [[nodiscard]] bool has_room_for(const Allocation& job) const;
   /// Whether it also obeys the rule here.
-  bool allows(const Allocation& job, Leeway leeway = Leeway::kNone);
+  bool allows(const Allocation& job, Leeway leeway = Leeway::kNone, std::size_t scattered = 0);
   bool fits_guarantee(const Allocation& job);
 
  private:

@@ -105,7 +105,7 @@ bool GuaranteeRule::annexes_a_share(const Allocation& job) {
   });
 }
 
-bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
+bool GuaranteeRule::permits(const Allocation& job, Leeway leeway, std::size_t scattered) {
   const bool crosses = barrier().is_crossed_by(scene_, job) || annexes_a_share(job);
   // Only within its guarantee may a holder have what another one is short of.
   const bool is_in_doubt =
@@ -118,7 +118,8 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway) {
   after.add(job);
   const auto is_no_worse = [&](Shortfall before, const HoldOptions& options) {
     const Shortfall then = Holds(scene_.with(after), options).shortfall();
-    if (leeway != Leeway::kNone) before.scattered = then.scattered;
+    before.scattered =
+        leeway == Leeway::kNone ? std::max(before.scattered, scattered) : then.scattered;
     if (leeway == Leeway::kDelay) {
       before.delayed = then.delayed;
       before.delayed_until = then.delayed_until;

@@ -31,8 +31,9 @@ class GuaranteeRule {
   const Barrier& barrier();
   /// Whether the job is no larger than what is left of one of its guarantees, and in its pool.
   bool fits_guarantee(const Allocation& job);
-  /// The exact answer: the job may cross the barrier if the holds can move out of its way.
-  bool permits(const Allocation& job, Leeway leeway = Leeway::kNone);
+  /// The exact answer: the job may cross the barrier if the holds can move out of its way. They
+  /// may be left as scattered as they are, or as is given.
+  bool permits(const Allocation& job, Leeway leeway = Leeway::kNone, std::size_t scattered = 0);
 
  private:
   [[nodiscard]] bool lies_on_own_hold(const Holding& holding, const Allocation& job) const;

@@ -80,6 +80,7 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
   if (request.start != nullptr && request.start->right == Start::Right::kGuarantee &&
       !moment.gone.empty() && !terms.takes_claim) {
     moment.free_holds = base->holds().free_for_others(shape.claim);
+    moment.scattered = base->holds().shortfall().scattered;
   }
   if (time > now) moment.then().advance(time);
   for (const PlannedJob* job : terms.guarded) {
@@ -106,8 +107,9 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
   if (terms.takes_claim)
     leeway = terms.own->is_entitled || request.start != nullptr ? Leeway::kDelay : Leeway::kScatter;
   return (!terms.confined_to || moment.then().fits_guarantee(job)) &&
-         std::ranges::all_of(moment.outlooks,
-                             [&](Outlook* one) { return one->allows(job, leeway); });
+         std::ranges::all_of(moment.outlooks, [&](Outlook* one) {
+           return one->allows(job, leeway, moment.scattered);
+         });
 }
 
 std::optional<NodePick> Search::ask(const NodeOffer& offer) {

@@ -26,8 +26,9 @@ struct Moment {
   std::vector<Outlook*> outlooks;
   std::vector<std::unique_ptr<Outlook>> storage;
   bool has_licences = false;
-  Barrier free_holds =
-      {};  ///< What is free and held now, if that must not move to where victims run.
+  /// What is free and held now, if that must not move to where victims run.
+  Barrier free_holds = {};
+  std::size_t scattered = 0;  ///< In that case, as it is while the victims run.
 
   [[nodiscard]] Outlook& then() const { return *outlooks.front(); }
 };
