@@ -102,6 +102,9 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
           job.amount_within(nodes_of(job), guarantees).in_kinds_of(*terms.budget))) {
     return false;
   }
+  // What a holder has taken back within its guarantee is its own, wherever the holds would lie now.
+  if (terms.takes_claim && terms.own->is_entitled && moment.then().fits_guarantee(job))
+    return moment.then().has_room_for(job);
   Leeway leeway = Leeway::kNone;
   // Our own thread turns to a claim only after the holders' jobs have had their try.
   if (terms.takes_claim)

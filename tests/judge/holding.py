@@ -16,8 +16,14 @@ def gives_way(group, job):
 
 
 def left_once_gone(guarantee, kind, group):
-    """What a holder's job has borrowed from another guarantee, its own needs back when it ends."""
-    staying = [job for job in guarantee.own_jobs() if not any(g.lends_to(job) for g in group)]
+    """What a holder's job has borrowed from another guarantee, its own needs back when it ends.
+    Nodes that are out or reserved are nobody's to lend."""
+
+    def borrows(job):
+        is_lendable = any(guarantee.world.room(node, "cpus", lambda _: True) for node in job.nodes)
+        return is_lendable and any(g.lends_to(job) for g in group)
+
+    staying = [job for job in guarantee.own_jobs() if not borrows(job)]
     return max(0, guarantee.amounts[kind] - guarantee.used_by(staying, kind))
 
 
