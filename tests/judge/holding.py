@@ -30,6 +30,21 @@ def left_once_gone(guarantee, kind, group):
 class NothingIsTaken(Promise):
     """For any guarantees of one kind and on the same nodes, what they lack must not grow by a start."""
 
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.vacated = {}  # By the tag of a preemptor that has yet to start: its victims' nodes.
+
+    def cut_nodes_for(self, group):
+        """A node with a reserved core cannot be held, but a holder's job may be about to run there."""
+        world = self.world
+        return {
+            node
+            for tag, nodes in self.vacated.items()
+            if any(is_member(world.submissions[tag]["user"], g.entry) for g in group)
+            for node in nodes & group[0].pool
+            if world.reserved_cpus(node)
+        }
+
     def lacks(self):
         world, lacks = self.world, {}
         for kind in KINDS:
@@ -37,6 +52,7 @@ class NothingIsTaken(Promise):
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
                 if len({g.home for g in group}) == 1:
                     room = sum(world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
+                    room += len(self.cut_nodes_for(group)) * (kind == "count")
                     beside = [g for g in alike if g.home == group[0].home]
                     needed = sum(left_once_gone(g, kind, group) - g.left(kind) * (g not in group) for g in beside)
                     owed = sum(left_once_gone(g, kind, group) for g in group)
@@ -44,6 +60,10 @@ class NothingIsTaken(Promise):
         return lacks
 
     def before(self, record):
+        if record["is"] == "preemption":
+            self.vacated.setdefault(record["for"]["tag"], set()).update(self.world.running[record["id"]].nodes)
+        elif record["is"] in ("start", "end"):
+            self.vacated.pop(record["tag"], None)
         if record["is"] == "start":
             self.earlier = self.lacks()
 
