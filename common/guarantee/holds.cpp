@@ -253,6 +253,23 @@ std::size_t islands_for(std::uint64_t amount, const std::vector<std::uint64_t>& 
   return count;
 }
 
+Tres missing_of(const HoldLayout& layout, std::span<const HoldGroup> groups) {
+  Tres missing;
+  for (const HoldGroup& group : groups) {
+    for (const GuaranteeIndex index : group.members) missing += layout.holdings[index].missing();
+  }
+  return missing;
+}
+
+bool put_the_short_first(const HoldLayout& layout, std::vector<HoldGroup>& groups) {
+  const auto is_short = [&](const HoldGroup& group) {
+    return !missing_of(layout, {&group, 1}).empty();
+  };
+  if (std::is_partitioned(groups.begin(), groups.end(), is_short)) return false;
+  std::stable_partition(groups.begin(), groups.end(), is_short);
+  return true;
+}
+
 void sort_by_urgency(std::vector<HoldGroup>& groups) {
   std::stable_sort(groups.begin(), groups.end(), [](const HoldGroup& a, const HoldGroup& b) {
     return std::pair(a.lending.up_to, !a.waits) < std::pair(b.lending.up_to, !b.waits);

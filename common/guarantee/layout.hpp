@@ -43,6 +43,9 @@ std::size_t islands_for(std::uint64_t amount, const std::vector<std::uint64_t>& 
 
 /// Orders the groups for when there is too little: those go without who agreed to wait longest.
 void sort_by_urgency(std::vector<HoldGroup>& groups);
+Tres missing_of(const HoldLayout& layout, std::span<const HoldGroup> groups);
+/// False if they are first already.
+bool put_the_short_first(const HoldLayout& layout, std::vector<HoldGroup>& groups);
 
 /// Gives idle nodes, or nodes with only borrowers on them, to guarantees of whole nodes.
 void hold_nodes(HoldLayout& layout, std::vector<HoldGroup> groups);

@@ -229,7 +229,15 @@ class NodeHolder {
 }  // namespace
 
 void hold_nodes(HoldLayout& layout, std::vector<HoldGroup> groups) {
-  if (!groups.empty()) NodeHolder(layout, std::move(groups)).run();
+  if (groups.empty()) return;
+  std::optional<HoldLayout> blank;
+  if (groups.size() > 1 && layout.scene->health->topology.islands.size() > 1) blank = layout;
+  NodeHolder(layout, groups).run();
+  // Islands are chosen one group after another, so a lender may have taken the only idle node.
+  if (!blank || !put_the_short_first(layout, groups)) return;
+  NodeHolder(*blank, groups).run();
+  if (missing_of(*blank, groups)[kNode] < missing_of(layout, groups)[kNode])
+    layout = std::move(*blank);
 }
 
 }  // namespace steward

@@ -243,14 +243,6 @@ class ShareHolder {
   std::vector<NodeSet> islands_;
 };
 
-Tres missing_of(const HoldLayout& layout, std::span<const HoldGroup> groups) {
-  Tres missing;
-  for (const HoldGroup& group : groups) {
-    for (const GuaranteeIndex index : group.members) missing += layout.holdings[index].missing();
-  }
-  return missing;
-}
-
 }  // namespace
 
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
@@ -269,9 +261,7 @@ void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   if (!blank || missing.empty()) return;
   // A group may have taken what only another can use. So those that are short get to go first.
   std::vector<HoldGroup> order = groups;
-  std::stable_partition(order.begin(), order.end(), [&](const HoldGroup& group) {
-    return !missing_of(layout, {&group, 1}).empty();
-  });
+  put_the_short_first(layout, order);
   if (groups.size() > 1) {
     HoldLayout second = *blank;
     for (const HoldGroup& group : order) {
