@@ -97,6 +97,13 @@ class Guarantee:
             self.used_by(jobs, kind) <= amount for kind, amount in self.amounts.items()
         )
 
+    def has_whole_nodes_for(self, job):
+        """Whether the job lies within a count of nodes, if those shared with strangers do not count."""
+        others = (other for other in self.world.running.values() if not self.counts(other) and not self.lends_to(other))
+        shared = {node for other in others for node in other.nodes}
+        whole = {node for own in self.own_jobs() for node in own.nodes} & self.pool - shared
+        return set(job.nodes) <= whole and len(whole) <= self.amounts.get("count", 0)
+
     def left(self, kind):
         return max(0, self.amounts[kind] - self.used_by(self.own_jobs(), kind))
 
@@ -151,7 +158,8 @@ class World:
         return QOS_LEVELS.get(job.record["qos"], 0), tier, job.record["priority"]
 
     def is_within_a_guarantee(self, job):
-        return any(g.counts(job) and job in g.own_jobs() and g.holds(g.own_jobs()) for g in self.guarantees)
+        own = (g for g in self.guarantees if job in g.own_jobs())
+        return any(g.holds(g.own_jobs()) or g.has_whole_nodes_for(job) for g in own)
 
     def reserved_cpus(self, node, ahead=0):
         """Now, or in the next so many seconds."""

@@ -148,6 +148,7 @@ bool Guard::refresh(const std::shared_ptr<const Site>& site, bool is_exact) {
   const bool has_changed = !(health == health_);
   if (has_changed) forecast_.forget();
   health_ = std::move(health);
+  if (has_changed && !is_rehearsing) drop_void_claims(forecast_);
   scanned_ = Clock::now();
   node_clock_.checked(last_node_update);
   return has_changed;

@@ -43,6 +43,7 @@ void drop_void_claims(Forecast& forecast) {
   forecast.drop_claims([&](const PlannedJob& claim) {
     const job_record_t* job = find_job_record(claim.rank.id);
     return job == nullptr || !IS_JOB_PENDING(job) || job->priority == 0 ||
+           !forecast.scene().health->usable.includes(nodes_of(claim.allocation)) ||
            std::ranges::any_of(claim.victims, runs_on) || now > claim.start + kClaimOutlastsVictims;
   });
 }
