@@ -19,6 +19,7 @@ struct HoldLayout {
   std::multimap<NodeIndex, NodeTenants::Tenant> owned = {};
   /// CPUs and GPUs are held so that each node has a core left, for the memory that is held there.
   bool spares_a_core = false;
+  bool holds_only_lent = false;  ///< For now, the shares leave what is free.
 
   [[nodiscard]] const Guarantees& guarantees() const { return scene->guarantees(); }
   [[nodiscard]] UnixTime end_of(NodeIndex node) const { return scene->usage->at(node).end; }

@@ -164,7 +164,8 @@ class HolderStarts(Promise):
         # A hold may lie on as many nodes as it needs of the smallest, which a rule may not allow.
         for kind in guarantee.amounts.keys() - {"count"}:
             smallest = min(world.nodes[node][kind] for node in guarantee.pool)
-            if guarantee.amounts[kind] > smallest * int(bounds.get("nodes", 10**6)) > 0:
+            left, most_nodes = guarantee.left(kind), int(bounds.get("nodes", 10**6))
+            if smallest and size.get(kind, 0) * -(-left // smallest) > left * most_nodes:
                 return False
         main_kind = next(iter(size))
         size["memory"] = size["cpus"] * MEMORY_PER_CPU

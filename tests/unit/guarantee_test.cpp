@@ -332,6 +332,19 @@ TEST(Shares, DoNotLendWhatAHolderUsesOfItsOwn) {
   EXPECT_TRUE(bench.permits({holder(0, 3), 180, {1}, {{{kCpu, 2}}}}));
 }
 
+TEST(Shares, MakeDoWithTheirOwnBorrowersBeforeAnotherGoesShort) {
+  // The third is short in any case, on a node of its own.
+  Bench bench({{{{kCpu, 8}}, set_of(0b1111), kToBorrowers},
+               {{{kCpu, 12}}, set_of(0b1111), {Minutes(5)}},
+               {{{kCpu, 8}}, set_of(0b10000)}});
+  bench.ledger.add(1, {stranger(), 600, {0, 1, 2, 4}, {{{kCpu, 4}}}});
+  bench.ledger.add(2, {borrower(), 600, {0}, {{{kCpu, 4}}}});
+  bench.ledger.add(3, {stranger(3), 180, {1, 2}, {{{kCpu, 4}}}});
+  EXPECT_EQ(Holds(bench.scene()).shortfall().missing, (Tres{{kCpu, 4}}));
+  EXPECT_EQ(bench.holding(0).lent[kCpu], 4U);
+  EXPECT_FALSE(bench.permits({stranger(), 600, {3}, {{{kCpu, 1}}}}));
+}
+
 TEST(Shares, LendNothingThatAShortOneCouldUse) {
   const Bench bench({{{{kGpu, 4}}, set_of(0b1)}, {{{kGpu, 4}}, set_of(0b1), {Minutes(5)}}});
   EXPECT_FALSE(bench.permits({stranger(3), 180, {0}, {{{kCpu, 1}, {kGpu, 1}}}}));
