@@ -13,11 +13,15 @@ stream() { job "$1" --exclusive -t "$2" --nice=10000 --array=1-30 >/dev/null; }
 
 is_planned() { [[ $(field "$1" %Y) != '(null)' ]] || state_is "$1" RUNNING; }
 
+is_later_than() { (($(date +%s) > $1)); }
+
 # Ends the jobs that run now, one by one, with the time for others to take each node. The job must
 # start without the end of any that starts meanwhile.
 outlasts_streams() {
   local running id
   running=$(squeue -h -t R -S -i -o %i)
+  # A job that starts in the same second as these ends with them, and may rightly be backfilled.
+  wait_until is_later_than "$(date +%s)"
   wait_until is_planned "$1"
   for id in $running; do
     [[ $(field "$1" %T) != RUNNING ]] || break
