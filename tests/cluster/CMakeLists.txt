@@ -3,6 +3,7 @@ add_library(mends MODULE mends.c)
 add_library(nss_mock MODULE directory.c)
 add_dependencies(shim nss_mock)
 add_executable(submit submit.c)
+target_compile_definitions(submit PRIVATE SLURM_BACKWARD_COMPAT) # Job ids as numbers, from 26.05.
 target_link_libraries(submit PRIVATE Slurm::headers Slurm::full)
 set_target_properties(shim mends submit PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY .. LIBRARY_OUTPUT_DIRECTORY ..)
 set_target_properties(nss_mock PROPERTIES SUFFIX .so.2 LIBRARY_OUTPUT_DIRECTORY ..)
