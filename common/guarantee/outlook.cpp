@@ -120,6 +120,12 @@ std::shared_ptr<const Outlook::View> Outlook::view(const Claim& claim) {
             minus(room[kCpu], kept == nullptr ? 0 : kept->free[kCpu] + kept->lent[kCpu]);
         if (is_contested(node)) view.barrier.parts.try_emplace(node);
       });
+  // A guarantee of whole nodes may await the node on which the job's own share lies.
+  for (const GuaranteeIndex own : claim.guarantees) {
+    for (const auto& [node, part] : holds().of(own).parts) {
+      if (view.barrier.nodes.contains(node)) view.spare_cpus += part.free[kCpu] + part.lent[kCpu];
+    }
+  }
   view.touched = view.barrier.touched();
   if (views_.size() >= kMostViews) views_.clear();
   return views_[std::move(kind)] = std::make_shared<const View>(std::move(view));

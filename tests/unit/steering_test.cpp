@@ -135,6 +135,15 @@ TEST(Claims, OneThatAHoldersJobLeavesNoRoomIsDropped) {
   EXPECT_TRUE(cluster.forecast.claims().empty());
 }
 
+TEST(Victims, AShareIsTakenBackFromANodeThatAShortGuaranteeAwaits) {
+  Steered cluster({{{{kCpu, 10}}, set_of(0b11), kToBorrowers}, {{{kNode, 1}}, set_of(0b11)}});
+  cluster.run(1, borrower(), 0, 8);
+  const Start within_guarantee;
+  NodeRequest request = cluster.request_for(holder(0), 10);
+  request.start = &within_guarantee;
+  EXPECT_EQ(cluster.victims_of(request), Ids({1}));
+}
+
 TEST(Victims, ASmallOldBorrowerGoesBeforeALargeYoungOne) {
   Steered cluster({{{{kCpu, 8}}, set_of(0b1), kToBorrowers}});
   cluster.run(1, borrower(), 0, 1, kPresent - 300);
