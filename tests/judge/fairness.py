@@ -17,6 +17,7 @@ class TopJobStarts(Promise):
     """Once the jobs that ran when it came to the top have reached their limits, no later one passes it."""
 
     top = None
+    best_start = ()  # The highest rank that has started since the last look.
 
     def after(self, record):
         world = self.world
@@ -24,7 +25,8 @@ class TopJobStarts(Promise):
             top = max(world.queue, key=lambda job: (world.rank(job), -job.id), default=None)
             if not top or not self.fits_shared_part(top) or world.now == world.disturbed_at:
                 self.top = None
-            elif not self.top or self.top.id != top.id:
+            # Fair share may have put another job first between two looks.
+            elif not self.top or self.top.id != top.id or self.best_start >= world.rank(top):
                 ends = [
                     job.record["at"] + 60 * (job.record["minutes"] + ("OverTimeLimit=1" in world.case["conf"]))
                     for job in world.running.values()
@@ -33,6 +35,7 @@ class TopJobStarts(Promise):
                 self.top, self.due = top, max(ends, default=world.now) + PLANS_SLIP_BY
             else:
                 self.top = top
+            self.best_start = ()
         elif record["is"] == "start" and self.top:
             self.see_start(world.running[record["id"]])
 
@@ -41,6 +44,7 @@ class TopJobStarts(Promise):
 
     def see_start(self, job):
         world = self.world
+        self.best_start = max(self.best_start, world.rank(job))
         if job.record["tag"] == self.top.record["tag"]:
             self.judge("starves", True, "")
             self.top = None
