@@ -224,6 +224,16 @@ Tres Scene::capacity(NodeIndex node) const {
   return all;
 }
 
+bool Holding::has_parts_for(const Allocation& job, const Guarantees& guarantees) const {
+  for (std::size_t place = 0; place < job.nodes.size(); ++place) {
+    const Part* own = lookup(parts, job.nodes[place]);
+    if (own == nullptr || job.takes_whole_nodes()) return false;
+    const Tres kept = own->free + own->lent;
+    if (!kept.covers(job.amount_on(place, guarantees).in_kinds_of(kept))) return false;
+  }
+  return true;
+}
+
 std::vector<NodeSet> HoldLayout::islands_in(const Guarantees::Pool& pool) const {
   std::vector<NodeSet> parts;
   for (const NodeSet& island : scene->health->topology.islands) {

@@ -65,6 +65,8 @@ struct Holding {
   [[nodiscard]] Tres missing() const { return unmet - held - lent; }
   /// What is not even kept astray.
   [[nodiscard]] Tres lacking() const { return missing() - stray; }
+  /// Whether all of the job lies on the parts of the share.
+  [[nodiscard]] bool has_parts_for(const Allocation& job, const Guarantees& guarantees) const;
 };
 
 /// How far a layout falls short of the guarantees. A job must not make any of these worse.

@@ -62,26 +62,14 @@ bool GuaranteeRule::fits_guarantee(const Allocation& job) {
                      [&](GuaranteeIndex index) { return fits(index, job); });
 }
 
-/// A guarantee of whole nodes may await such a node, but the share was there first.
-bool GuaranteeRule::lies_on_own_hold(const Holding& holding, const Allocation& job) const {
-  for (std::size_t place = 0; place < job.nodes.size(); ++place) {
-    const Part* own = lookup(holding.parts, job.nodes[place]);
-    if (own == nullptr) return false;
-    const Tres kept = own->free + own->lent;
-    if (job.takes_whole_nodes() ||
-        !kept.covers(job.amount_on(place, scene_.guarantees()).in_kinds_of(kept)))
-      return false;
-  }
-  return true;
-}
-
 /// Where nodes are too few, a holder that is short has as much right to the idle ones as the
 /// others. But a lender waits for what it has lent, and takes nobody else's nodes instead.
 bool GuaranteeRule::is_entitled(const Allocation& job) {
   return std::any_of(claim_.guarantees.begin(), claim_.guarantees.end(), [&](GuaranteeIndex index) {
     const Holding& holding = holds().of(index);
+    // A guarantee of whole nodes may await a share's node, but the share was there first.
     if (scene_.guarantees()[index].is_share())
-      return lies_on_own_hold(holding, job) && fits(index, job);
+      return holding.has_parts_for(job, scene_.guarantees()) && fits(index, job);
     if (holding.missing()[kNode] == 0 || !fits(index, job)) return false;
     std::size_t idle = 0;
     for (const NodeIndex node : job.nodes) {

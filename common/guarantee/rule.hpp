@@ -36,7 +36,6 @@ class GuaranteeRule {
   bool permits(const Allocation& job, Leeway leeway = Leeway::kNone, std::size_t scattered = 0);
 
  private:
-  [[nodiscard]] bool lies_on_own_hold(const Holding& holding, const Allocation& job) const;
   bool annexes_a_share(const Allocation& job);
   bool is_entitled(const Allocation& job);
   bool fits(GuaranteeIndex index, const Allocation& job);

@@ -41,6 +41,15 @@ Search::Search(Forecast& forecast, UnixTime now, const NodeRequest& request, con
       suitable_(shape.suitable == nullptr ? this->terms.candidates
                                           : this->terms.candidates & *shape.suitable) {}
 
+bool Search::heeds(const PlannedJob& claim) const {
+  const bool is_sibling = request.is_sibling_of(claim);
+  if (claim.rank.id == request.rank.id && !request.is_further_task) return false;
+  if (terms.takes_claim && (is_sibling ? claim.rank.id > request.rank.id : &claim > terms.own))
+    return false;
+  return terms.heeds_all_claims || claim.is_entitled || is_sibling ||
+         (terms.confined_to && claim.allocation.claim.counts_for(*terms.confined_to));
+}
+
 Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
   Moment moment{time, std::move(gone), {}, {}, time > now};
   const auto add = [&](Outlook& base, bool must_differ) -> Outlook& {
@@ -49,31 +58,28 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     next.end(forecast.ledger(), moment.gone);
     return *moment.outlooks.emplace_back(&next);
   };
-  const auto is_ignored = [&](const PlannedJob& claim) {
-    const bool is_sibling = request.is_sibling_of(claim);
-    const bool is_holders_own =
-        terms.confined_to && claim.allocation.claim.counts_for(*terms.confined_to);
-    return (claim.rank.id == request.rank.id && !request.is_further_task) ||
-           (terms.takes_claim &&
-            (is_sibling ? claim.rank.id > request.rank.id : &claim > terms.own)) ||
-           (!terms.heeds_all_claims && !claim.is_entitled && !is_sibling && !is_holders_own);
-  };
   const PlannedJobs& claims = forecast.claims();
   Outlook* base = &forecast.with_claims();
-  if (std::ranges::any_of(claims, is_ignored)) {
+  if (!std::ranges::all_of(claims, [&](const PlannedJob& claim) { return heeds(claim); })) {
     base = moment.storage.emplace_back(Outlook::after(forecast.present())).get();
     for (const PlannedJob& claim : claims) {
-      if (!is_ignored(claim)) base->claim(forecast.ledger(), claim.victims, claim.allocation);
+      if (heeds(claim)) base->claim(forecast.ledger(), claim.victims, claim.allocation);
     }
   }
+  const auto victims_of = [&](auto is_meant) {
+    std::vector<JobId> victims;
+    for (const PlannedJob& claim : claims) {
+      if (!is_meant(claim) || !heeds(claim)) continue;
+      for (const JobId victim : claim.victims) {
+        if (!has(moment.gone, victim) && !forecast.ledger().parts_of(victim).empty())
+          add_once(victims, victim);
+      }
+    }
+    return victims;
+  };
   // A het job starts only once the victims of all its components are gone.
-  std::vector<JobId> siblings_victims;
-  for (const PlannedJob& claim : claims) {
-    if (!request.is_sibling_of(claim) || is_ignored(claim)) continue;
-    for (const JobId victim : claim.victims) {
-      if (!has(moment.gone, victim)) add_once(siblings_victims, victim);
-    }
-  }
+  const std::vector<JobId> siblings_victims =
+      victims_of([&](const PlannedJob& claim) { return request.is_sibling_of(claim); });
   Outlook& then = add(*base, time > now || !siblings_victims.empty());
   then.end(forecast.ledger(), siblings_victims);
   // No other holder may upset such a job's claim, so none must have to wait for its victims.
@@ -81,6 +87,14 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
       !moment.gone.empty() && !terms.takes_claim) {
     moment.free_holds = base->holds().free_for_others(shape.claim);
     moment.scattered = base->holds().shortfall().scattered;
+    moment.own_hold = &base->holds().of(request.start->guarantee);
+  }
+  // A preemptor may count on moving the holds to where its victims still run.
+  if (time <= now && !terms.takes_claim) {
+    const std::vector<JobId> doomed = victims_of([&](const PlannedJob& claim) {
+      return !claim.is_entitled || request.is_sibling_of(claim);
+    });
+    if (doomed.size() > siblings_victims.size()) add(*base, true).end(forecast.ledger(), doomed);
   }
   if (time > now) moment.then().advance(time);
   for (const PlannedJob* job : terms.guarded) {
@@ -109,10 +123,15 @@ bool Search::allows(const Moment& moment, const Allocation& job) const {
   // Our own thread turns to a claim only after the holders' jobs have had their try.
   if (terms.takes_claim)
     leeway = terms.own->is_entitled || request.start != nullptr ? Leeway::kDelay : Leeway::kScatter;
-  return (!terms.confined_to || moment.then().fits_guarantee(job)) &&
-         std::ranges::all_of(moment.outlooks, [&](Outlook* one) {
-           return one->allows(job, leeway, moment.scattered);
-         });
+  if (terms.confined_to && !moment.then().fits_guarantee(job)) return false;
+  // The share is the holder's where it lies now, though it might lie elsewhere without the victims.
+  const bool reclaims = terms.confined_to && moment.own_hold != nullptr &&
+                        moment.own_hold->has_parts_for(job, guarantees) &&
+                        !moment.free_holds.is_crossed_by(moment.then().scene(), job);
+  return std::ranges::all_of(moment.outlooks, [&](Outlook* one) {
+    return reclaims && one == &moment.then() ? one->has_room_for(job)
+                                             : one->allows(job, leeway, moment.scattered);
+  });
 }
 
 std::optional<NodePick> Search::ask(const NodeOffer& offer) {
@@ -254,10 +273,9 @@ NodeOffer Search::offer_of(const Moment& moment, const Allocation& job) const {
   return offer;
 }
 
-NodeOffer Search::offer_own_hold(const Moment& moment, GuaranteeIndex index) const {
+NodeOffer Search::offer_own_hold(const Moment& moment, const Holding& holding) const {
   NodeOffer offer = open_offer(moment);
   const Scene& scene = moment.then().scene();
-  const Holding& holding = moment.then().holds().of(index);
   NodeSet own = NodeSet::of(holding.used_nodes) | NodeSet::of(holding.held_nodes) |
                 NodeSet::of(holding.lent_nodes);
   for (const auto& [node, part] : holding.parts) {
@@ -361,10 +379,14 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
   if (std::optional<NodeOffer> lightest = offer_lightest(moment); lightest && settles(*lightest))
     return best;
   if (settles(offer_behind_holds(moment), !request.is_plan && moment.gone.empty())) return best;
-  if (!best && terms.confined_to) {
-    const NodeOffer hold = offer_own_hold(moment, *terms.confined_to);
-    if (settles(hold) || (!best && settles(with_the_roomiest(hold, request.wanted_nodes))))
-      return best;
+  const auto settles_on = [&](const Holding* holding) {
+    if (best || holding == nullptr) return false;
+    const NodeOffer hold = offer_own_hold(moment, *holding);
+    return settles(hold) || (!best && settles(with_the_roomiest(hold, request.wanted_nodes)));
+  };
+  if (terms.confined_to &&
+      (settles_on(&moment.then().holds().of(*terms.confined_to)) || settles_on(moment.own_hold))) {
+    return best;
   }
   if (!can_move(moment)) return best;
   NodeOffer open = open_offer(moment);

@@ -28,7 +28,8 @@ struct Moment {
   bool has_licences = false;
   /// What is free and held now, if that must not move to where victims run.
   Barrier free_holds = {};
-  std::size_t scattered = 0;  ///< In that case, as it is while the victims run.
+  std::size_t scattered = 0;          ///< In that case, as it is while the victims run.
+  const Holding* own_hold = nullptr;  ///< And so is this.
 
   [[nodiscard]] Outlook& then() const { return *outlooks.front(); }
 };
@@ -60,11 +61,12 @@ class Search {
   const Terms terms;
 
  private:
+  [[nodiscard]] bool heeds(const PlannedJob& claim) const;
   [[nodiscard]] NodeOffer open_offer(const Moment& moment) const;
   void keep_behind(NodeOffer& offer, const Outlook& outlook, const Barrier& barrier) const;
   [[nodiscard]] bool is_enough_in(const Moment& moment, const NodeOffer& offer) const;
   [[nodiscard]] NodeOffer offer_of(const Moment& moment, const Allocation& job) const;
-  [[nodiscard]] NodeOffer offer_own_hold(const Moment& moment, GuaranteeIndex index) const;
+  [[nodiscard]] NodeOffer offer_own_hold(const Moment& moment, const Holding& holding) const;
   [[nodiscard]] NodeOffer offer_with_holds_moved(const Moment& moment, NodeSet wanted) const;
   [[nodiscard]] NodeOffer offer_beside(const Moment& moment, const Allocation& job) const;
   [[nodiscard]] std::optional<NodeOffer> offer_lightest(const Moment& moment) const;

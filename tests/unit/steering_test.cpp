@@ -135,6 +135,16 @@ TEST(Claims, OneThatAHoldersJobLeavesNoRoomIsDropped) {
   EXPECT_TRUE(cluster.forecast.claims().empty());
 }
 
+TEST(Claims, KeepTheNodeThatAHoldIsToMoveTo) {
+  Steered cluster({{{{kNode, 1}}, set_of(0b11)}});
+  cluster.run(1, borrower(), 1, 4);
+  const Allocation on_held_node{.claim = stranger(), .end = 2000, .nodes = {0}, .id = 2};
+  cluster.forecast.add_claim({{1, 1, 2}, kPresent, on_held_node, {1}});
+  NodeRequest request = cluster.request_for(stranger(), 1);
+  request.victims.clear();
+  EXPECT_EQ(cluster.victims_of(request), std::nullopt);
+}
+
 TEST(Victims, AShareIsTakenBackFromANodeThatAShortGuaranteeAwaits) {
   Steered cluster({{{{kCpu, 10}}, set_of(0b11), kToBorrowers}, {{{kNode, 1}}, set_of(0b11)}});
   cluster.run(1, borrower(), 0, 8);
