@@ -25,6 +25,12 @@ def case_named(name):
     return json.loads(Path(name).read_text())
 
 
+def kept_cases():
+    """A case may name the first release that has what it needs, as `"since": 2405`."""
+    names = sorted(map(str, HERE.glob("cases/*.json")))
+    return [name for name in names if case_named(name).get("since", 0) <= int(os.environ["SLURM_RELEASE"])]
+
+
 def verdict_for(name):
     return verdict_on(case_named(name))
 
@@ -95,7 +101,7 @@ def main():
         return 0
 
     seeds = [str(options.seed + i) for i in range(options.sites)]
-    found = judge_all(options.cases or seeds + sorted(map(str, HERE.glob("cases/*.json"))))
+    found = judge_all(options.cases or seeds + kept_cases())
     faults = report(found)
     if faults and not options.cases:
         name = next(iter(found[faults[0]]))
