@@ -27,6 +27,19 @@ def left_once_gone(guarantee, kind, group):
     return max(0, guarantee.amounts[kind] - guarantee.used_by(staying, kind))
 
 
+def room_for(group, kind):
+    return sum(group[0].world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
+
+
+def needed_back(other, kind, group):
+    """What another guarantee takes of the group's room, once its holder's borrowing jobs have ended."""
+    returning = left_once_gone(other, kind, group) - other.left(kind)
+    if not returning:
+        return 0
+    lent_by_it_alone = room_for((*group, other), kind) - room_for(group, kind)
+    return max(0, returning - max(0, lent_by_it_alone - other.left(kind)))
+
+
 class NothingIsTaken(Promise):
     """For any guarantees of one kind and on the same nodes, what they lack must not grow by a start."""
 
@@ -51,11 +64,10 @@ class NothingIsTaken(Promise):
             alike = [g for g in world.guarantees if kind in g.amounts]
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
                 if len({g.home for g in group}) == 1:
-                    room = sum(world.room(node, kind, partial(gives_way, group)) for node in group[0].pool)
-                    room += len(self.cut_nodes_for(group)) * (kind == "count")
-                    beside = [g for g in alike if g.home == group[0].home]
-                    needed = sum(left_once_gone(g, kind, group) - g.left(kind) * (g not in group) for g in beside)
+                    room = room_for(group, kind) + len(self.cut_nodes_for(group)) * (kind == "count")
+                    beside = [g for g in alike if g.home == group[0].home and g not in group]
                     owed = sum(left_once_gone(g, kind, group) for g in group)
+                    needed = owed + sum(needed_back(g, kind, group) for g in beside)
                     lacks[kind, group] = min(owed, max(0, needed - room))
         return lacks
 
