@@ -306,6 +306,16 @@ Holds::Holds(const Scene& scene, const HoldOptions& options) {
   holdings_ = std::move(layout.holdings);
 }
 
+NodeSet Holds::awaited_nodes() const {
+  NodeSet nodes;
+  if (shortfall_.lacking[kNode] == 0) return nodes;
+  for (const Holding& holding : holdings_) nodes |= NodeSet::of(holding.awaited_nodes);
+  for (const Holding& holding : holdings_) {
+    for (const auto& part : holding.parts) nodes.erase(part.first);
+  }
+  return nodes;
+}
+
 std::vector<GuaranteeIndex> Holds::lenders_to_pass_over(const Scene& scene,
                                                         const Claim& claim) const {
   std::vector<GuaranteeIndex> lenders;

@@ -112,6 +112,8 @@ class Holds {
 
   [[nodiscard]] const Holding& of(GuaranteeIndex i) const { return holdings_[i]; }
   [[nodiscard]] const Shortfall& shortfall() const { return shortfall_; }
+  /// Those on which no share lies.
+  [[nodiscard]] NodeSet awaited_nodes() const;
   /// The holds of the guarantees that are not the job's own and do not lend to it.
   [[nodiscard]] Barrier barrier(const Scene& scene, const Claim& claim) const;
   /// Only what is free and held for the guarantees that are not the job's own.

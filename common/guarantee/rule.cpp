@@ -129,8 +129,11 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway, std::size_t sc
   const HoldOptions strict{.skipped = holds().lenders_to_pass_over(scene_, claim_)};
   // The holds must also have somewhere to go that stays of use to the holders while the job runs.
   const HoldOptions lasting{.excluded = scene_.health->unreliable_until(job.end)};
+  // A lender's hold does not move to the node that a short guarantee is waiting for.
+  const HoldOptions beside{.excluded = is_within ? NodeSet() : holds().awaited_nodes()};
   return (strict.skipped.empty() || does_no_harm(strict)) &&
-         (lasting.excluded.empty() || does_no_harm(lasting));
+         (lasting.excluded.empty() || does_no_harm(lasting)) &&
+         (beside.excluded.empty() || does_no_harm(beside));
 }
 
 Attainable attainable(const Guarantees& guarantees, const Claim& claim, const NodeSet& candidates,

@@ -195,6 +195,15 @@ TEST(Holds, MoveOnlyToNodesThatOutlastTheJob) {
   EXPECT_TRUE(bench.permits({stranger(), 100, {0}}));
 }
 
+TEST(Holds, DoNotMoveToANodeThatAShortGuaranteeAwaits) {
+  Bench bench({{{{kNode, 1}}, set_of(0b111)}, {{{kNode, 1}}, set_of(0b111), kToBorrowers}});
+  for (const NodeIndex node : {0U, 1U, 2U})
+    bench.ledger.add(1 + node, {borrower(), 600 + node, {node}, {{{kCpu, 2}}}});
+  ASSERT_EQ(Holds(bench.scene()).awaited_nodes(), set_of(0b1));
+  EXPECT_TRUE(bench.permits({stranger(), 600, {2}, {{{kCpu, 2}}}}));
+  EXPECT_FALSE(bench.permits({stranger(), 600, {1, 2}, {{{kCpu, 2}}}}));
+}
+
 TEST(Holds, CountOnlyWhatOneBlockHas) {
   Bench bench({{{{kNode, 2}}, set_of(0xff)}});
   bench.health.topology.islands = {set_of(0x0f), set_of(0xf0)};
