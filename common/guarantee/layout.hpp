@@ -52,6 +52,8 @@ bool put_the_short_first(const HoldLayout& layout, std::vector<HoldGroup>& group
 void hold_nodes(HoldLayout& layout, std::vector<HoldGroup> groups);
 /// Gives parts of nodes to shares, on as few nodes as it can.
 void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups);
+/// One try at that: GPUs, CPUs and then memory, each for the groups in their order.
+void hold_by_kinds(HoldLayout& layout, std::span<const HoldGroup> groups);
 /// Keeps for the shares that are short what is left but of no use yet, such as a GPU without CPUs.
 void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups);
 

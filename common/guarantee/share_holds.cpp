@@ -244,54 +244,12 @@ class ShareHolder {
   std::vector<NodeSet> islands_;
 };
 
+}  // namespace
+
 void hold_by_kinds(HoldLayout& layout, std::span<const HoldGroup> groups) {
   for (const Resource kind : kShareKinds) {
     for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).run();
   }
-}
-
-}  // namespace
-
-void hold_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
-  const auto lacks_memory = [&](GuaranteeIndex i) { return layout.holdings[i].unmet[kMem] > 0; };
-  std::optional<HoldLayout> blank;
-  if (groups.size() > 1 || std::ranges::any_of(groups.front().members, lacks_memory))
-    blank = layout;
-  hold_by_kinds(layout, groups);
-  if (!blank) return;
-  Tres missing = missing_of(layout, groups);
-  const auto try_again = [&](const auto& hold) {
-    if (missing.empty()) return;
-    HoldLayout other = *blank;
-    hold(other);
-    const Tres left = missing_of(other, groups);
-    if (left == missing || !missing.covers(left)) return;
-    missing = left;
-    layout = std::move(other);
-  };
-  // A group may have taken what only another can use. So those that are short get to go first.
-  if (groups.size() > 1) {
-    try_again([&](HoldLayout& other) {
-      std::vector<HoldGroup> order = groups;
-      put_the_short_first(layout, order);
-      for (const HoldGroup& group : order) hold_by_kinds(other, {&group, 1});
-    });
-  }
-  // It may also have taken what is free, where its own borrowers would have done.
-  if (groups.size() > 1 && layout.guarantees().widest_lending().is_offered()) {
-    try_again([&](HoldLayout& other) {
-      other.holds_only_lent = true;
-      hold_by_kinds(other, groups);
-      other.holds_only_lent = false;
-      hold_by_kinds(other, groups);
-    });
-  }
-  if (missing[kMem] == 0) return;
-  try_again([&](HoldLayout& other) {
-    other.spares_a_core = true;
-    hold_by_kinds(other, groups);
-    other.spares_a_core = false;
-  });
 }
 
 void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {

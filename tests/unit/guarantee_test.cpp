@@ -318,6 +318,13 @@ TEST(Shares, LeaveACpuBesideHeldMemory) {
   EXPECT_EQ(bench.holding(1).held[kMem], 12000U);
 }
 
+TEST(Shares, LeaveACpuBesideHeldMemoryWhateverIsHeldInOtherPools) {
+  const Bench bench({{{{kCpu, 14}}, set_of(0b11)},
+                     {{{kMem, 16000}}, set_of(0b11)},
+                     {{{kGpu, 4}}, set_of(0b100)}});
+  EXPECT_EQ(Holds(bench.scene()).shortfall().missing, Tres());
+}
+
 TEST(Shares, CloseANodeThatOnlyTheyKeepFromAShortGuarantee) {
   Bench bench({{{{kCpu, 2}}, set_of(0b11)}, {{{kNode, 1}}, set_of(0b11)}});
   bench.ledger.add(1, {stranger(), 600, {0}, {{{kCpu, 7}}}});
