@@ -368,9 +368,13 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
     return job != nullptr && (settles(offer_of(moment, *job), terms.takes_claim) || best);
   };
   const Allocation* own = terms.own == nullptr ? nullptr : &terms.own->allocation;
-  if (is_as_planned(terms.takes_claim && first == nullptr ? own : first) || terms.takes_claim) {
+  if (terms.takes_claim) {
+    // The select plugin does not always find its own pick again in an offer of just that.
+    if (!is_as_planned(own) && (request.start == nullptr || !request.start->is_rehearsed))
+      settles(offer_of(moment, {.claim = own->claim, .nodes = own->nodes}), true);
     return best;
   }
+  if (is_as_planned(first)) return best;
   if (moment.time > now) {
     // A plan keeps off what is held now if it can, so that this can be lent meanwhile.
     const NodeSet open = suitable_ - forecast.present().view(shape.claim)->touched;

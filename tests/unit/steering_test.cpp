@@ -51,11 +51,13 @@ class Steered : public Bench {
   }
 
   Forecast forecast{ledger, health, waiting};
+  bool fails_when_bound = false;  ///< As Slurm 26.05 can with CR_LLN.
 
  private:
   /// It answers only what a start would get.
   [[nodiscard]] std::optional<NodePick> select(const JobShape& shape,
                                                const NodeOffer& offer) const {
+    if (fails_when_bound && !offer.most.empty()) return std::nullopt;
     Allocation job{shape.claim, 0, {}};
     std::uint64_t left = shape.total[kCpu];
     offer.nodes.for_each([&](NodeIndex node) {
@@ -133,6 +135,17 @@ TEST(Claims, OneThatAHoldersJobLeavesNoRoomIsDropped) {
   EXPECT_EQ(cluster.forecast.claims().size(), 1U);
   cluster.forecast.drop_claims_upset_by(on_first_node(3, holder(0), 4));
   EXPECT_TRUE(cluster.forecast.claims().empty());
+}
+
+TEST(Claims, AreTakenEvenIfThePluginFailsOnTheExactOffer) {
+  Steered cluster({{{{kCpu, 8}}, set_of(0b11)}});
+  cluster.fails_when_bound = true;
+  NodeRequest request = cluster.request_for(stranger(), 3);
+  const Allocation room{.claim = stranger(), .nodes = {0}, .amounts = {{{kCpu, 3}}}, .id = 99};
+  cluster.forecast.add_claim({request.rank, kPresent, room, {}});
+  const Start after_victims{.id = 99, .right = Start::Right::kVictims};
+  request.start = &after_victims;
+  EXPECT_EQ(cluster.victims_of(request), Ids());
 }
 
 TEST(Claims, KeepTheNodeThatAHoldIsToMoveTo) {
