@@ -349,6 +349,14 @@ std::optional<NodeChoice> Search::try_offer(const Moment& moment, NodeOffer offe
   return NodeChoice{std::move(offer), std::move(*pick)};
 }
 
+/// With CR_LLN, Slurm 26.05 can fail to find its own pick again in an offer of just that.
+std::optional<NodeChoice> Search::find_unbound(const Moment& moment, const Allocation& job) {
+  if (!terms.candidates.includes(nodes_of(job))) return std::nullopt;
+  std::optional<NodeChoice> choice =
+      try_offer(moment, offer_of(moment, {.claim = job.claim, .nodes = job.nodes}));
+  return choice && choice->pick.allocation->amounts == job.amounts ? choice : std::nullopt;
+}
+
 std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* first) {
   std::optional<NodeChoice> best;
   std::vector<NodeOffer> tried;
@@ -368,12 +376,7 @@ std::optional<NodeChoice> Search::find(const Moment& moment, const Allocation* f
     return job != nullptr && (settles(offer_of(moment, *job), terms.takes_claim) || best);
   };
   const Allocation* own = terms.own == nullptr ? nullptr : &terms.own->allocation;
-  if (terms.takes_claim) {
-    // The select plugin does not always find its own pick again in an offer of just that.
-    if (!is_as_planned(own) && (request.start == nullptr || !request.start->is_rehearsed))
-      settles(offer_of(moment, {.claim = own->claim, .nodes = own->nodes}), true);
-    return best;
-  }
+  if (terms.takes_claim) return is_as_planned(own) ? best : find_unbound(moment, *own);
   if (is_as_planned(first)) return best;
   if (moment.time > now) {
     // A plan keeps off what is held now if it can, so that this can be lent meanwhile.
