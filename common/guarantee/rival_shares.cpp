@@ -58,7 +58,7 @@ void put_back(HoldLayout& layout, Holdings holdings) {
   }
 }
 
-/// Lays the groups out in other ways while any is short, and keeps the best.
+/// Lays the groups out in other ways while any is short. No guarantee gains at another's cost.
 void improve(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   Tres missing = missing_of(layout, groups);
   if (missing.empty()) return;
@@ -67,7 +67,10 @@ void improve(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
     Holdings earlier = lift(layout, groups);
     hold();
     const Tres left = missing_of(layout, groups);
-    if (left != missing && missing.covers(left)) return void(missing = left);
+    const auto is_no_shorter = [&](const auto& was) {
+      return was.second.missing().covers(layout.holdings[was.first].missing());
+    };
+    if (left != missing && std::ranges::all_of(earlier, is_no_shorter)) return void(missing = left);
     lift(layout, groups);
     put_back(layout, std::move(earlier));
   };
