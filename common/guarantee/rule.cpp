@@ -111,6 +111,8 @@ bool GuaranteeRule::permits(const Allocation& job, Leeway leeway, std::size_t sc
     if (leeway == Leeway::kDelay) {
       before.delayed = then.delayed;
       before.delayed_until = then.delayed_until;
+      // A hold that grew back during the grace time is left as if the job had started at once.
+      if (!has(*scene_.waiting, true)) before.missing = most(before.missing, then.missing);
     }
     return then.is_within(before);
   };

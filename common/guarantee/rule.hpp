@@ -11,7 +11,7 @@ namespace steward {
 enum class Leeway {
   kNone,
   kScatter,  ///< The shares may end up on more nodes.
-  kDelay,    ///< And a lender that waits may have to do with what it has lent.
+  kDelay,  ///< And a waiting lender may have to do with its loans; if none waits, holds may stray.
 };
 
 /// The rule for one claim in one scene. It lays out holds only when a question needs them.
