@@ -48,7 +48,7 @@ Holdings lift(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
   return lifted;
 }
 
-void put_back(HoldLayout& layout, Holdings holdings) {
+void put_back(HoldLayout& layout, Holdings&& holdings) {
   for (auto& [index, holding] : holdings) {
     for (const auto& [node, part] : holding.parts) {
       Part& sum = layout.parts[node];
