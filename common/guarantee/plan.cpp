@@ -141,10 +141,17 @@ void complete_het_jobs(const Snapshot& snapshot, std::vector<Start>& starts) {
     if (const PendingJob* const* job = lookup(components, start.id))
       leaders.insert((*job)->het_leader);
   }
+  std::set<JobId> too_large;
   for (const PendingJob& job : snapshot.queue) {
     if (leaders.contains(job.het_leader) &&
-        std::ranges::find(starts, job.rank.id, &Start::id) == starts.end())
+        std::ranges::find(starts, job.rank.id, &Start::id) == starts.end()) {
       starts.push_back({.id = job.rank.id, .right = Start::Right::kTurn});
+      too_large.insert(job.het_leader);
+    }
+  }
+  for (Start& start : starts) {
+    const PendingJob* const* job = lookup(components, start.id);
+    start.yields_to_claims = job != nullptr && too_large.contains((*job)->het_leader);
   }
 }
 

@@ -91,6 +91,8 @@ struct Start {
   bool has_all = false;
   /// It is just like the start before it, and takes that one's place if that is blocked.
   bool is_standby = false;
+  /// Its het job reaches beyond the guarantees, so it takes no room from a job that has preempted.
+  bool yields_to_claims = false;
   Right right = Right::kGuarantee;
   /// Its claim has just been judged with those of its het job, whose start must not break off.
   bool is_rehearsed = false;

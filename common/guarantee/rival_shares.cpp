@@ -58,19 +58,41 @@ void put_back(HoldLayout& layout, Holdings&& holdings) {
   }
 }
 
+/// The groups' holdings as they would be with what can be kept astray.
+Holdings with_strays(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
+  Holdings plain = lift(layout, groups);
+  put_back(layout, Holdings(plain));
+  keep_stray_shares(layout, groups);
+  Holdings strayed = lift(layout, groups);
+  put_back(layout, std::move(plain));
+  return strayed;
+}
+
+/// Whether some guarantee is better off now, and none is worse off. Strays only break a tie.
+bool is_better(const Holdings& now, const Holdings& earlier) {
+  for (const auto gap : {&Holding::missing, &Holding::lacking}) {
+    bool gains = false;
+    for (const auto& [index, was] : earlier) {
+      const Tres before = (was.*gap)();
+      const Tres after = (now.at(index).*gap)();
+      if (!before.covers(after)) return false;
+      gains = gains || after != before;
+    }
+    if (gains) return true;
+  }
+  return false;
+}
+
 /// Lays the groups out in other ways while any is short. No guarantee gains at another's cost.
 void improve(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
-  Tres missing = missing_of(layout, groups);
-  if (missing.empty()) return;
+  std::optional<Holdings> best;
   const auto try_again = [&](const auto& hold) {
-    if (missing.empty()) return;
+    if (missing_of(layout, groups).empty()) return;
+    if (!best) best = with_strays(layout, groups);
     Holdings earlier = lift(layout, groups);
     hold();
-    const Tres left = missing_of(layout, groups);
-    const auto is_no_shorter = [&](const auto& was) {
-      return was.second.missing().covers(layout.holdings[was.first].missing());
-    };
-    if (left != missing && std::ranges::all_of(earlier, is_no_shorter)) return void(missing = left);
+    if (Holdings now = with_strays(layout, groups); is_better(now, *best))
+      return void(best = std::move(now));
     lift(layout, groups);
     put_back(layout, std::move(earlier));
   };
@@ -91,7 +113,7 @@ void improve(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
       hold_by_kinds(layout, groups);
     });
   }
-  if (missing[kMem] == 0) return;
+  if (missing_of(layout, groups)[kMem] == 0) return;
   try_again([&] {
     layout.spares_a_core = true;
     hold_by_kinds(layout, groups);

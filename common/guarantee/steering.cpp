@@ -152,7 +152,10 @@ class Steering {
       if (choice) choice->is_last = false;
       if (within && (!choice || is_in_turn || within->pick.victims.empty())) return within;
     }
-    if (choice || std::ranges::all_of(forecast_.claims(), &PlannedJob::is_entitled)) return choice;
+    if (choice || request_.start->yields_to_claims ||
+        std::ranges::all_of(forecast_.claims(), &PlannedJob::is_entitled)) {
+      return choice;
+    }
     // A preemptor may count on moving the hold to where its victims still run.
     entitled.heeds_all_claims = false;
     return search(std::move(entitled));

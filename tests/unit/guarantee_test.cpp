@@ -361,6 +361,17 @@ TEST(Shares, MakeDoWithTheirOwnBorrowersBeforeAnotherGoesShort) {
   EXPECT_FALSE(bench.permits({stranger(), 600, {3}, {{{kCpu, 1}}}}));
 }
 
+TEST(Shares, MakeDoWithTheirOwnBorrowersSoThatAShortOneKeepsMoreAstray) {
+  Bench bench(
+      {{{{kCpu, 1}}, set_of(0b11), kToBorrowers}, {{{kCpu, 2}}, set_of(0b11), {Minutes(5)}}});
+  bench.health.topology.islands = {set_of(0b01), set_of(0b10)};
+  bench.ledger.add(1, {stranger(), 600, {0, 1}, {{{kCpu, 7}}, {{kCpu, 6}}}});
+  bench.ledger.add(2, {borrower(), 600, {1}, {{{kCpu, 1}}}});
+  EXPECT_EQ(bench.holding(1).missing(), (Tres{{kCpu, 1}}));
+  EXPECT_TRUE(bench.holding(1).lacking().empty());
+  EXPECT_FALSE(bench.permits({stranger(), 600, {0}, {{{kCpu, 1}}}}));
+}
+
 TEST(Shares, LendNothingThatAShortOneCouldUse) {
   const Bench bench({{{{kGpu, 4}}, set_of(0b1)}, {{{kGpu, 4}}, set_of(0b1), {Minutes(5)}}});
   EXPECT_FALSE(bench.permits({stranger(3), 180, {0}, {{{kCpu, 1}, {kGpu, 1}}}}));

@@ -158,6 +158,19 @@ TEST(Claims, KeepTheNodeThatAHoldIsToMoveTo) {
   EXPECT_EQ(cluster.victims_of(request), std::nullopt);
 }
 
+TEST(Claims, GiveWayToAHetJobOnlyIfAllOfItFitsAGuarantee) {
+  Steered cluster({{{{kNode, 1}}, set_of(0b11)}});
+  const Allocation room{.claim = stranger(), .end = 2000, .nodes = {0}, .id = 2};
+  cluster.forecast.add_claim({{1, 1, 2}, kPresent, room, {}});
+  NodeRequest request = cluster.request_for(holder(0), 1);
+  request.candidates = {0};
+  Start component;
+  request.start = &component;
+  EXPECT_EQ(cluster.victims_of(request), Ids());
+  component.yields_to_claims = true;
+  EXPECT_EQ(cluster.victims_of(request), std::nullopt);
+}
+
 TEST(Victims, AShareIsTakenBackFromANodeThatAShortGuaranteeAwaits) {
   Steered cluster({{{{kCpu, 10}}, set_of(0b11), kToBorrowers}, {{{kNode, 1}}, set_of(0b11)}});
   cluster.run(1, borrower(), 0, 8);
