@@ -75,7 +75,7 @@ Outlook& Forecast::at_start_of(const PlannedJob& job) {
   if (outlook != nullptr) return *outlook;
   rank = job.rank;
   auto next = std::make_unique<Outlook>(scene_);
-  next->advance(job.start);
+  if (!job.is_due) next->advance(job.start);
   for (const PlannedJob& other : planned_) {
     if (job.rank.is_before(other.rank)) break;
     if (other.start > job.start || other.allocation.end <= job.start) continue;

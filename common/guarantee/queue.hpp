@@ -63,6 +63,8 @@ struct PlannedJob {
   bool is_pieced = false;    ///< Backfill has asked for its parts one by one, so it may not hold.
   bool is_entitled = false;  ///< It takes back what its guarantee has lent.
   NodeSet vacated = {};      ///< For a claim: its own nodes and its victims'.
+  /// It is a part of a het job that backfill starts after its pass, beside jobs past their limits.
+  bool is_due = false;
 };
 
 /// A het job that could start by preempting is planned for so many seconds later.

@@ -205,6 +205,20 @@ TEST(Victims, AHetJobIsSparedForAnyOfItsComponents) {
   EXPECT_EQ(cluster.victims_of(request), std::nullopt);
 }
 
+TEST(Plans, ThatAreDueDoNotCountOnTheEndOfAJobPastItsLimit) {
+  Steered cluster({{{{kCpu, 8}}, set_of(0b111)}});
+  cluster.run(1, stranger(), 0, 8, 0, kPresent - 30);
+  PlannedJob part{{2, 1, 2}, kPresent, {.claim = stranger(), .end = kNever, .nodes = {1}, .id = 2}};
+  NodeRequest later = cluster.request_for(stranger(), 1);
+  later.victims.clear();
+  later.candidates = {2};
+  for (const bool is_due : {false, true}) {
+    part.is_due = is_due;
+    cluster.forecast.add_plan(part);
+    EXPECT_EQ(cluster.choose(later).has_value(), !is_due);
+  }
+}
+
 TEST(Plans, TakeUnevenPartsOfNodesAndKeepLaterJobsOffThem) {
   Steered cluster({{{{kCpu, 12}}, set_of(0b111)}});
   cluster.run(1, stranger(), 0, 8, 0, 2000);

@@ -186,6 +186,7 @@ void Guard::follow_plan(job_record_t& job, bool may_be_replanning) {
   if (!picked && !is_new && job.array_recs != nullptr) return;
   PlannedJob plan = picked ? std::move(*picked) : plan_without_pick(job, closed);
   const Minutes length = plan.allocation.claim.length;
+  plan.is_due = picked && job.het_job_id != 0 && job.start_time <= std::time(nullptr);
   plan.start = job.start_time;
   plan.allocation.end = JobShape{{{}, length}, {}, {}}.end_if_started(plan.start);
   forecast_.add_plan(std::move(plan));

@@ -136,6 +136,16 @@ void renew_claim(Forecast& forecast, const NodeRequest& request, const job_recor
   wake_guarantee_scheduler();
 }
 
+/// Backfill starts a het job's components one by one, and requeues them if a later one has to
+/// preempt. So our own thread does that, for all at once.
+bool is_ours_to_preempt_for(job_record_t& job, const NodeRequest& request, const NodePick& pick) {
+  const auto is_suspended = [&](const Victim& one) {
+    return !one.gives_way && has(pick.victims, one.id);
+  };
+  return job.het_job_id != 0 && !pick.victims.empty() && !request.has_licences &&
+         std::ranges::none_of(request.victims, is_suspended) && can_start_het_job(job);
+}
+
 /// Leaves the job as the stock plugin would, had it made this choice by itself.
 bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& choice,
             const Select& select) {
@@ -145,6 +155,8 @@ bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& c
   const bool is_rehearsal =
       starting_ahead != nullptr && starting_ahead->mode == StartingAhead::Mode::kRehearsal;
   const bool starts = !request.is_plan && pick.victims.empty() && !is_rehearsal;
+  const bool is_ours = is_ours_to_preempt_for(job, request, pick);
+  if (is_ours && !request.is_plan && starting_ahead == nullptr) return false;
   if (!choice.is_last) {
     // The stock plugin has also noted in the job's record what it would get.
     const std::optional<NodePick> again = select(choice.offer);
@@ -155,14 +167,6 @@ bool settle(const JobTest& test, const NodeRequest& request, const NodeChoice& c
   }
   fill(test.nodes, pick.nodes);
   if (request.is_plan) {
-    // Backfill starts a het job's components one by one, and requeues them if a later one has to
-    // preempt. So our own thread does that, for all at once.
-    const auto is_suspended = [&](const Victim& one) {
-      return !one.gives_way && has(pick.victims, one.id);
-    };
-    const bool is_ours = job.het_job_id != 0 && !pick.victims.empty() && !request.has_licences &&
-                         std::ranges::none_of(request.victims, is_suspended) &&
-                         can_start_het_job(job);
     const bool must_wait =
         job.het_job_id != 0 && (is_ours || awaits_its_victims(guard.forecast(), job));
     if (must_wait) wake_guarantee_scheduler();
