@@ -229,7 +229,9 @@ bool Holding::has_parts_for(const Allocation& job, const Guarantees& guarantees)
     const Part* own = lookup(parts, job.nodes[place]);
     if (own == nullptr || job.takes_whole_nodes()) return false;
     const Tres kept = own->free + own->lent;
-    if (!kept.covers(job.amount_on(place, guarantees).in_kinds_of(kept))) return false;
+    // Memory that is kept without a core gives no right to one.
+    if (kept[kCpu] == 0 || !kept.covers(job.amount_on(place, guarantees).in_kinds_of(kept)))
+      return false;
   }
   return true;
 }

@@ -325,6 +325,12 @@ TEST(Shares, LeaveACpuBesideHeldMemoryWhateverIsHeldInOtherPools) {
   EXPECT_EQ(Holds(bench.scene()).shortfall().missing, Tres());
 }
 
+TEST(Shares, GiveNoRightToAnothersCpusBesideStrayMemory) {
+  const Bench bench({{{{kCpu, 8}}, set_of(0b1)}, {{{kMem, 4000}}, set_of(0b1)}});
+  ASSERT_EQ(bench.holding(1).stray[kMem], 4000U);
+  EXPECT_FALSE(bench.permits({holder(1), 600, {0}, {{{kCpu, 2}, {kMem, 1000}}}}));
+}
+
 TEST(Shares, CloseANodeThatOnlyTheyKeepFromAShortGuarantee) {
   Bench bench({{{{kCpu, 2}}, set_of(0b11)}, {{{kNode, 1}}, set_of(0b11)}});
   bench.ledger.add(1, {stranger(), 600, {0}, {{{kCpu, 7}}}});
