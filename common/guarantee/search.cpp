@@ -88,6 +88,9 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
     moment.free_holds = base->holds().free_for_others(shape.claim);
     moment.scattered = base->holds().shortfall().scattered;
     moment.own_hold = &base->holds().of(request.start->guarantee);
+    // Whether a share waits decides what of it is free, but not whether it keeps a short holder
+    // off.
+    if (moment.own_hold->missing()[kNode] > 0) moment.free_holds.parts.clear();
   }
   // A preemptor may count on moving the holds to where its victims still run.
   if (time <= now && !terms.takes_claim) {
