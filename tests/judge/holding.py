@@ -103,7 +103,7 @@ class HolderStarts(Promise):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.status = {}
-        self.have_run = set()  # The guarantees of which a job has started.
+        self.rooms_left = {}  # By guarantee and kind: each node's room when the holder's last job ended.
         self.waiting = {}  # By tag: the users' jobs that have neither started nor ended.
         self.promised = {}  # By tag: the guarantee, the deadline and the kind of failure.
 
@@ -125,8 +125,8 @@ class HolderStarts(Promise):
             self.consider(self.world.submissions[tag])
             self.waiting[tag] = self.world.submissions[tag]
         elif kind in ("start", "end"):
-            if kind == "start":
-                self.have_run.update(g for g in self.world.guarantees if g.counts(self.world.running[record["id"]]))
+            if kind == "end":
+                self.note_rooms(self.world.submissions[tag]["user"])
             if "array" not in self.world.submissions[tag]:
                 self.waiting.pop(tag, None)
             if kind == "start" and tag in self.promised:
@@ -137,6 +137,12 @@ class HolderStarts(Promise):
                 self.promised = {
                     tag: terms for tag, terms in self.promised.items() if not terms[0].counts(job)
                 }
+
+    def note_rooms(self, user):
+        for guarantee in self.world.guarantees:
+            for kind in guarantee.amounts if is_member(user, guarantee.entry) else ():
+                rooms = (self.world.room(node, kind, guarantee.lends_to) for node in guarantee.pool)
+                self.rooms_left[guarantee, kind] = sorted(rooms, reverse=True)
 
     def consider(self, submission):
         world, options = self.world, submission["parts"][0]
@@ -182,9 +188,9 @@ class HolderStarts(Promise):
             left, most_nodes = guarantee.left(kind), int(bounds.get("nodes", 10**6))
             if smallest and size.get(kind, 0) * -(-left // smallest) > left * most_nodes:
                 return False
-            # Where the holder's own jobs have run, it lies on as many nodes as they did.
-            rooms = sorted((world.room(node, kind, guarantee.lends_to) for node in guarantee.pool), reverse=True)
-            if guarantee in self.have_run and sum(rooms[:most_nodes]) < size.get(kind, 0) <= sum(rooms):
+            # The holder's own job may have left it on more nodes than that.
+            rooms = self.rooms_left.get((guarantee, kind), [])
+            if sum(rooms[:most_nodes]) < size.get(kind, 0) <= sum(rooms):
                 return False
         main_kind = next(iter(size))
         size["memory"] = size["cpus"] * MEMORY_PER_CPU
