@@ -3,6 +3,7 @@
 // Which nodes a reservation can have, and which of them it takes. `steward reserve` and the
 // controller both choose here.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,8 @@ struct ReservationState {
   bool is_maintenance = false;  ///< MAINT
   bool may_overlap = false;     ///< OVERLAP
   bool ignores_jobs = false;    ///< IGNORE_JOBS
+  /// What it has of the nodes of which it has only some cores. Only clients fill this in.
+  std::map<NodeIndex, std::uint64_t> cpus = {};
 };
 
 struct RunningJob {

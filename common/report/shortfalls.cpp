@@ -27,7 +27,11 @@ Reservations holding_at_start(const ReservationState& one,
 /// For each guarantee, on a cluster that is up and idle.
 std::vector<GuaranteeStatus> status_beside(const Site& site, const Reservations& reservations) {
   Health health{site.nodes().all()};
-  for (const ReservationState* reservation : reservations) health.reserved |= reservation->nodes;
+  for (const ReservationState* reservation : reservations) {
+    health.reserved |=
+        reservation->nodes.where([&](NodeIndex node) { return !reservation->cpus.contains(node); });
+    for (const auto& [node, count] : reservation->cpus) health.reserved_cpus[node] += count;
+  }
   health.usable -= health.reserved;
   return occupancy_of(site, {}, std::move(health), no_records(), 0).guarantees;
 }

@@ -79,6 +79,9 @@ YAML
   wait_until is_held "${array}_4"
   prints 3 running_cpus olga
   prints '3 0' status_of plain held short
+  lacks "$(steward check 2>&1)" 'cannot be kept'
+  answer=$(steward reserve users=root start=now+1day duration=60 'Nodes=n[1-2]' CoreCnt=$cores --dry-run 2>&1)
+  lacks "$answer" 'cannot be kept'
   runs "$(job alpha -n3 -t 60)"
   end_all
 

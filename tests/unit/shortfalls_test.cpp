@@ -23,5 +23,15 @@ TEST(Shortfalls, OnlyReservationsThatHoldTogetherAddUp) {
   EXPECT_THAT(shortfalls(*site, all, "c"), IsEmpty());
 }
 
+TEST(Shortfalls, ReservedCoresLeaveTheRestOfTheirNodes) {
+  const auto table = table_of({{"n1"}});
+  const auto site = site_of(table, "{version: 1, guarantees: {lab: {users: ada, cpus: 2}}}");
+  const std::uint64_t all = site->guarantees.capacity(0)[kCpu];
+  ReservationState cores{.name = "a", .nodes = {0}, .period = {0, 100}, .cpus = {{0, all - 2}}};
+  EXPECT_THAT(shortfalls(*site, {cores}), IsEmpty());
+  ++cores.cpus[0];
+  EXPECT_THAT(shortfalls(*site, {cores}), ElementsAre(testing::EndsWith("short of 1 CPU")));
+}
+
 }  // namespace
 }  // namespace steward

@@ -49,6 +49,11 @@ Names guarantees_at_stake(const Site& site, const ReserveRequest& request, const
   ReservationState& ours = known != all.end() ? *known : all.emplace_back(request.wanted);
   ours.name = reserved.name;
   ours.nodes = reserved.nodes;
+  // Slurm 22.05 names a new reservation's cores only once it has saved it, so this counts the
+  // least.
+  if (!ours.has_whole_nodes && ours.cpus.empty())
+    ours.nodes.for_each(
+        [&](NodeIndex node) { ours.cpus[node] = site.guarantees.cpus_per_core(node); });
   return shortfalls(site, std::move(all), reserved.name);
 }
 

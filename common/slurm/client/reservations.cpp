@@ -6,6 +6,19 @@
 
 namespace steward {
 
+std::map<NodeIndex, std::uint64_t> reserved_cpus(const reserve_info_t& info,
+                                                 const NodeTable& table) {
+  std::map<NodeIndex, std::uint64_t> cpus;
+  for (const resv_core_spec_t& cores : std::span(info.core_spec, info.core_spec_cnt)) {
+    const std::optional<NodeIndex> node = table.find(view(cores.node_name));
+    if (!node) continue;
+    const NodeKind& kind = table.kind_of(*node);
+    const std::uint64_t count = numbers_in(view(cores.core_id)).size();
+    if (count < kind.sockets * kind.cores_per_socket) cpus[*node] = count * kind.cpus_per_core;
+  }
+  return cpus;
+}
+
 Result<std::vector<ReservationState>> load_reservation_states(const NodeTable& table) {
   reserve_info_msg_t* message = nullptr;
   if (slurm_load_reservations(0, &message) != SLURM_SUCCESS)
@@ -18,6 +31,7 @@ Result<std::vector<ReservationState>> load_reservation_states(const NodeTable& t
     if (!view(info.node_list).empty())
       nodes = table.search(info.node_list).value_or(NodeTable::Found()).nodes;
     states.push_back(reservation_state_of(info, nodes, info.core_spec_cnt == 0));
+    states.back().cpus = reserved_cpus(info, table);
   }
   return states;
 }

@@ -1,4 +1,5 @@
 #include "slurm/client/client.hpp"
+#include "slurm/client/reservations.hpp"
 #include "slurm/client/sleeping_nodes.hpp"
 #include "slurm/jobs.hpp"
 #include "slurm/partitions.hpp"
@@ -49,20 +50,6 @@ Result<std::vector<Partition>> load_partitions(const NodeTable& nodes) {
     partitions.back().is_default = (info.flags & PART_FLAG_DEFAULT) != 0;
   }
   return partitions;
-}
-
-/// For the nodes of which it has only some cores.
-std::map<NodeIndex, std::uint64_t> reserved_cpus(const reserve_info_t& info,
-                                                 const NodeTable& table) {
-  std::map<NodeIndex, std::uint64_t> cpus;
-  for (const resv_core_spec_t& cores : std::span(info.core_spec, info.core_spec_cnt)) {
-    const std::optional<NodeIndex> node = table.find(view(cores.node_name));
-    if (!node) continue;
-    const NodeKind& kind = table.kind_of(*node);
-    const std::uint64_t count = numbers_in(view(cores.core_id)).size();
-    if (count < kind.sockets * kind.cores_per_socket) cpus[*node] = count * kind.cpus_per_core;
-  }
-  return cpus;
 }
 
 Result<void> load_reservations(const NodeTable& table, LiveCluster& live) {
