@@ -8,7 +8,8 @@ namespace {
 /// Without the user's groups, only a job that is none of the policy's business can be answered.
 bool lacks_user(const Site& site, const Request& request, const Verdict& verdict) {
   const auto* routed = std::get_if<Routed>(&verdict);
-  return !request.directory_problem.empty() && site.members.names_any(kByGroup) &&
+  return !request.directory_problem.empty() &&
+         (site.members.names_any(kByGroup) || site.members.names_any(kByUser)) &&
          (routed == nullptr || !routed->is_left_alone);
 }
 

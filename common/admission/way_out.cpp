@@ -96,8 +96,13 @@ class Search {
     const auto routed =
         is_named ? route_with([](Job& job) { job.partitions.clear(); }) : std::nullopt;
     if (routed) {
-      const bool is_guest = id == "not_open" && site_.shared != nullptr &&
-                            has(routed->partitions, &site_.shared->partition());
+      const ManagedPartition* named = site_.managed_named(request_.job.partitions.front());
+      const bool is_guest =
+          id == "not_open" &&
+          std::ranges::any_of(site_.guests, [&](const ManagedPartition* guests) {
+            return has(routed->partitions, &guests->partition()) &&
+                   (named == nullptr || guests->wanted.nodes.intersects(named->wanted.nodes));
+          });
       ways.emplace_back(is_guest ? "drop --partition, and the job may run there as a guest"
                                  : "drop --partition");
     } else if (is_named && has_time && !is_too_long && route_with([&](Job& job) {

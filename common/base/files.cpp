@@ -37,6 +37,12 @@ std::error_code replace_file(const std::filesystem::path& path, std::string_view
   const std::error_code error(is_replaced ? 0 : errno, std::generic_category());
   close(file);
   if (error) unlink(temporary.c_str());
+  const int folder = open(path.has_parent_path() ? path.parent_path().c_str() : ".",
+                          O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder >= 0) {
+    fsync(folder);
+    close(folder);
+  }
   return error;
 }
 

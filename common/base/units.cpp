@@ -105,7 +105,9 @@ Result<std::chrono::seconds> parse_seconds(std::string_view time) {
     return fail("'{0}' could be seconds or minutes; write {0}s or {0}m", *bare);
   }
   std::optional<double> minutes = 0;
-  if (const auto fields = split(time, ':'); fields.size() == 2 || fields.size() == 3) {
+  if (has(time, '-')) {
+    minutes = clock_time(time);
+  } else if (const auto fields = split(time, ':'); fields.size() == 2 || fields.size() == 3) {
     for (const std::string_view field : fields) {
       const auto value = parse_whole(field);
       minutes = minutes && value ? std::optional(*minutes * 60 + static_cast<double>(*value) / 60)
@@ -126,6 +128,12 @@ std::string format_time(Minutes time) {
 
 std::string format_seconds(std::chrono::seconds time) {
   return text("{}:{:02}:{:02}", time.count() / 3600, time.count() / 60 % 60, time.count() % 60);
+}
+
+std::string format_span(std::chrono::seconds time) {
+  const auto seconds = time.count();
+  if (seconds == 0 || seconds % 60 != 0) return text("{}s", seconds);
+  return seconds % 3600 == 0 ? text("{}h", seconds / 3600) : text("{}m", seconds / 60);
 }
 
 Result<Mebibytes> parse_size(std::string_view size) {

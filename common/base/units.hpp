@@ -25,6 +25,9 @@ std::string format_time(Minutes time);
 /// The same, to the second.
 std::string format_seconds(std::chrono::seconds time);
 
+/// `2h`, `5m` or `90s`, in the largest of these units that is exact.
+std::string format_span(std::chrono::seconds time);
+
 /// `256G`, `1.5TiB`; MiB without a suffix. Rounds up, as Slurm does.
 Result<Mebibytes> parse_size(std::string_view size);
 

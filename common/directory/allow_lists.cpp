@@ -33,8 +33,15 @@ void AllowLists::expect(const Site& site, const std::vector<Directory::ActiveUse
     if (managed.actual == nullptr || managed.actual->groups.empty()) continue;
     List& list = lists[managed.actual->name];
     list.groups = managed.actual->groups;
-    if (const List* old = lookup(lists_, managed.actual->name)) list.added = old->added;
+    list.needed = list.named = without(in_order(managed.user_ids), {0});
     for (const std::string& group : list.groups) by_group[group].push_back(&list);
+  }
+  for (const auto& [name, old] : lists_) {
+    const Uids were_named = without(old.named, without(old.named, old.added));
+    if (were_named.empty() && !lists.contains(name)) continue;
+    List& list = lists[name];
+    list.added = old.added;
+    list.named = together(list.named, were_named);
   }
   Uids active;
   std::unordered_map<const List*, Uids> members;
@@ -57,9 +64,10 @@ void AllowLists::expect(const Site& site, const std::vector<Directory::ActiveUse
   active = in_order(active);
   for (auto& [name, list] : lists) {
     list.needed = in_order(list.needed);
-    list.revoked = without(list.added, in_order(members[&list]));
-    std::erase_if(list.revoked,
-                  [&](Uid uid) { return !std::binary_search(active.begin(), active.end(), uid); });
+    list.revoked = without(list.added, together(list.needed, in_order(members[&list])));
+    std::erase_if(list.revoked, [&named = list.named, &active](Uid uid) {
+      return !std::ranges::binary_search(active, uid) && !std::ranges::binary_search(named, uid);
+    });
   }
   lists_ = std::move(lists);
 }

@@ -29,9 +29,10 @@ class AllowLists {
  private:
   struct List {
     Names groups;
-    std::vector<Uid> needed;  ///< Sorted, as are the next two.
+    std::vector<Uid> needed;  ///< Sorted, as are the others.
+    std::vector<Uid> named;   ///< By an owner's `users`, now or when they were added.
     std::vector<Uid> added;
-    std::vector<Uid> revoked;  ///< Those of `added` who have left the groups.
+    std::vector<Uid> revoked;  ///< Those of `added` who are no longer members.
   };
   ByName<List> lists_;
 };

@@ -36,6 +36,7 @@ void Forecast::forget() {
   present_.reset();
   claimed_.reset();
   at_starts_.clear();
+  on_dates_.clear();
 }
 
 void Forecast::clear() {
@@ -83,6 +84,11 @@ Outlook& Forecast::at_start_of(const PlannedJob& job) {
     next->start(other.allocation);
   }
   return *(outlook = std::move(next));
+}
+
+Outlook& Forecast::on_date(std::size_t place) {
+  const Scene then{&ledger_.later()[place].usage, scene_.health, &nobody_waits_};
+  return on_dates_.try_emplace(place, then).first->second;
 }
 
 void Forecast::add_claim(PlannedJob job) {

@@ -33,6 +33,9 @@ class Forecast {
   /// When the job has just started, if every job runs to its limit.
   Outlook& at_start_of(const PlannedJob& job);
 
+  /// On one of the ledger's later dates, if every job runs to its limit.
+  Outlook& on_date(std::size_t place);
+
   /// The room that jobs have preempted for. An array has an entry for each task.
   [[nodiscard]] const PlannedJobs& claims() const { return claims_; }
   /// One for the same job and any of the same victims takes that one's place.
@@ -66,6 +69,8 @@ class Forecast {
   std::optional<Outlook> present_;
   std::optional<Outlook> claimed_;
   std::map<JobId, std::pair<Rank, std::unique_ptr<Outlook>>> at_starts_;
+  std::map<std::size_t, Outlook> on_dates_;
+  std::vector<bool> nobody_waits_;
 };
 
 }  // namespace steward

@@ -17,8 +17,12 @@ Guarantees::Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capa
       capacity_(std::move(capacity)),
       cpus_per_core_(std::move(cpus_per_core)),
       order_(size()) {
-  has_shares_ = std::any_of(guarantees_.begin(), guarantees_.end(),
-                            [](const Guarantee& guarantee) { return guarantee.is_share(); });
+  for (const Guarantee& guarantee : guarantees_) {
+    has_any_ = has_any_ || !guarantee.is_dormant();
+    has_shares_ = has_shares_ || (guarantee.is_share() && !guarantee.amount.empty());
+    has_ceilings_ = has_ceilings_ || guarantee.ceiling;
+  }
+  list_share_kinds();
   share_pools();
   sort_by_weight(weights);
   std::iota(order_.begin(), order_.end(), 0);
@@ -32,10 +36,11 @@ Guarantees::Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capa
                        widest_lending_.to | lending.to};
     lent_up_to_.insert(lending.up_to);
     most_nodes_ += guarantees_[i].amount[kNode];
-    for (const Resource kind : kShareKinds)
+    for (const Resource kind : share_kinds_)
       most_nodes_ += divide_up(guarantees_[i].amount[kind], pool_of(i).smallest[kind]);
   }
   for (const Tres& node : capacity_) largest_ = most(largest_, node);
+  counts_gpu_types_ = !gpu_types_in(largest_).empty();
   std::optional<Tres> first;
   has_like_nodes_ = !pooled_.any_of([&](NodeIndex node) {
     const Tres has = this->capacity(node);
@@ -55,6 +60,15 @@ NodeSet Guarantees::with_their_pools(const NodeSet& nodes) const {
 Claim Guarantees::kind_of(Claim claim) const {
   claim.length = *lent_up_to_.lower_bound(claim.length);
   return claim;
+}
+
+void Guarantees::list_share_kinds() {
+  Tres types;
+  for (const Guarantee& guarantee : guarantees_) types += gpu_types_in(guarantee.amount);
+  gpu_types_ = std::make_shared<const Tres>(std::move(types));
+  gpu_types_->for_each(
+      [&](Resource type, std::uint64_t /*count*/) { share_kinds_.push_back(type); });
+  share_kinds_.insert(share_kinds_.end(), kShareKinds.begin(), kShareKinds.end());
 }
 
 void Guarantees::share_pools() {
@@ -77,7 +91,7 @@ void Guarantees::share_pools() {
     pool.open.for_each([&](NodeIndex node) {
       const Tres has = capacity(node);
       pool.largest = most(pool.largest, has);
-      for (const Resource kind : kShareKinds) {
+      for (const Resource kind : share_kinds_) {
         if (has[kind] != 0 && (pool.smallest[kind] == 0 || has[kind] < pool.smallest[kind]))
           pool.smallest[kind] = has[kind];
       }
@@ -100,8 +114,11 @@ Claim Guarantees::narrow(Claim claim) const {
   for (const GuaranteeIndex match : claim.guarantees) {
     if (match >= size() || guarantees_[match].lending.can_preempt(claim)) continue;
     const Guarantee& next = guarantees_[match];
+    if (next.is_dormant()) continue;
+    const auto has_begun = [](const Guarantee& one) { return !one.amount.empty() || one.ceiling; };
     const auto rivals = [&](GuaranteeIndex better) {
-      return (!next.holder || guarantees_[better].holder != next.holder) &&
+      return has_begun(next) && has_begun(guarantees_[better]) &&
+             (!next.holder || guarantees_[better].holder != next.holder) &&
              guarantees_[better].pool.intersects(next.pool);
     };
     if (std::none_of(kept.begin(), kept.end(), rivals)) kept.push_back(match);
@@ -117,14 +134,17 @@ Tres unit_of(Resource kind, const Tres& capacity, Mebibytes memory_per_cpu) {
     return {{kCpu, 1}, {kMem, std::min(memory_per_cpu, share)}};
   }
   const std::uint64_t gpus = std::max<std::uint64_t>(capacity[kGpu], 1);
-  return {{kCpu, capacity[kCpu] / gpus}, {kGpu, 1}, {kMem, capacity[kMem] / gpus}};
+  return {{kCpu, capacity[kCpu] / gpus}, {kGpu, 1}, {kind, 1}, {kMem, capacity[kMem] / gpus}};
 }
 
 bool fits_share(const Guarantee& share, const Tres& left, const Tres& size, const Tres& capacity) {
   Tres allowed = left;
   // What goes with the GPUs is for jobs that use them.
-  if (size[kGpu] > 0) allowed = most(allowed, unit_of(kGpu, capacity, 0) * left[kGpu]);
-  if (share.amount[kCpu] == 0 && share.amount[kGpu] == 0)
+  if (size[kGpu] > 0) {
+    allowed = most(allowed, unit_of(kGpu, capacity, 0) * gpus_in(left));
+    if (!share.goes_by_gpu_type()) allowed += gpu_types_in(size);
+  }
+  if (share.amount[kCpu] == 0 && !share.keeps_gpus())
     allowed[kCpu] = divide_up(left[kMem] * capacity[kCpu], capacity[kMem]);
   if (share.amount[kMem] == 0) allowed[kMem] = size[kMem];
   allowed[kNode] = size[kNode];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <vector>
@@ -41,8 +42,16 @@ struct Lending {
   }
 };
 
+/// The holder's jobs get no more than the guarantee's amount, wherever they run.
+struct Ceiling {
+  Tres kinds;        ///< It bounds each resource that this has any of.
+  Tres highest;      ///< The most that it allows from now on.
+  NodeSet uncapped;  ///< The nodes of the holder's other guarantees.
+};
+
 struct Guarantee {
-  Tres amount;   ///< Either whole nodes, or a share: any of CPUs, GPUs and memory.
+  /// Either whole nodes, or a share: any of CPUs, GPUs and memory. It is empty outside its dates.
+  Tres amount;
   NodeSet pool;  ///< The nodes that it may be kept on.
   Lending lending = {};
   /// A CPU without memory is of no use, so each one that is kept has this much kept with it.
@@ -51,8 +60,14 @@ struct Guarantee {
   std::optional<std::size_t> holder = {};
   NodeSet closed = {};  ///< The nodes of the pool on which no partition starts the holder's jobs.
   Minutes over_time{};  ///< How long Slurm lets a job in the pool run beyond its limit.
+  std::optional<Ceiling> ceiling = {};
+  bool is_coming = false;  ///< It begins or grows within the notice.
 
   [[nodiscard]] bool is_share() const { return amount[kNode] == 0; }
+  /// No job counts for it.
+  [[nodiscard]] bool is_dormant() const { return amount.empty() && !ceiling && !is_coming; }
+  [[nodiscard]] bool keeps_gpus() const { return gpus_in(amount) > 0; }
+  [[nodiscard]] bool goes_by_gpu_type() const { return amount[kGpu] == 0 && keeps_gpus(); }
 };
 
 /// All guarantees, with what is worked out once for them. It never changes.
@@ -71,13 +86,19 @@ class Guarantees {
   Guarantees(std::vector<Guarantee> guarantees, std::vector<Tres> capacity,
              const std::vector<double>& weights, std::vector<std::uint64_t> cpus_per_core = {});
 
-  [[nodiscard]] bool empty() const { return guarantees_.empty(); }
+  /// Also if all are dormant.
+  [[nodiscard]] bool empty() const { return !has_any_; }
   [[nodiscard]] std::size_t size() const { return guarantees_.size(); }
   [[nodiscard]] const Guarantee& operator[](GuaranteeIndex i) const { return guarantees_[i]; }
   [[nodiscard]] const Pool& pool_of(GuaranteeIndex i) const { return pools_[pool_index_[i]]; }
   /// Those with the smallest pools first. Those with equal pools and lending are neighbours.
   [[nodiscard]] const std::vector<GuaranteeIndex>& narrowest_first() const { return order_; }
   [[nodiscard]] bool has_shares() const { return has_shares_; }
+  [[nodiscard]] bool has_ceilings() const { return has_ceilings_; }
+  /// What shares consist of, the scarcest first.
+  [[nodiscard]] const std::vector<Resource>& share_kinds() const { return share_kinds_; }
+  /// Types of GPU are counted only if the capacities have any, since that takes much longer.
+  [[nodiscard]] bool counts_gpu_types() const { return counts_gpu_types_; }
   /// Whoever borrows from any guarantee borrows by these terms.
   [[nodiscard]] const Lending& widest_lending() const { return widest_lending_; }
   /// Whether a hold takes as many CPUs on any of its nodes as on any other.
@@ -107,6 +128,7 @@ class Guarantees {
   [[nodiscard]] Claim narrow(Claim claim) const;
 
  private:
+  void list_share_kinds();
   void share_pools();
   void sort_by_weight(const std::vector<double>& weights);
 
@@ -119,11 +141,22 @@ class Guarantees {
   std::vector<NodeSet> tiers_;
   NodeSet pooled_;
   std::size_t most_nodes_ = 0;
+  std::shared_ptr<const Tres> gpu_types_;  ///< It owns the names of the next.
+  std::vector<Resource> share_kinds_;
+  bool has_any_ = false;
   bool has_shares_ = false;
+  bool has_ceilings_ = false;
+  bool counts_gpu_types_ = false;
   bool has_like_nodes_ = true;
   Tres largest_;
   Lending widest_lending_;
   std::set<Minutes> lent_up_to_{kUnlimited};
+};
+
+/// The guarantees as they will be from a date on.
+struct Coming {
+  UnixTime since = 0;
+  const Guarantees* guarantees = nullptr;
 };
 
 /// What is kept with one GPU, CPU or MiB on a node of this capacity, so that it can be used.

@@ -92,7 +92,19 @@ class HolderQueue {
     if (shape.is_exclusive)
       cost = most(cost, (pool_.smallest * cost[kNode]).in_kinds_of(guarantee_.amount));
     cost[kNode] = 0;
+    if (guarantee_.goes_by_gpu_type()) give_types(cost);
     return cost;
+  }
+
+  /// A job that names no type of GPU uses up whichever types the guarantee has left.
+  void give_types(Tres& cost) const {
+    std::uint64_t untyped = minus(cost[kGpu], gpus_in(gpu_types_in(cost)));
+    for (const Tres& supply : {holding_.unmet, guarantee_.amount}) {
+      (gpu_types_in(supply) - cost).for_each([&](Resource type, std::uint64_t count) {
+        cost[type] += std::min(untyped, count);
+        untyped = minus(untyped, count);
+      });
+    }
   }
 
   const Size& size_of(std::size_t shape_index) {

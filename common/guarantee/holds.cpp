@@ -76,7 +76,7 @@ void find_owned(HoldLayout& layout) {
       const Tres own = (tenant->amount - borrowed).in_kinds_of(share.amount);
       beyond -= borrowed;
       Tres kept;
-      for (const Resource kind : kShareKinds)
+      for (const Resource kind : guarantees.share_kinds())
         kept =
             most(kept, unit_of(kind, guarantees.capacity(node), share.memory_per_cpu) * own[kind]);
       const bool is_all = borrowed.empty() || (tenant->job->is_exclusive && !own.empty());
@@ -157,8 +157,9 @@ std::size_t await_busy_nodes(HoldLayout& layout, const std::vector<HoldGroup>& g
 
 std::size_t nodes_needed(const Tres& amount, const Guarantees::Pool& pool) {
   std::size_t needed = 0;
-  for (const Resource kind : kShareKinds)
-    needed = std::max(needed, divide_up(amount[kind], pool.smallest[kind]));
+  amount.for_each([&](Resource kind, std::uint64_t count) {
+    needed = std::max(needed, divide_up(count, pool.smallest[kind]));
+  });
   return needed;
 }
 

@@ -13,8 +13,18 @@ const NodeTenants& no_use() {
   return *none;
 }
 
-Tres gpus_in(std::uint64_t bits) {
-  return {{kGpu, static_cast<std::uint64_t>(std::popcount(bits))}};
+/// Of a node with several types of GPU, the bits do not tell the type.
+Tres as_gpus(std::uint64_t bits, const Tres& capacity) {
+  Tres gpus{{kGpu, static_cast<std::uint64_t>(std::popcount(bits))}};
+  gpu_types_in(capacity).for_each([&](Resource type, std::uint64_t count) {
+    if (count == capacity[kGpu]) gpus[type] = gpus[kGpu];
+  });
+  return gpus;
+}
+
+Tres with_shared(Tres amount, std::uint64_t bits, const Guarantees& guarantees, NodeIndex node) {
+  if (bits != 0) amount += as_gpus(bits, guarantees.capacity(node));
+  return amount;
 }
 
 }  // namespace
@@ -23,7 +33,8 @@ Tres Allocation::amount_within(const NodeSet& among, const Guarantees& guarantee
   Tres sum;
   for (std::size_t place = 0; place < nodes.size(); ++place) {
     if (!among.contains(nodes[place])) continue;
-    sum += amount_on(place, guarantees) + gpus_in(shared_gpus_on(place));
+    sum +=
+        with_shared(amount_on(place, guarantees), shared_gpus_on(place), guarantees, nodes[place]);
     ++sum[kNode];
   }
   return sum;
@@ -31,7 +42,8 @@ Tres Allocation::amount_within(const NodeSet& among, const Guarantees& guarantee
 
 Tres NodeTenants::added_by(const Allocation& job, std::size_t place,
                            const Guarantees& guarantees) const {
-  return job.amount_on(place, guarantees) + gpus_in(job.shared_gpus_on(place) & ~shared_gpus);
+  return with_shared(job.amount_on(place, guarantees), job.shared_gpus_on(place) & ~shared_gpus,
+                     guarantees, job.nodes[place]);
 }
 
 bool NodeTenants::has_only_borrowers(const Lending& lending) const {
@@ -51,7 +63,7 @@ Tres NodeTenants::free_without_borrowers(const Tres& capacity, const Lending& le
     left -= tenant.amount;
     shared |= tenant.shared_gpus;
   }
-  return left - gpus_in(shared);
+  return shared == 0 ? left : left - as_gpus(shared, capacity);
 }
 
 NodeUsage NodeUsage::what_if() const {
@@ -103,7 +115,7 @@ void NodeUsage::sum_up(NodeIndex node, NodeTenants& use) {
   use = {
       .tenants = std::move(use.tenants), .shortest = kUnlimited, .counted = std::move(use.counted)};
   for (const auto& [job, own, shared_gpus] : use.tenants) {
-    const Tres amount = shared_gpus == 0 ? own : own + gpus_in(shared_gpus & ~use.shared_gpus);
+    const Tres amount = with_shared(own, shared_gpus & ~use.shared_gpus, *guarantees_, node);
     use.used += amount;
     use.shared_gpus |= shared_gpus;
     use.end = std::max(use.end, job->end);
@@ -125,7 +137,8 @@ void NodeUsage::sum_up(NodeIndex node, NodeTenants& use) {
   }
   // Slurm 22.05 may give a job a GPU that has shards. That one does not come back when it ends.
   if (use.shared_gpus != 0) {
-    const Tres twice{{kGpu, minus(use.used[kGpu], guarantees_->capacity(node)[kGpu])}};
+    const Tres beyond = use.used - guarantees_->capacity(node);
+    const Tres twice = gpu_types_in(beyond) + Tres{{kGpu, beyond[kGpu]}};
     for (auto& entry : use.counted) entry.second -= twice;
   }
   std::erase_if(use.counted, [&](const auto& entry) {
@@ -140,14 +153,63 @@ void NodeUsage::sum_up(NodeIndex node, NodeTenants& use) {
   use.tenants.empty() ? busy_.erase(node) : busy_.insert(node);
 }
 
+void Drawn::add(const Allocation& job, const Guarantees& guarantees, GuaranteeIndex index) {
+  const std::optional<Ceiling>& ceiling = guarantees[index].ceiling;
+  for (std::size_t place = 0; ceiling && place < job.nodes.size(); ++place) {
+    const NodeIndex node = job.nodes[place];
+    if (job.reserved.contains(node) || ceiling->uncapped.contains(node)) continue;
+    std::uint64_t bits = job.shared_gpus_on(place);
+    if (bits != 0) bits &= ~std::exchange(shared_gpus[node], shared_gpus[node] | bits);
+    amount += with_shared(job.amount_on(place, guarantees), bits, guarantees, node);
+    if (!nodes.contains(node)) ++amount[kNode];
+    nodes.insert(node);
+  }
+}
+
 Ledger::Ledger() : usage_(no_guarantees()) {}
 
-void Ledger::bind(const Guarantees& guarantees) {
+void Ledger::bind(const Guarantees& guarantees, std::span<const Coming> coming) {
   usage_ = NodeUsage(guarantees);
+  later_.clear();
+  for (const Coming& next : coming) later_.push_back({next.since, NodeUsage(*next.guarantees)});
+  capped_.clear();
   for (auto& [job, entry] : jobs_) {
     entry.allocation.claim = guarantees.narrow(entry.matched);
-    usage_.add(entry.allocation);
+    count(entry.allocation);
   }
+}
+
+void Ledger::count(const Allocation& job) {
+  usage_.add(job);
+  for (Later& later : later_) {
+    if (job.end > later.since) later.usage.add(job);
+  }
+  for (const GuaranteeIndex index : job.claim.guarantees) {
+    if (!usage_.guarantees()[index].ceiling) continue;
+    capped_[index].jobs.insert(&job);
+    capped_[index].drawn.reset();
+  }
+}
+
+void Ledger::uncount(const Allocation& job) {
+  usage_.remove(job);
+  for (Later& later : later_) {
+    if (job.end > later.since) later.usage.remove(job);
+  }
+  for (const GuaranteeIndex index : job.claim.guarantees) {
+    const auto found = capped_.find(index);
+    if (found == capped_.end()) continue;
+    found->second.jobs.erase(&job);
+    found->second.drawn.reset();
+  }
+}
+
+const Drawn& Ledger::drawn_from(GuaranteeIndex index) const {
+  Capped& capped = capped_[index];
+  if (capped.drawn) return *capped.drawn;
+  Drawn drawn;
+  for (const Allocation* job : capped.jobs) drawn.add(*job, usage_.guarantees(), index);
+  return capped.drawn.emplace(std::move(drawn));
 }
 
 void Ledger::add(JobId job, Allocation allocation) {
@@ -160,7 +222,7 @@ void Ledger::add(JobId job, Allocation allocation) {
   const Allocation& added =
       jobs_.emplace(job, Entry{std::move(matched), std::move(allocation)}).first->second.allocation;
   if (added.het_leader != 0) components_.emplace(added.het_leader, &added);
-  usage_.add(added);
+  count(added);
 }
 
 void Ledger::remove(JobId job) {
@@ -170,7 +232,7 @@ void Ledger::remove(JobId job) {
   const auto [first, last] = components_.equal_range(allocation.het_leader);
   const auto part = std::find_if(first, last, [&](auto& one) { return one.second == &allocation; });
   if (part != last) components_.erase(part);
-  usage_.remove(allocation);
+  uncount(allocation);
   jobs_.erase(found);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <limits>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "guarantee/guarantee.hpp"
 #include "model/job.hpp"
@@ -10,8 +10,6 @@
 // (`NodeUsage`). Each change costs as much as the job has nodes.
 
 namespace steward {
-
-inline constexpr UnixTime kNever = std::numeric_limits<UnixTime>::max();
 
 /// A job's stay on its nodes.
 struct Allocation {
@@ -111,12 +109,27 @@ class NodeUsage {
   std::unordered_map<NodeIndex, NodeTenants> changes_;
 };
 
+/// What a holder's jobs have that counts against its ceiling.
+struct Drawn {
+  Tres amount;
+  NodeSet nodes;
+  std::map<NodeIndex, std::uint64_t> shared_gpus;
+
+  void add(const Allocation& job, const Guarantees& guarantees, GuaranteeIndex index);
+};
+
 /// The running jobs.
 class Ledger {
  public:
   struct Entry {
     Claim matched;  ///< As it was given; the allocation's is narrowed.
     Allocation allocation;
+  };
+
+  /// The jobs that may still run on a date, under the guarantees of that date.
+  struct Later {
+    UnixTime since;
+    NodeUsage usage;
   };
 
   Ledger();
@@ -127,7 +140,7 @@ class Ledger {
   ~Ledger() = default;
 
   /// Counts all jobs for these guarantees from now on. They must outlive that.
-  void bind(const Guarantees& guarantees);
+  void bind(const Guarantees& guarantees, std::span<const Coming> coming = {});
   /// Replaces an earlier entry of the same job.
   void add(JobId job, Allocation allocation);
   void remove(JobId job);
@@ -138,11 +151,25 @@ class Ledger {
   [[nodiscard]] std::vector<const Allocation*> parts_of(JobId unit) const;
   [[nodiscard]] const NodeUsage& usage() const { return usage_; }
   [[nodiscard]] const NodeSet& busy() const { return usage_.busy(); }
+  /// The soonest first.
+  [[nodiscard]] const std::vector<Later>& later() const { return later_; }
+  /// For a guarantee with a ceiling.
+  [[nodiscard]] const Drawn& drawn_from(GuaranteeIndex index) const;
 
  private:
+  struct Capped {
+    std::unordered_set<const Allocation*> jobs;
+    std::optional<Drawn> drawn;  ///< Their sum, once it is asked for.
+  };
+
+  void count(const Allocation& job);
+  void uncount(const Allocation& job);
+
   std::unordered_map<JobId, Entry> jobs_;
   std::unordered_multimap<JobId, const Allocation*> components_;  ///< By the leader.
   NodeUsage usage_;
+  std::vector<Later> later_;
+  mutable std::map<GuaranteeIndex, Capped> capped_;
   std::uint64_t starts_ = 0;
 };
 

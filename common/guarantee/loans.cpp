@@ -28,7 +28,8 @@ Lendable::Lendable(const Scene& scene, const Holds& holds, const Claim& claim,
         kept += scene.capacity(node);
       }
     }
-    const Tres kinds = least(lender.amount, {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
+    const Tres kinds = least(lender.amount + Tres{{kGpu, gpus_in(lender.amount)}},
+                             {{kCpu, 1}, {kGpu, 1}, {kMem, 1}});
     for (const auto& [node, part] : holding.parts) {
       kept += part.free + part.lent;
       if (!part.free.empty() && candidates.contains(node)) area.share_of(kinds).insert(node);

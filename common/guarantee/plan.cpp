@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "guarantee/ceilings.hpp"
 #include "guarantee/holder_queue.hpp"
 #include "guarantee/loans.hpp"
 #include "guarantee/reasons.hpp"
@@ -174,19 +175,19 @@ void join_het_jobs(const Snapshot& snapshot, std::vector<Start>& starts) {
   starts = std::move(joined);
 }
 
-}  // namespace
-
-bool has_room(const Scene& scene, const Holds& holds, GuaranteeIndex index) {
-  const Holding& holding = holds.of(index);
-  const Lending& lending = scene.guarantees()[index].lending;
-  return !holding.unmet.empty() ||
-         std::any_of(holding.used_nodes.begin(), holding.used_nodes.end(), [&](NodeIndex node) {
-           return scene.usage->at(node).free_without_borrowers(scene.capacity(node),
-                                                               lending)[kCpu] > 0;
-         });
+/// Slurm's main scheduler takes a job at its ceiling for one that waits for nodes, and starts none
+/// behind it. So those get their turn here.
+std::vector<Start> starts_in_turn(const StockStarts& stock) {
+  std::vector<Start> starts;
+  for (const auto& [job, tasks] : stock.free) {
+    if (job->tried == PendingJob::Tried::kNot && job->can_pass_queue && job->het_leader == 0)
+      starts.push_back(
+          {.id = job->rank.id, .times = tasks, .is_in_turn = true, .right = Start::Right::kTurn});
+  }
+  return starts;
 }
 
-Plan plan(const Snapshot& snapshot) {
+Plan plan_for(const Snapshot& snapshot, bool passes_capped_jobs) {
   const NodeUsage& usage = snapshot.ledger->usage();
   const Guarantees& guarantees = usage.guarantees();
   std::vector<bool> waiting(guarantees.size());
@@ -217,8 +218,43 @@ Plan plan(const Snapshot& snapshot) {
   mark_turns(snapshot, starts);
   add_borrowers(snapshot, scene, holds, starts);
   join_het_jobs(snapshot, starts);
-  std::vector<JobId> held = held_jobs(snapshot, scene, holds);
-  return {std::move(starts), std::move(waiting), std::move(holds), std::move(held)};
+  StockStarts stock = stock_starts(snapshot, scene, holds);
+  if (passes_capped_jobs && starts.empty()) starts = starts_in_turn(stock);
+  return {std::move(starts), std::move(waiting), std::move(holds), std::move(stock.held)};
+}
+
+}  // namespace
+
+bool has_room(const Scene& scene, const Holds& holds, GuaranteeIndex index) {
+  const Holding& holding = holds.of(index);
+  const Lending& lending = scene.guarantees()[index].lending;
+  return !holding.unmet.empty() ||
+         std::any_of(holding.used_nodes.begin(), holding.used_nodes.end(), [&](NodeIndex node) {
+           return scene.usage->at(node).free_without_borrowers(scene.capacity(node),
+                                                               lending)[kCpu] > 0;
+         });
+}
+
+Plan plan(const Snapshot& snapshot) {
+  const NodeUsage& usage = snapshot.ledger->usage();
+  if (!usage.guarantees().has_ceilings()) return plan_for(snapshot, false);
+  const std::vector<bool> waiting;
+  const Scene scene{&usage, snapshot.health, &waiting};
+  std::vector<bool> is_capped;
+  is_capped.reserve(snapshot.shapes.size());
+  for (const JobShape& shape : snapshot.shapes)
+    is_capped.push_back(ceiling_in_the_way(*snapshot.ledger, scene, shape).has_value());
+  Snapshot rest = snapshot;
+  std::vector<Rank> capped;
+  std::erase_if(rest.queue, [&](const PendingJob& job) {
+    if (!is_capped[job.shape] || job.tasks == 0 || job.has_made_room) return false;
+    capped.push_back(job.rank);
+    return true;
+  });
+  Plan found = plan_for(rest, !capped.empty());
+  std::ranges::sort(capped, &Rank::is_before);
+  for (const Rank& rank : capped) found.capped_jobs.push_back(rank.id);
+  return found;
 }
 
 }  // namespace steward

@@ -66,7 +66,8 @@ struct Plan {
   /// By guarantee: a job that fits it is pending.
   std::vector<bool> waiting;
   Holds holds;
-  std::vector<JobId> held_jobs;  ///< They would start, but for the holds. Sorted.
+  std::vector<JobId> held_jobs;         ///< They would start, but for the holds. Sorted.
+  std::vector<JobId> capped_jobs = {};  ///< They wait for a ceiling. In the order of the queue.
 };
 
 Plan plan(const Snapshot& snapshot);

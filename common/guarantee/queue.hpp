@@ -77,7 +77,7 @@ using PlannedJobs = std::vector<PlannedJob>;
 struct Start {
   enum class Right {
     kGuarantee,  ///< It fits its holder's.
-    kTurn,       ///< None of its own: it is a part of a het job, and has to be in turn.
+    kTurn,       ///< It has to be in turn: a part of a het job, or a job behind a capped one.
     kLoan,       ///< It borrows what is held.
     kPlan,       ///< It is a het job, and backfill has found room for all of it by preempting.
     kVictims,    ///< It has preempted, and takes that room.

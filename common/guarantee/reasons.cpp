@@ -50,7 +50,7 @@ class StockQueue {
 
 }  // namespace
 
-std::vector<JobId> held_jobs(const Snapshot& snapshot, const Scene& scene, const Holds& holds) {
+StockStarts stock_starts(const Snapshot& snapshot, const Scene& scene, const Holds& holds) {
   if (snapshot.queue.empty()) return {};
   StockQueue stock(scene);
   const NodeSet open = stock.open();
@@ -65,16 +65,21 @@ std::vector<JobId> held_jobs(const Snapshot& snapshot, const Scene& scene, const
       return barrier.parts.contains(node) ? Tres() : scene.room_on(node, true);
     });
   };
-  std::vector<JobId> held;
+  StockStarts starts;
   for (const PendingJob* job : heads_of(snapshot, kMostHeldJobs, [](auto&) { return true; })) {
     if (stock.open().empty()) break;
     const JobShape& shape = snapshot.shapes[job->shape];
     if (!stock.starts(shape)) continue;
-    if (is_barred(shape)) held.push_back(job->rank.id);
-    for (std::size_t task = 1; task < job->tasks && stock.starts(shape); ++task) continue;
+    std::size_t tasks = 1;
+    while (tasks < job->tasks && stock.starts(shape)) ++tasks;
+    if (is_barred(shape)) {
+      starts.held.push_back(job->rank.id);
+    } else {
+      starts.free.emplace_back(job, tasks);
+    }
   }
-  std::ranges::sort(held);
-  return held;
+  std::ranges::sort(starts.held);
+  return starts;
 }
 
 }  // namespace steward

@@ -53,7 +53,9 @@ bool GuaranteeRule::fits(GuaranteeIndex index, const Allocation& job) {
   }
   if (!guarantee.is_share()) return size[kNode] <= holding.unmet[kNode];
   // A job that has a node to itself gets its GPUs without asking.
-  if (guarantee.amount[kGpu] == 0 && job.takes_whole_nodes()) size[kGpu] = 0;
+  if (!guarantee.keeps_gpus() && job.takes_whole_nodes())
+    size -= gpu_types_in(size) + Tres{{kGpu, size[kGpu]}};
+  if (guarantee.goes_by_gpu_type() && gpus_in(gpu_types_in(size)) < size[kGpu]) return false;
   return fits_share(guarantee, holding.unmet, size, capacity);
 }
 

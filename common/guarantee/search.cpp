@@ -2,6 +2,8 @@
 
 #include "guarantee/search.hpp"
 
+#include "guarantee/ceilings.hpp"
+
 namespace steward {
 namespace {
 
@@ -14,6 +16,15 @@ bool is_same(const NodeOffer& a, const NodeOffer& b) {
   return a.question == b.question && a.nodes == b.nodes && a.most == b.most &&
          a.avoided == b.avoided && a.gone == b.gone && a.ended_by == b.ended_by &&
          a.has_licences == b.has_licences;
+}
+
+/// A job that names no type of GPU is within a guarantee only on the types that this has left.
+void keep_to_types(NodeOffer& offer, const Scene& scene, const Holding& holding) {
+  offer.nodes.for_each([&](NodeIndex node) {
+    const Tres free = scene.free(node);
+    const Tres others = gpu_types_in(free) - holding.unmet;
+    if (!others.empty()) limit(offer, node, free - others);
+  });
 }
 
 /// Leaves the select plugin no way to spread a job over more nodes than it may have.
@@ -108,12 +119,39 @@ Moment Search::moment_at(UnixTime time, std::vector<JobId> gone) {
       add(forecast.at_start_of(*job), false);
     }
   }
+  if (!terms.takes_claim) add_coming_dates(moment);
   return moment;
+}
+
+/// A job that would still run when a guarantee begins or grows must leave room for that.
+void Search::add_coming_dates(Moment& moment) {
+  const Ledger& ledger = forecast.ledger();
+  for (std::size_t place = 0; place < ledger.later().size(); ++place) {
+    const auto& [since, usage] = ledger.later()[place];
+    if (shape.end_if_started(moment.time) <= since) break;
+    // A guarantee that goes on owes nothing to a new one.
+    if (terms.confined_to && usage.guarantees()[*terms.confined_to].amount.covers(
+                                 forecast.scene().guarantees()[*terms.confined_to].amount))
+      continue;
+    Outlook* then = &forecast.on_date(place);
+    if (!moment.gone.empty() || moment.time > since || !forecast.claims().empty()) {
+      then = moment.storage.emplace_back(Outlook::after(*then)).get();
+      then->end(ledger, moment.gone);
+      if (moment.time > since) then->advance(moment.time);
+    }
+    for (const PlannedJob& claim : forecast.claims()) {
+      if (!heeds(claim)) continue;
+      then->end(ledger, claim.victims);
+      if (claim.allocation.end > std::max(since, moment.time)) then->start(claim.allocation);
+    }
+    moment.outlooks.push_back(then);
+  }
 }
 
 bool Search::allows(const Moment& moment, const Allocation& job) const {
   if (terms.takes_claim && request.start != nullptr && request.start->is_rehearsed) return true;
   const Guarantees& guarantees = forecast.scene().guarantees();
+  if (moment.time <= now && !terms.takes_claim && !is_under_ceilings(forecast, job)) return false;
   if (terms.budget &&
       !terms.budget->covers(
           job.amount_within(nodes_of(job), guarantees).in_kinds_of(*terms.budget))) {
@@ -162,6 +200,7 @@ void Search::confine(NodeOffer& offer, const Moment& moment, GuaranteeIndex inde
     const Tres counted = each.in_kinds_of(guarantee.amount);
     if (!counted.empty())
       offer.most_nodes = std::max<std::size_t>(holding.unmet.count_of(counted), shape.total[kNode]);
+    if (guarantee.goes_by_gpu_type() && !shape.is_exclusive) keep_to_types(offer, scene, holding);
     return;
   }
   NodeSet used;
@@ -185,6 +224,8 @@ NodeOffer Search::open_offer(const Moment& moment) const {
     offer.most_nodes = terms.budget->count_of(shape.per_node.in_kinds_of(*terms.budget));
   }
   if (terms.budget && (*terms.budget)[kNode] > 0) offer.most_nodes = (*terms.budget)[kNode];
+  if (moment.time <= now && !terms.takes_claim)
+    keep_under_ceilings(offer, forecast.ledger(), moment.then().scene(), shape);
   for (Outlook* outlook : moment.outlooks) {
     Barrier firm;
     firm.nodes = outlook->view(shape.claim)->barrier.firm;

@@ -62,6 +62,7 @@ class Search {
 
  private:
   [[nodiscard]] bool heeds(const PlannedJob& claim) const;
+  void add_coming_dates(Moment& moment);
   [[nodiscard]] NodeOffer open_offer(const Moment& moment) const;
   void keep_behind(NodeOffer& offer, const Outlook& outlook, const Barrier& barrier) const;
   [[nodiscard]] bool is_enough_in(const Moment& moment, const NodeOffer& offer) const;

@@ -247,13 +247,13 @@ class ShareHolder {
 }  // namespace
 
 void hold_by_kinds(HoldLayout& layout, std::span<const HoldGroup> groups) {
-  for (const Resource kind : kShareKinds) {
+  for (const Resource kind : layout.guarantees().share_kinds()) {
     for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).run();
   }
 }
 
 void keep_stray_shares(HoldLayout& layout, const std::vector<HoldGroup>& groups) {
-  for (const Resource kind : kShareKinds) {
+  for (const Resource kind : layout.guarantees().share_kinds()) {
     for (const HoldGroup& group : groups) ShareHolder(layout, group, kind).keep_strays();
   }
 }

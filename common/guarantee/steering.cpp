@@ -2,6 +2,7 @@
 
 #include "guarantee/steering.hpp"
 
+#include "guarantee/ceilings.hpp"
 #include "guarantee/loans.hpp"
 #include "guarantee/search.hpp"
 
@@ -19,6 +20,9 @@ class Steering {
 
   std::optional<NodeChoice> run() {
     const auto anyone = [](const PlannedJob&) { return true; };
+    if (own_claim() == nullptr &&
+        ceiling_in_the_way(forecast_.ledger(), forecast_.scene(), request_.shape))
+      return std::nullopt;
     if (request_.start == nullptr) return search(terms_with(anyone));
     switch (request_.start->right) {
       case Start::Right::kGuarantee:

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <set>
 
+#include "import/amounts.hpp"
 #include "import/roles.hpp"
 #include "policy/loader.hpp"
 #include "review/review.hpp"
@@ -49,6 +50,7 @@ class Drafter {
     adopt(&PolicyDraft::owners, owner_candidates(), "owner");
     adopt(&PolicyDraft::classes, class_candidates(), "class");
     complete(draft_);
+    draft_guarantees(*cluster_, records_, draft_);
     for (const Partition& partition : cluster_->partitions()) describe_rest(partition);
     for (const std::string& plugin : plugins) {
       draft_.not_expressed.push_back(text(
@@ -67,14 +69,7 @@ class Drafter {
   }
 
   Entry entry_for(const Partition& partition) {
-    std::string stem = partition.name.substr(0, kLongestStem);
-    std::replace_if(
-        stem.begin(), stem.end(),
-        [](unsigned char c) { return c >= 0x80 || (std::isalnum(c) == 0 && c != '_' && c != '.'); },
-        '-');
-    std::string name = stem;
-    for (int next = 2; !names_.insert(lower(name)).second; ++next) name = text("{}-{}", stem, next);
-    return {name, &partition};
+    return {entry_name(partition.name, names_), &partition};
   }
 
   /// A node has one owner. Of one group's overlapping partitions, the largest is what it bought,
@@ -147,7 +142,7 @@ class Drafter {
           records_.has_accounts()
               ? "Slurm preempts by QOS, but in no partition do all jobs have a QOS that is "
                 "preempted, so "
-                "there is no class with preempt."
+                "there is no class with preempt. A guarantee can lend to such a QOS."
               : "Slurm preempts by QOS, which only the running controller can tell about, so there "
                 "is no class with preempt.");
     }
@@ -239,6 +234,17 @@ class Drafter {
 };
 
 }  // namespace
+
+std::string entry_name(const std::string& word, std::set<std::string>& taken) {
+  std::string stem = word.substr(0, kLongestStem);
+  std::replace_if(
+      stem.begin(), stem.end(),
+      [](unsigned char c) { return c >= 0x80 || (std::isalnum(c) == 0 && c != '_' && c != '.'); },
+      '-');
+  std::string name = stem;
+  for (int next = 2; !taken.insert(lower(name)).second; ++next) name = text("{}-{}", stem, next);
+  return name;
+}
 
 PolicyDraft draft_policy(const std::shared_ptr<const Cluster>& cluster, const Records& records,
                          const Names& plugins) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/accounting.hpp"
 #include "model/cluster.hpp"
 
@@ -17,7 +19,15 @@ struct PolicyDraft {
     std::string qos = {};
     Names accounts = {};  ///< For an owner whose partition only associations close.
   };
+  /// A QOS or an account with a GrpTRES.
+  struct Holder {
+    std::string name;
+    GroupLimit limit;
+    Tres amount;
+    Names lend_to = {};
+  };
   std::vector<Entry> owners;
+  std::vector<Holder> guarantees;
   std::vector<Entry> classes;
   const Partition* default_partition = nullptr;
   std::vector<const Partition*> pools;  ///< The default partition first. None without one.
@@ -30,6 +40,9 @@ struct PolicyDraft {
 /// `plugins` are the site's job_submit plugins, other than Steward's.
 PolicyDraft draft_policy(const std::shared_ptr<const Cluster>& cluster, const Records& records,
                          const Names& plugins);
+
+/// A name that the policy takes, as near to `word` as can be, and not yet among `taken`.
+std::string entry_name(const std::string& word, std::set<std::string>& taken);
 
 /// The draft as a steward.yaml, with comments.
 std::string write_draft(const PolicyDraft& draft, const NodeTable& nodes);

@@ -41,10 +41,26 @@ Roles::Roles(const Cluster& cluster, const Records& records)
 
 bool Roles::is_closed(const Partition& partition) const {
   if (partition.groups.empty() && partition.accounts.empty())
-    return !accounts_by_association(partition).empty();
+    return !accounts_by_association(partition).empty() || is_closed_by_qos(partition);
   // Some sites put all their users into one group.
   return default_ == nullptr || !admits_all_of({partition.groups, partition.accounts},
                                                {default_->groups, default_->accounts});
+}
+
+/// Many sites tie a QOS to each public partition, which everyone then has.
+bool Roles::is_closed_by_qos(const Partition& partition) const {
+  if (partition.allowed_qos.empty() || !cluster_.settings().enforces_qos || default_ == nullptr ||
+      partition.nodes.intersects(default_->nodes))
+    return false;
+  std::vector<const UserAssociation*> entrants = entrants_.of(partition);
+  std::erase_if(entrants, [&](const UserAssociation* one) {
+    return std::ranges::none_of(one->association.qos, [&](const std::string& qos) {
+      return partition.admits_qos(qos) && !entrants_.is_preempted(qos);
+    });
+  });
+  Names everyone = default_users_;
+  std::erase(everyone, "root");
+  return !entrants.empty() && !std::ranges::includes(users_among(entrants), everyone);
 }
 
 Names Roles::accounts_by_association(const Partition& partition) const {

@@ -31,6 +31,7 @@ class Roles {
   [[nodiscard]] std::vector<const Partition*> pools(const NodeSet& owned) const;
 
  private:
+  [[nodiscard]] bool is_closed_by_qos(const Partition& partition) const;
   [[nodiscard]] bool is_shunned(const Partition& partition) const;
 
   const Cluster& cluster_;

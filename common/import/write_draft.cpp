@@ -94,15 +94,17 @@ std::string owners_part(const PolicyDraft& draft, const NodeTable& nodes) {
           text("{}; closed by associations; {}", hosts(partition, nodes), longest(partition)));
       continue;
     }
-    lines.emplace_back(
-        text("{}: {{partition: {}}}", scalar(owner.name), scalar(partition.name)),
-        text("{}; {} {}; {}", hosts(partition, nodes),
-             partition.groups.empty() ? "account" : "group",
-             printable(join(partition.groups.empty() ? partition.accounts : partition.groups), 40),
-             longest(partition)));
+    const auto [kind, members] = !partition.groups.empty() ? std::pair("group", partition.groups)
+                                 : !partition.accounts.empty()
+                                     ? std::pair("account", partition.accounts)
+                                     : std::pair("QOS", partition.allowed_qos);
+    lines.emplace_back(text("{}: {{partition: {}}}", scalar(owner.name), scalar(partition.name)),
+                       text("{}; {} {}; {}", hosts(partition, nodes), kind,
+                            printable(join(members), 40), longest(partition)));
   }
   return comment(
-             "Each partition that is closed to groups or accounts is an owner, and goes on giving "
+             "Each partition that is closed to groups, accounts or QOSs is an owner, and goes on "
+             "giving "
              "that owner's nodes, members and time limit. Delete any that is closed for another "
              "reason, such as the staff's.") +
          "owners:\n" + aligned(lines);
@@ -160,6 +162,24 @@ std::string classes_part(const PolicyDraft& draft) {
          "#  member: {max_time: UNLIMITED, runs_on: affiliated}\n";
 }
 
+std::string guarantees_part(const PolicyDraft& draft) {
+  if (draft.guarantees.empty()) return "";
+  std::vector<std::pair<std::string, std::string>> lines;
+  for (const PolicyDraft::Holder& holder : draft.guarantees) {
+    lines.emplace_back(
+        text("{}: {{{}: {}{}, mode: audit}}", scalar(holder.name),
+             holder.limit.kind == kWithQos ? "qos" : "accounts", scalar(holder.limit.name),
+             holder.lend_to.empty() ? "" : ", lend_to: " + list_of(holder.lend_to)),
+        describe(holder.amount));
+  }
+  return comment(
+             "Each of these adopts a GrpTRES, and follows it when it changes. As an audit it holds "
+             "nothing, and `steward status` shows what it would hold. Delete any whose GrpTRES is "
+             "only a "
+             "limit. Remove `mode: audit` to keep that amount free for its holder.") +
+         "guarantees:\n" + aligned(lines);
+}
+
 std::string overlaps_part(const PolicyDraft& draft, const NodeTable& nodes) {
   if (draft.overlaps.empty()) return "";
   std::vector<std::pair<std::string, std::string>> lines;
@@ -200,6 +220,7 @@ std::string write_draft(const PolicyDraft& draft, const NodeTable& nodes) {
               owners_part(draft, nodes),
               default_part(draft, nodes),
               classes_part(draft),
+              guarantees_part(draft),
               overlaps_part(draft, nodes),
               rest_part(draft)};
   std::erase(parts, "");

@@ -113,6 +113,11 @@ bool Fit::is_enough(const NodeSet& nodes, const Partition& partition) const {
 
 bool Fit::test(const Partition& partition, Minutes length, Misfit* why) const {
   const Footprint& known = footprint(partition);
+  if (auto above =
+          known.is_possible() ? why_above_ceiling(site_, job_, length, known) : std::nullopt) {
+    if (why != nullptr) *why = {std::move(*above)};
+    return false;
+  }
   const bool has_parts = placement_ || !counts_.empty();
   const bool is_plain =
       !has_parts && job_.required.empty() && known.spare_nodes() >= site_.guarantees.most_nodes();

@@ -51,6 +51,12 @@ bool slurm_knows_member(const Job& job, const Partition& partition) {
           has(partition.groups, job.user->primary_group));
 }
 
+bool lists_member(const Site& site, const Job& job, const Partition& partition) {
+  if (partition.admits_groups_of(job.principal())) return true;
+  const ManagedPartition* managed = site.managed_named(partition.name);
+  return managed != nullptr && is_member(job.principal(), kByUser, managed->wanted.users);
+}
+
 Gates::Gates(const Fit& fit, const Records& records, const std::string& qos)
     : fit_(fit),
       site_(fit.site()),
@@ -137,11 +143,13 @@ std::optional<Closed> Gates::by_user(const Partition& partition) const {
   const bool is_admitted =
       partition.members && job_.uid && site_.managed_named(partition.name) == nullptr
           ? slurm_knows_member(job_, partition)
-          : partition.admits_groups_of(job_.principal());
-  if (!is_admitted)
-    return shut(partition, "groups", "is only for members of {}",
-                printable(join(partition.groups, ", ")));
-  return std::nullopt;
+          : lists_member(site_, job_, partition);
+  if (is_admitted) return std::nullopt;
+  const ManagedPartition* managed = site_.managed_named(partition.name);
+  return managed != nullptr && !managed->wanted.users.empty()
+             ? shut(partition, "groups", "is only for the users that its owner lists")
+             : shut(partition, "groups", "is only for members of {}",
+                    printable(join(partition.groups, ", ")));
 }
 
 std::optional<Closed> Gates::by_account(const Partition& partition,

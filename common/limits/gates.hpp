@@ -91,6 +91,9 @@ inline bool would_grow(const Job& job, const Partition& partition) {
 /// list.
 bool slurm_knows_member(const Job& job, const Partition& partition);
 
+/// Whether the user is in the partition's AllowGroups, or among the `users` that it is for.
+bool lists_member(const Site& site, const Job& job, const Partition& partition);
+
 /// For the job with its own QOS and time.
 std::optional<Closed> closed_gate(const Site& site, const Job& job, const Records& records,
                                   const Partition& partition);

@@ -8,7 +8,7 @@ namespace steward {
 namespace {
 
 JobShape shape_of(const Site& site, const Job& job, Minutes length, const Footprint& footprint) {
-  JobShape shape = least_shape(footprint);
+  JobShape shape = least_shape(footprint, site.guarantees);
   shape.claim = claim_of(site, job, length, footprint.demand().partition->name);
   shape.required = job.required;
   return shape;
@@ -22,9 +22,27 @@ Attainable attainable_for(const Site& site, const JobShape& shape, const NodeSet
 }  // namespace
 
 Claim claim_of(const Site& site, const Job& job, Minutes length, std::string_view partition) {
-  const Holders& holders = site.policy->holders;
+  const Holders& holders = *site.holders;
   return site.guarantees.narrow(
       {holders.all_of(job.principal()), length, holders.kinds_of(partition, job.qos)});
+}
+
+std::optional<std::string> why_above_ceiling(const Site& site, const Job& job, Minutes length,
+                                             const Footprint& footprint) {
+  if (!site.guarantees.has_ceilings() || job.reservation) return std::nullopt;
+  const JobShape shape = shape_of(site, job, length, footprint);
+  const Tres size = most(shape.total, footprint.on(footprint.fewest_nodes(), Bound::kLeast).total);
+  for (const GuaranteeIndex index : shape.claim.guarantees) {
+    const std::optional<Ceiling>& ceiling = site.guarantees[index].ceiling;
+    if (!ceiling || footprint.demand().partition->nodes.intersects(ceiling->uncapped)) continue;
+    const Tres excess = size.in_kinds_of(ceiling->kinds) - ceiling->highest;
+    if (excess.empty()) continue;
+    const Tres allowed = ceiling->highest.in_kinds_of(excess);
+    return text("the job needs {}, but the ceiling of guarantee {} allows {}; ask for less",
+                describe(size.in_kinds_of(excess)), site.policy->guarantees[index].name,
+                allowed.empty() ? "none" : describe(allowed));
+  }
+  return std::nullopt;
 }
 
 NodeSet left_by_guarantees(const Site& site, const Job& job, Minutes length,

@@ -11,6 +11,10 @@ namespace steward {
 /// It is narrowed.
 Claim claim_of(const Site& site, const Job& job, Minutes length, std::string_view partition);
 
+/// The refusal for a job that is larger than its own guarantee's ceiling will ever be.
+std::optional<std::string> why_above_ceiling(const Site& site, const Job& job, Minutes length,
+                                             const Footprint& footprint);
+
 /// The guarantees keep some of `nodes`, but which is open; so this leaves the job the ones that it
 /// needs most. A job with `has_parts` needs nodes of several kinds, and is left all if it has
 /// enough. If shares leave it too few CPUs or GPUs, or too little memory, it is left none.

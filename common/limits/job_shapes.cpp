@@ -11,11 +11,13 @@ constexpr std::size_t kMostNodeSets = 2000;
 
 }  // namespace
 
-JobShape least_shape(const Footprint& footprint) {
+JobShape least_shape(const Footprint& footprint, const Guarantees& guarantees) {
   const Demand& demand = footprint.demand();
   const bool counts_memory = demand.settings->counts_memory;
-  const Tres guaranteed{{kNode, 1}, {kCpu, 1}, {kGpu, 1}, {kMem, counts_memory ? 1U : 0U}};
-  return {.total = demand.total_on(footprint.fewest_nodes()).in_kinds_of(guaranteed),
+  const Tres total = demand.total_on(footprint.fewest_nodes());
+  Tres guaranteed{{kNode, 1}, {kCpu, 1}, {kGpu, 1}, {kMem, counts_memory ? 1U : 0U}};
+  if (guarantees.counts_gpu_types()) guaranteed += gpu_types_in(total);
+  return {.total = total.in_kinds_of(guaranteed),
           .per_node = demand.each.in_kinds_of(guaranteed),
           .is_exclusive = demand.takes_whole_nodes,
           .takes_all_memory = counts_memory && demand.takes_all_memory()};
@@ -33,9 +35,9 @@ JobShape JobShapes::of(const JobNeeds& job) {
     if (const Partition* partition = site_->cluster->find_partition(name)) add(*partition);
   }
   if (footprints.empty()) add(*nowhere);
-  JobShape shape = least_shape(footprints.front());
+  JobShape shape = least_shape(footprints.front(), site_->guarantees);
   for (const Footprint& footprint : std::span(footprints).subspan(1)) {
-    const JobShape other = least_shape(footprint);
+    const JobShape other = least_shape(footprint, site_->guarantees);
     shape.total = least(shape.total, other.total);
     shape.per_node = least(shape.per_node, other.per_node);
     shape.is_exclusive = shape.is_exclusive && other.is_exclusive;

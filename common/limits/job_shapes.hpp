@@ -19,7 +19,7 @@ struct JobNeeds {
 };
 
 /// Only its size: what the job asks for, on the fewest nodes that hold it.
-JobShape least_shape(const Footprint& footprint);
+JobShape least_shape(const Footprint& footprint, const Guarantees& guarantees);
 
 /// Finding the nodes that suit a job takes a pass over all nodes, so jobs that are alike share the
 /// answer. Shapes point into this, and it points to the site.

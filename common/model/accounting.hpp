@@ -47,6 +47,7 @@ struct Qos {
   std::optional<std::chrono::seconds> preempt_exempt_time = {};
   bool denies = false;      ///< DenyOnLimit
   Tres beyond_budget = {};  ///< One more than what is left of its GrpTRESMins and GrpWall.
+  std::uint32_t priority = 0;
 };
 
 struct Association {
@@ -67,6 +68,13 @@ struct UserAssociation {
   Association association;
 };
 
+/// The GrpTRES of a QOS or of an account.
+struct GroupLimit {
+  MemberKind kind = kWithQos;
+  std::string name;
+  Tres too_much;  ///< As in `JobLimits`.
+};
+
 /// Look-ups that the controller answers from its own records, and a client from a copy of them.
 /// This base is a cluster without any of them.
 class Records {
@@ -76,7 +84,7 @@ class Records {
   Records& operator=(const Records&) = delete;
   virtual ~Records() = default;
 
-  /// False if there is no accounting, or this caller may not see it. The next seven then know
+  /// False if there is no accounting, or this caller may not see it. The next eight then know
   /// nothing.
   [[nodiscard]] virtual bool has_accounts() const { return false; }
   /// The job's user's, under its account or else the default one. As in Slurm, one for `partition`
@@ -91,6 +99,10 @@ class Records {
     return std::nullopt;
   }
   [[nodiscard]] virtual std::vector<Qos> all_qos() const { return {}; }
+  /// Of all QOSs, or all accounts, that have any.
+  [[nodiscard]] virtual std::vector<GroupLimit> group_limits(MemberKind /*kind*/) const {
+    return {};
+  }
   /// Those of that QOS, for the job's user and account.
   [[nodiscard]] virtual SubmitCounts submit_counts(const std::string& /*qos*/,
                                                    const Job& /*job*/) const {

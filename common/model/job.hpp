@@ -34,7 +34,7 @@ struct Job {
   std::optional<std::uint32_t> het_component;
   const std::vector<Job>* other_components = nullptr;
 
-  // Only rules read and change these.
+  // Only rules change these.
   std::string task_licenses;  ///< Those of each task.
   std::string gres_flags;
   std::vector<Setting> spank_options;  ///< By `plugin_option`, as Slurm spells them.
@@ -57,7 +57,9 @@ struct Job {
   std::string default_qos;  ///< The association's.
 
   friend bool operator==(const Job&, const Job&) = default;
-  [[nodiscard]] Principal principal() const { return {user, account, parent_accounts}; }
+  [[nodiscard]] Principal principal() const {
+    return {user, account, parent_accounts, qos.empty() ? default_qos : qos};
+  }
 };
 
 }  // namespace steward

@@ -72,6 +72,7 @@ struct Partition : PartitionAccess {
   /// their nodes. Known only from that file.
   Names open_terms;
   NodeSet listed_nodes;  ///< With such terms: the nodes that it has beside them.
+  NodeSet added_nodes;   ///< Those that Steward has added for their dates. Known in the controller.
   std::size_t node_count = 0;
   std::uint64_t cpu_count = 0;
   std::vector<KindCount> kinds;  ///< That of its first node, by which Slurm estimates, first.

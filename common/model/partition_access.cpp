@@ -24,7 +24,8 @@ bool narrow_names(Names& allowed, Names& denied, const Names& more_allowed,
 }  // namespace
 
 bool PartitionAccess::admits_groups_of(const Principal& principal) const {
-  return groups.empty() || is_member(principal, kByGroup, groups);
+  return groups.empty() || is_member(principal, kByGroup, groups) ||
+         is_member(principal, kByUser, users);
 }
 
 bool PartitionAccess::admits_account_of(const Principal& principal) const {

@@ -8,6 +8,9 @@
 
 namespace steward {
 
+/// Slurm has no AllowUsers, so a partition for users alone has this group. Root may enter anyway.
+inline constexpr std::string_view kNobodysGroup = "root";
+
 /// Each list is sorted, and an empty one restricts nobody. Slurm ignores a deny list beside the
 /// allow list of its kind, so at most one of the two is set.
 struct PartitionAccess {
@@ -20,6 +23,8 @@ struct PartitionAccess {
   bool is_root_only = false;
   bool refuses_root = false;
   bool needs_reservation = false;
+  /// They pass `groups` too. This is no setting of Slurm's: the controller adds them to its list.
+  Names users = {};
 
   [[nodiscard]] bool admits_groups_of(const Principal& principal) const;
   [[nodiscard]] bool admits_account_of(const Principal& principal) const;

@@ -14,6 +14,8 @@ void MemberIndex::add(std::size_t entry, const Members& members) {
                                     {kByUser, &members.users}}) {
     for (const std::string& name : *names) entries_[kind][name].push_back(entry);
   }
+  if (!members.lists_nobody()) return;
+  for (const std::string& name : members.qos) entries_[kWithQos][name].push_back(entry);
 }
 
 }  // namespace steward

@@ -9,7 +9,8 @@
 
 namespace steward {
 
-enum MemberKind : std::size_t { kByGroup, kByAccount, kByUser };
+enum MemberKind : std::size_t { kByGroup, kByAccount, kByUser, kWithQos };
+inline constexpr std::array kMemberKinds{kByGroup, kByAccount, kByUser, kWithQos};
 
 /// It owns nothing.
 struct Principal {
@@ -17,12 +18,14 @@ struct Principal {
   std::string_view account = {};
   /// Nearest first. Empty before 23.11, where Slurm's AllowAccounts covers no sub-account either.
   std::span<const std::string> parent_accounts = {};
+  std::string_view qos = {};  ///< Or a list of them.
 
   /// Whether any of its names of that kind passes. The closest match is tried first.
   template <typename Test>
   [[nodiscard]] bool goes_by(MemberKind kind, Test passes) const {
     if (kind == kByAccount)
       return (!account.empty() && passes(account)) || std::ranges::any_of(parent_accounts, passes);
+    if (kind == kWithQos) return std::ranges::any_of(split_list(lower(qos)), passes);
     if (user == nullptr) return false;
     return kind == kByUser ? passes(user->name) : std::ranges::any_of(user->groups, passes);
   }
@@ -37,12 +40,15 @@ struct Members {
   Names groups;
   Names accounts;  ///< Lower case, as Slurm keeps them.
   bool everyone = false;
-  [[nodiscard]] bool empty() const {
-    return users.empty() && groups.empty() && accounts.empty() && !everyone;
+  Names qos = {};  ///< Likewise. Beside any of the other lists, it narrows them.
+
+  [[nodiscard]] bool lists_nobody() const {
+    return users.empty() && groups.empty() && accounts.empty();
   }
+  [[nodiscard]] bool empty() const { return lists_nobody() && qos.empty() && !everyone; }
 };
 
-/// Answers `is_member` for thousands of entries at once.
+/// Answers `is_member` for thousands of entries at once. It leaves a narrowing `qos` to the caller.
 class MemberIndex {
  public:
   void add(std::size_t entry, const Members& members);
@@ -58,7 +64,7 @@ class MemberIndex {
   }
 
  private:
-  std::array<ByName<std::vector<std::size_t>>, 3> entries_;
+  std::array<ByName<std::vector<std::size_t>>, kMemberKinds.size()> entries_;
 };
 
 }  // namespace steward

@@ -61,6 +61,43 @@ std::uint64_t Tres::count_of(const Tres& unit) const {
   return count;
 }
 
+Tres gpu_types_in(const Tres& amount) {
+  Tres types;
+  amount.for_each([&](Resource resource, std::uint64_t count) {
+    if (resource.is_gpu_type()) types[resource] = count;
+  });
+  return types;
+}
+
+std::uint64_t gpus_in(const Tres& amount) {
+  std::uint64_t typed = 0;
+  amount.for_each([&](Resource resource, std::uint64_t count) {
+    if (resource.is_gpu_type()) typed = plus(typed, count);
+  });
+  return std::max(typed, amount[kGpu]);
+}
+
+std::string to_words(const Tres& amount) {
+  Names words;
+  amount.for_each([&](Resource resource, std::uint64_t count) {
+    words.push_back(text("{}={}", resource.name(), count));
+  });
+  return join(words);
+}
+
+Tres from_words(std::string_view words) {
+  Tres amount;
+  for (const std::string& word : split_list(words)) {
+    const std::string_view name = std::string_view(word).substr(0, word.rfind('='));
+    Resource resource(name);
+    for (const Resource& common : {kNode, kCpu, kMem}) {
+      if (common.name() == name) resource = common;
+    }
+    amount[resource] = parse_whole(word.substr(word.rfind('=') + 1)).value_or(0);
+  }
+  return amount;
+}
+
 std::string format_memory(std::uint64_t mebibytes) {
   constexpr std::uint64_t kGibibyte = 1024;
   if (mebibytes == 0) return "0";

@@ -32,6 +32,7 @@ class Resource {
   [[nodiscard]] bool is_gres() const { return slot_ == 2 || slot_ == 4; }
   /// Empty if it has none.
   [[nodiscard]] std::string_view type() const;
+  [[nodiscard]] bool is_gpu_type() const { return name_.size() > 4 && name_.starts_with("gpu:"); }
   [[nodiscard]] Resource without_type() const { return Resource(name_.substr(0, name_.find(':'))); }
   friend bool operator==(const Resource&, const Resource&) = default;
 
@@ -165,6 +166,15 @@ class Tres {
   } common_{};
   Others* others_ = nullptr;
 };
+
+/// Only its GPUs that have a type, under the names of those.
+Tres gpu_types_in(const Tres& amount);
+/// Its GPUs, also if it names them only by type.
+std::uint64_t gpus_in(const Tres& amount);
+
+/// `cpu=4,gpu:a100=2`, and the way back.
+std::string to_words(const Tres& amount);
+Tres from_words(std::string_view words);
 
 /// "4 nodes", "12 CPUs and 2 GPUs", "64G of memory", "2 of gpu:a100".
 std::string describe(const Tres& amount);

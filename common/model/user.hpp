@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/strings.hpp"
+#include "model/tres.hpp"
 
 namespace steward {
 
@@ -18,11 +19,15 @@ struct Identity {
   friend bool operator==(const Identity&, const Identity&) = default;
 };
 
-/// The users and groups that a policy names.
+/// What guarantees have taken from a GrpTRES, by whose that is: `qos alpha` or `account beta`.
+using AdoptedAmounts = std::map<std::string, Tres>;
+
+/// What was looked up for the names in a policy.
 struct Roster {
   ByName<Identity> users;
   Names unknown_users;
   Names unknown_groups;
+  AdoptedAmounts amounts = {};
   friend bool operator==(const Roster&, const Roster&) = default;
 };
 

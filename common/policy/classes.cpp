@@ -11,15 +11,20 @@ void read_preempt(const Field& entry, JobClass& job_class) {
   const auto preempt = entry.find("preempt");
   const auto grace = entry.find("grace");
   const auto partition = entry.find("partition");
+  const auto automatic = entry.find("automatic");
   if (!preempt) {
-    if (grace || partition)
-      (grace ? grace : partition)->refuse("this key is for a class with preempt");
+    for (const auto& field : {grace, partition, automatic}) {
+      if (field) field->refuse("this key is for a class with preempt");
+    }
     return;
   }
   job_class.preempt = preempt->one_of({"requeue", "cancel"}) == "cancel" ? PreemptMode::kCancel
                                                                          : PreemptMode::kRequeue;
   if (grace) job_class.grace = grace->take(parse_seconds(grace->word()));
   if (partition) job_class.partition = partition->word();
+  if (automatic) job_class.is_automatic = automatic->flag();
+  if (job_class.is_automatic && !job_class.qos.empty())
+    automatic->refuse("a QOS is the whole job's, so a class with a qos cannot share a job's list");
   if (!job_class.runs_on_any)
     entry.require("runs_on").refuse("a class with preempt runs on any node");
   if (same_word(job_class.name, "DEFAULT")) entry.refuse("Slurm allows no partition of this name");
@@ -71,7 +76,9 @@ void read_default_time(const Field& field, const Section& /*section*/, Policy& p
 }  // namespace
 
 Section classes_section() {
-  return {"classes", {"max_time", "runs_on", "qos", "preempt", "grace", "partition"}, read_classes};
+  return {"classes",
+          {"max_time", "runs_on", "qos", "preempt", "grace", "partition", "automatic"},
+          read_classes};
 }
 
 Section default_time_section() { return {"default_time", {}, read_default_time}; }

@@ -15,6 +15,12 @@ struct JobClass {
   std::optional<PreemptMode> preempt = {};
   std::optional<std::chrono::seconds> grace = {};
   std::string partition = {};  ///< With `preempt`: the site's own partition, if one is adopted.
+  bool is_automatic = false;   ///< With `preempt`: routed jobs list it last.
+
+  /// With `preempt`: that of the owners who have no `grace` of their own.
+  [[nodiscard]] const std::string& partition_name() const {
+    return partition.empty() ? name : partition;
+  }
 };
 
 }  // namespace steward

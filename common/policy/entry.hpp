@@ -2,7 +2,7 @@
 
 // What the entries of the policy's sections have in common.
 
-#include "base/units.hpp"
+#include "base/dates.hpp"
 #include "model/principal.hpp"
 
 namespace steward {

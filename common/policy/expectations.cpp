@@ -56,6 +56,7 @@ void read_answer(const Field& entry, const Policy& policy, Expectation& expected
 Expectation read_expectation(const Field& entry, const Policy& policy) {
   Expectation expected;
   expected.place = entry.place();
+  if (const auto at = entry.find("at")) expected.at = at->date(DayEdge::kStart);
   if (const auto user = entry.find("user")) expected.user.name = user->word();
   if (const auto groups = entry.find("groups")) expected.user.groups = sorted(groups->names());
   if (const auto group = entry.find("primary_group")) expected.user.primary_group = group->word();
@@ -79,8 +80,8 @@ void read_expectations(const Field& field, const Section& section, Policy& polic
 }  // namespace
 
 Section expect_section() {
-  Names keys{"user",    "groups",     "accounts",  "update", "owners",       "gets",
-             "refused", "refused_by", "warned_by", "says",   "primary_group"};
+  Names keys{"user",    "groups",     "accounts",  "update", "owners",        "gets",
+             "refused", "refused_by", "warned_by", "says",   "primary_group", "at"};
   for (std::string& field : names_of(kOptionFields)) keys.push_back(std::move(field));
   return {"expect", std::move(keys), read_expectations};
 }

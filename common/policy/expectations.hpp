@@ -8,6 +8,7 @@ namespace steward {
 
 struct Expectation {
   Place place;
+  std::optional<UnixTime> at;  ///< Nothing for the present.
   Identity user;
   std::vector<FieldValue> job;
   std::optional<std::vector<FieldValue>> update;

@@ -11,7 +11,7 @@ namespace steward {
 /// The keys that each part of the file takes, by the part's name; "" is the top level.
 ByName<Names> policy_keys();
 
-/// An error starts with `NAME:LINE:COLUMN: KEY: `.
+/// `source` may be a bundle. An error starts with `NAME:LINE:COLUMN: KEY: `.
 Result<Policy> parse_policy(std::string_view source, const std::string& name);
 
 /// A short name for one text of the policy, to tell whether the controller has this one.

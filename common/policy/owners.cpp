@@ -6,19 +6,73 @@ namespace steward {
 namespace {
 
 constexpr std::size_t kMostOwners = 10'000;
+constexpr std::size_t kMostPartitions = 16;
 
-OwnerEntry read_owner(const Field& entry) {
+void read_nodes(const Field& entry, OwnerEntry& owner, Policy& policy) {
+  static const auto* const keys = new Names{"nodes", "match", "since", "until"};
+  Selector nodes = read_selector(entry, false);
+  if (const auto purchases = entry.find("purchases")) {
+    if (!nodes.empty()) purchases->refuse("give purchases, or else nodes or match");
+    for (const Field& item : read_purchases(*purchases, *keys))
+      owner.purchases.push_back(
+          {read_selector(item, true), read_dates(item, policy) & owner.dates});
+  } else if (!nodes.empty()) {
+    owner.purchases.push_back({std::move(nodes), owner.dates});
+  }
+  const auto partition = entry.find("partition");
+  if (!partition) return;
+  const Names names = partition->names();
+  if (names.empty() || names.size() > kMostPartitions)
+    return partition->refuse(text("expected from 1 to {} partitions", kMostPartitions));
+  for (const std::string& name : names) add_once(owner.partitions, name);
+}
+
+Names read_borrowing_classes(const Field& field, const Policy& policy) {
+  Names names;
+  for (const std::string& name : field.names()) {
+    const JobClass* job_class = policy.class_named(name);
+    if (job_class == nullptr) {
+      field.refuse(text("no class is named '{}'{}", printable(name),
+                        suggestion(name, policy.class_names())));
+    } else if (!job_class->runs_on_any) {
+      field.refuse(text("class {} borrows nothing, since it runs on affiliated nodes", name));
+    } else {
+      add_once(names, job_class->name);
+    }
+  }
+  // A partition has a longest time but no shortest, so Slurm could not enforce this.
+  for (std::size_t i = 1; i < policy.classes.size(); ++i) {
+    if (has(names, policy.classes[i].name) && !has(names, policy.classes[i - 1].name))
+      field.refuse(text("lending to {} also lets the shorter jobs of {} in; name that class too",
+                        policy.classes[i].name, policy.classes[i - 1].name));
+  }
+  return names;
+}
+
+void read_terms(const Field& entry, OwnerEntry& owner, const Policy& policy) {
+  if (const auto max_time = entry.find("max_time")) owner.max_time = max_time->time();
+  if (const auto lend = entry.find("lend_to"))
+    owner.lend_to = read_borrowing_classes(*lend, policy);
+  if (const auto grace = entry.find("grace")) {
+    owner.grace = grace->take(parse_seconds(grace->word()));
+    if (policy.preempt_classes.empty())
+      grace->refuse("this is for the guests of a class with preempt, and there is no such class");
+  }
+  const char* key = owner.max_time ? "max_time" : owner.lend_to ? "lend_to" : "grace";
+  if ((owner.max_time || owner.lend_to || owner.grace) && !owner.has_nodes())
+    entry.refuse(text("{} is for an owner's own nodes, and this one has none", key));
+}
+
+OwnerEntry read_owner(const Field& entry, Policy& policy) {
   OwnerEntry owner;
   owner.name = name_of(entry);
   owner.place = entry.place();
   owner.members = read_members(entry);
-  if (const auto partition = entry.find("partition")) owner.partition = partition->word();
-  if (const auto max_time = entry.find("max_time")) owner.max_time = max_time->time();
-  owner.nodes = read_selector(entry, false);
-  if (owner.members.empty() && owner.partition.empty() && !owner.nodes.empty())
-    entry.refuse("groups or accounts is missing");
-  if (owner.max_time && !owner.has_nodes())
-    entry.refuse("max_time is for an owner's own nodes, and this one has none");
+  owner.dates = read_dates(entry, policy);
+  read_nodes(entry, owner, policy);
+  read_terms(entry, owner, policy);
+  if (owner.members.empty() && owner.partitions.empty() && owner.has_nodes())
+    entry.refuse("groups or accounts is missing; or give users or a qos");
   if (same_word(owner.name, "DEFAULT")) entry.refuse("Slurm allows no partition of this name");
   return owner;
 }
@@ -57,7 +111,7 @@ void link_parents(const std::vector<Field>& entries, std::vector<OwnerEntry>& ow
 
 void read_owners(const Field& field, const Section& section, Policy& policy) {
   const std::vector<Field> entries = section.entries(field, kMostOwners);
-  for (const Field& entry : entries) policy.owners.push_back(read_owner(entry));
+  for (const Field& entry : entries) policy.owners.push_back(read_owner(entry, policy));
   link_parents(entries, policy.owners);
   if (entries.empty()) return;
   policy.plugins.require(&Plugins::job_submit, "owners or classes");
@@ -68,7 +122,8 @@ void read_owners(const Field& field, const Section& section, Policy& policy) {
 
 Section owners_section() {
   return {"owners",
-          {"groups", "accounts", "nodes", "match", "parent", "max_time", "partition"},
+          {"groups", "accounts", "nodes", "match", "parent", "max_time", "partition", "users",
+           "qos", "purchases", "since", "until", "lend_to", "grace"},
           read_owners};
 }
 

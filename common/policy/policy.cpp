@@ -30,6 +30,30 @@ std::optional<Minutes> Policy::guest_limit() const {
   return limit;
 }
 
+Names Policy::class_names() const {
+  Names names;
+  for (const auto* kind : {&classes, &preempt_classes}) {
+    for (const JobClass& job_class : *kind) names.push_back(job_class.name);
+  }
+  return names;
+}
+
+const JobClass* Policy::guest_class(const OwnerEntry& owner) const {
+  const JobClass* longest = nullptr;
+  for (const JobClass& job_class : classes) {
+    if (owner.lends_to(job_class)) longest = &job_class;
+  }
+  return longest;
+}
+
+UnixTime Policy::next_change(UnixTime time) const {
+  const auto next = [&](const std::vector<UnixTime>& dates, UnixTime before) {
+    const auto found = std::ranges::upper_bound(dates, time + before);
+    return found == dates.end() ? kNever : *found - before;
+  };
+  return std::min({next(starts, notice.count()), next(starts, 0), next(ends, 0)});
+}
+
 Minutes Policy::affiliate_limit() const {
   return classes.empty() ? kUnlimited : classes.back().max_time;
 }

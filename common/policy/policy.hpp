@@ -32,7 +32,11 @@ struct Policy {
   std::vector<FlavorEntry> flavors;
   std::vector<AttributeEntry> attributes;
   std::vector<Expectation> expectations;
-  Holders holders;
+  std::vector<Borrower> borrowers;
+  /// How long before a start date jobs keep clear of it.
+  std::chrono::seconds notice = std::chrono::days(14);
+  std::vector<UnixTime> starts;  ///< Every `since`, in order; the next likewise.
+  std::vector<UnixTime> ends;
   std::shared_ptr<const RuleSet> rules;  ///< Null if there are none.
   PluginUses plugins;
 
@@ -40,8 +44,14 @@ struct Policy {
   [[nodiscard]] const JobClass* class_for(Minutes time) const;
   /// Of either kind.
   [[nodiscard]] const JobClass* class_named(std::string_view name) const;
-  /// How long anyone may run anywhere. Nothing if no class runs on any node.
+  [[nodiscard]] Names class_names() const;
+  /// How long anyone may run on an owner's nodes. Nothing if no class runs on any node.
   [[nodiscard]] std::optional<Minutes> guest_limit() const;
+  /// The longest class without `preempt` that the owner lends to, or null.
+  [[nodiscard]] const JobClass* guest_class(const OwnerEntry& owner) const;
+  [[nodiscard]] bool has_dates() const { return !starts.empty() || !ends.empty(); }
+  /// The first moment after `time` at which a date comes, or its notice begins.
+  [[nodiscard]] UnixTime next_change(UnixTime time) const;
   [[nodiscard]] Minutes affiliate_limit() const;
   /// Every user, or group, that the policy names.
   [[nodiscard]] Names named(Names Members::*kind) const;

@@ -7,12 +7,6 @@
 namespace steward {
 namespace {
 
-std::string plain_key(std::string_view key) {
-  std::string plain = lower(key);
-  std::replace(plain.begin(), plain.end(), '-', '_');
-  return plain;
-}
-
 bool fits_slurm_conf(std::string_view name) {
   return std::none_of(name.begin(), name.end(),
                       [](unsigned char c) { return c < ' ' || c == '"' || c == 0x7f; });
@@ -20,27 +14,33 @@ bool fits_slurm_conf(std::string_view name) {
 
 }  // namespace
 
+std::string plain_key(std::string_view key) {
+  std::string plain = lower(key);
+  std::replace(plain.begin(), plain.end(), '-', '_');
+  return plain;
+}
+
 Place Field::place() const {
-  return text("{}:{}:{}{}{}", file_->name, value_->line, value_->column, path_.empty() ? "" : ": ",
+  return text("{}:{}:{}{}{}", file().name, value_->line, value_->column, path_.empty() ? "" : ": ",
               path_);
 }
 
 void Field::refuse(const std::string& why) const {
-  if (!file_->error) file_->error = Error{text("{}: {}", place(), why)};
+  if (!files_->error) files_->error = Error{text("{}: {}", place(), why)};
 }
 
 void Field::refuse_in_value(std::size_t character, const std::string& why) const {
-  if (file_->error) return;
-  const auto [line, column] = position_in(file_->source, *value_, character);
-  file_->error = Error{text("{}:{}:{}: {}: {}", file_->name, line, column, path_, why)};
+  if (files_->error) return;
+  const auto [line, column] = position_in(file().source, *value_, character);
+  files_->error = Error{text("{}:{}:{}: {}: {}", file().name, line, column, path_, why)};
 }
 
 Field Field::child(const Yaml& item) const {
-  return {*file_, item, text("{}{}{}", path_, path_.empty() ? "" : ".", printable(item.key, 60))};
+  return {*files_, item, text("{}{}{}", path_, path_.empty() ? "" : ".", printable(item.key, 60))};
 }
 
 std::vector<Field> Field::entries(std::size_t most, Keys keys) const {
-  if (value_->kind == Yaml::Kind::kNull || file_->error) return {};
+  if (value_->kind == Yaml::Kind::kNull || files_->error) return {};
   if (value_->kind != Yaml::Kind::kMap) {
     refuse("expected entries of the form 'key: value'");
     return {};
@@ -50,13 +50,16 @@ std::vector<Field> Field::entries(std::size_t most, Keys keys) const {
     return {};
   }
   std::vector<Field> fields;
-  ByName<std::size_t> lines;
+  fields.reserve(value_->items.size());
+  ByName<const Yaml*> firsts;
   for (const Yaml& item : value_->items) {
     fields.push_back(child(item));
-    const auto [first, is_new] =
-        lines.emplace(keys == Keys::kExact ? item.key : plain_key(item.key), item.line);
-    if (!is_new)
-      fields.back().refuse(text("duplicate key; the first is on line {}", first->second));
+    const Yaml* first =
+        firsts.emplace(keys == Keys::kExact ? item.key : plain_key(item.key), &item).first->second;
+    if (first == &item) continue;
+    fields.back().refuse(
+        text("duplicate key; the first is on line {}{}", first->line,
+             first->file == item.file ? "" : " of " + files_->parts[first->file].name));
   }
   return fields;
 }
@@ -70,14 +73,21 @@ std::vector<Field> Field::items(std::size_t most) const {
   }
   std::vector<Field> fields;
   for (const Yaml& item : value_->items) {
-    fields.emplace_back(*file_, item, text("{}[{}]", path_, fields.size()));
+    fields.emplace_back(*files_, item, text("{}[{}]", path_, fields.size()));
   }
   return fields;
 }
 
 void Field::allow(const Names& keys) const {
+  // Thousands of entries come by here, and nearly all are as they should be.
+  const auto is_sound = [&](const Yaml& item) {
+    return has(keys, item.key) && std::ranges::count(value_->items, item.key, &Yaml::key) == 1;
+  };
+  if (value_->kind == Yaml::Kind::kMap && value_->items.size() <= keys.size() &&
+      std::ranges::all_of(value_->items, is_sound))
+    return;
   for (const Field& field : entries(kMostYamlValues)) {
-    if (has(keys, plain_key(field.key())) || file_->error) continue;
+    if (has(keys, plain_key(field.key())) || files_->error) continue;
     const std::string near = suggestion(plain_key(field.key()), keys);
     field.refuse("unknown key" + (near.empty() ? "; expected one of " + join(keys, ", ") : near));
   }

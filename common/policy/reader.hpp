@@ -2,25 +2,28 @@
 
 #include <optional>
 
+#include "policy/bundle.hpp"
 #include "policy/entry.hpp"
 #include "policy/yaml.hpp"
 
 namespace steward {
 
+/// A key in lower case, with `_` for `-`.
+std::string plain_key(std::string_view key);
+
 /// A value of the policy file with its place. A read that fails records the file's first error
 /// and gives an empty value, so the loader need not test each step.
 class Field {
  public:
-  struct File {
-    std::string name;
-    std::optional<Error> error;
-    std::string_view source = {};
+  struct Files {
+    std::vector<PolicyPart> parts;
+    std::optional<Error> error = {};
   };
   /// Whether two keys of a map are the same if they differ only in case, or in `-` and `_`.
   enum class Keys { kLoose, kExact };
 
-  Field(File& file, const Yaml& value, std::string path)
-      : file_(&file), value_(&value), path_(std::move(path)) {}
+  Field(Files& files, const Yaml& value, std::string path)
+      : files_(&files), value_(&value), path_(std::move(path)) {}
 
   [[nodiscard]] const std::string& key() const { return value_->key; }
   [[nodiscard]] const Yaml& yaml() const { return *value_; }
@@ -28,7 +31,7 @@ class Field {
   void refuse(const std::string& why) const;
   /// Gives the place of one character of the value, which counts from 1.
   void refuse_in_value(std::size_t character, const std::string& why) const;
-  [[nodiscard]] bool has_failed() const { return file_->error.has_value(); }
+  [[nodiscard]] bool has_failed() const { return files_->error.has_value(); }
 
   /// The entries of a map whose keys are the site's own.
   [[nodiscard]] std::vector<Field> entries(std::size_t most, Keys keys = Keys::kLoose) const;
@@ -46,6 +49,7 @@ class Field {
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] Minutes time() const;
+  [[nodiscard]] UnixTime date(DayEdge edge) const { return take(parse_date(word(), edge)); }
 
   template <typename T>
   [[nodiscard]] T take(Result<T> result) const {
@@ -57,8 +61,9 @@ class Field {
  private:
   [[nodiscard]] Field child(const Yaml& item) const;
   [[nodiscard]] Names words() const;
+  [[nodiscard]] const PolicyPart& file() const { return files_->parts[value_->file]; }
 
-  File* file_;
+  Files* files_;
   const Yaml* value_;
   std::string path_;
 };

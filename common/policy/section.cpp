@@ -43,11 +43,13 @@ Members read_members(const Field& entry) {
   if (const auto accounts = entry.find("accounts")) {
     members.accounts = sorted(split_list(lower(join(accounts->names()))));
   }
+  if (const auto qos = entry.find("qos"))
+    members.qos = sorted(split_list(lower(join(qos->names()))));
   // Slurm reads AllowGroups=all as everyone too, in any letter case.
   const auto is_all = [](const std::string& name) { return same_word(name, "ALL"); };
   if (std::any_of(members.groups.begin(), members.groups.end(), is_all) ||
       has(members.accounts, "all")) {
-    return {{}, {}, {}, true};
+    return {.everyone = members.qos.empty(), .qos = members.qos};
   }
   return members;
 }
@@ -61,6 +63,29 @@ Selector read_selector(const Field& entry, bool is_required) {
   if (match) selector = {match->place(), "", match->word()};
   if (selector.empty() && (is_required || nodes)) entry.refuse("nodes or match is missing");
   return selector;
+}
+
+Dates read_dates(const Field& entry, Policy& policy) {
+  Dates dates;
+  if (const auto since = entry.find("since"))
+    policy.starts.push_back(dates.since = since->date(DayEdge::kStart));
+  if (const auto until = entry.find("until")) {
+    policy.ends.push_back(dates.until = until->date(DayEdge::kEnd));
+    if (dates.empty()) until->refuse("this is not after since");
+  }
+  return dates;
+}
+
+std::vector<Field> read_purchases(const Field& purchases, const Names& keys) {
+  constexpr std::size_t kMostPurchases = 1000;
+  std::vector<Field> items = with_keys(purchases.items(kMostPurchases), keys);
+  if (items.empty()) purchases.refuse("expected a list of at least one purchase");
+  return items;
+}
+
+void require_version(const Field& version) {
+  if (parse_whole(version.word()) != 1U)
+    version.refuse(text("this release reads version 1, not '{}'", printable(version.word())));
 }
 
 }  // namespace steward

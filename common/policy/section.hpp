@@ -23,7 +23,14 @@ struct Section {
 std::string name_of(const Field& entry);
 Members read_members(const Field& entry);
 Selector read_selector(const Field& entry, bool is_required);
+/// `since` and `until`. They are noted in the policy too.
+Dates read_dates(const Field& entry, Policy& policy);
+/// The items of an entry's `purchases`, which take these keys.
+std::vector<Field> read_purchases(const Field& purchases, const Names& keys);
+/// A newer file is told so, before any of its keys is called unknown.
+void require_version(const Field& version);
 
+Section include_section();
 Section owners_section();
 Section classes_section();
 Section default_time_section();

@@ -14,15 +14,10 @@ std::string as_text(const yaml_char_t* bytes) {
   return bytes == nullptr ? "" : reinterpret_cast<const char*>(bytes);
 }
 
-/// What a value costs once its aliases are written out.
-struct Bulk {
-  std::size_t values = 0;
-  std::size_t bytes = 0;
-};
-
 class Parser {
  public:
-  explicit Parser(std::string_view source) : source_(source) {
+  Parser(std::string_view source, std::uint32_t file, YamlBulk& spent)
+      : source_(source), file_(file), spent_(spent) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(source.data()),
                                  source.size());
@@ -85,7 +80,7 @@ class Parser {
     return "";
   }
 
-  Result<void> spend(const Yaml& at, const Bulk& bulk) {
+  Result<void> spend(const Yaml& at, const YamlBulk& bulk) {
     spent_.values += bulk.values;
     spent_.bytes += bulk.bytes;
     if (spent_.values <= kMostYamlValues && spent_.bytes <= 2 * kLargestPolicy) return {};
@@ -96,16 +91,17 @@ class Parser {
   /// Reads the value that starts at the current event.
   Result<Yaml> value(std::size_t depth) {
     Yaml node;
+    node.file = file_;
     node.line = node.value_line = event_.start_mark.line + 1;
     node.column = node.value_column = event_.start_mark.column + 1;
     if (depth > kDeepestYaml) return refuse(node, text("nested deeper than {}", kDeepestYaml));
     if (event_.type == YAML_ALIAS_EVENT) return alias(node);
-    const Bulk before = spent_;
+    const YamlBulk before = spent_;
     const std::string anchor = as_text(event_.data.scalar.anchor);  // First in every start event.
     const Result<void> read = event_.type == YAML_SCALAR_EVENT ? scalar(node) : items(node, depth);
     if (!read) return failure_of(read);
     if (!anchor.empty()) {
-      const Bulk bulk{spent_.values - before.values, spent_.bytes - before.bytes};
+      const YamlBulk bulk{spent_.values - before.values, spent_.bytes - before.bytes};
       if (const auto paid = spend(node, bulk); !paid) return failure_of(paid);
       anchors_[anchor] = {node, bulk, height(node)};
     }
@@ -189,15 +185,16 @@ class Parser {
 
   struct Anchored {
     Yaml value;
-    Bulk bulk;
+    YamlBulk bulk;
     std::size_t height = 0;
   };
 
   std::string_view source_;
+  std::uint32_t file_;
+  YamlBulk& spent_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   ByName<Anchored> anchors_;
-  Bulk spent_;
 };
 
 }  // namespace
@@ -225,10 +222,10 @@ std::pair<std::size_t, std::size_t> position_in(std::string_view source, const Y
   return found == wanted.size() ? at : std::pair(scalar.value_line, scalar.value_column);
 }
 
-Result<Yaml> parse_yaml(std::string_view source) {
+Result<Yaml> parse_yaml(std::string_view source, std::uint32_t file, YamlBulk& spent) {
   if (source.size() > kLargestPolicy)
     return fail("1:1: a policy has at most {} MiB", kLargestPolicy >> 20);
-  return Parser(source.empty() ? "\n" : source).document();
+  return Parser(source.empty() ? "\n" : source, file, spent).document();
 }
 
 }  // namespace steward

@@ -23,11 +23,19 @@ struct Yaml {
   std::size_t column = 1;
   std::size_t value_line = 1;
   std::size_t value_column = 1;
+  std::uint32_t file = 0;  ///< Its place among the policy's files.
   bool is_quoted = false;  ///< Or written as a block, after `|` or `>`.
 };
 
-/// Resolves aliases and `<<` merges. An error's message starts with `LINE:COLUMN: `.
-Result<Yaml> parse_yaml(std::string_view source);
+/// What values cost once their aliases are written out.
+struct YamlBulk {
+  std::size_t values = 0;
+  std::size_t bytes = 0;
+};
+
+/// Resolves aliases and `<<` merges. `spent` counts on over all files of a policy. An error's
+/// message starts with `LINE:COLUMN: `.
+Result<Yaml> parse_yaml(std::string_view source, std::uint32_t file, YamlBulk& spent);
 
 /// The line and the column in `source` of a scalar's character, which counts from 1.
 std::pair<std::size_t, std::size_t> position_in(std::string_view source, const Yaml& scalar,

@@ -47,8 +47,11 @@ class Survey {
       if (site_.passes_gates(job, m, any_qos))
         add_once(access_.owners, site_.owners[m.owner].entry->name);
     }
-    for (const GuaranteeIndex index : site_.policy->holders.all_of(job.principal()))
-      add_once(access_.guarantees, index);
+    Principal principal = job.principal();
+    principal.qos = any_qos;
+    for (const GuaranteeIndex index : site_.holders->all_of(principal)) {
+      if (!site_.guarantees[index].amount.empty()) add_once(access_.guarantees, index);
+    }
     const Ownership ownership(site_, job, records_);
     for (std::size_t i = 0; i < open_.size(); ++i) {
       const Partition& partition = site_.cluster->partitions()[i];

@@ -7,10 +7,12 @@
 
 namespace steward {
 
-Attribution::Attribution(const Site& site, const Records& records, UserSource users)
+Attribution::Attribution(const Site& site, const Records& records, UserSource users,
+                         std::optional<Dates> during)
     : site_(site),
       records_(records),
       users_(std::move(users)),
+      during_(during),
       owners_(site.nodes().index_limit()) {
   for (OwnerIndex owner = 0; owner < site.owners.size(); ++owner)
     site.owners[owner].nodes.for_each([&](NodeIndex node) { owners_[node] = owner; });
@@ -23,8 +25,8 @@ const Party& Attribution::party(Uid uid, std::string_view account, std::string_v
   Party party{users_(uid)};
   Job job{.user = party.user, .uid = uid, .account = lower(account), .qos = std::string(qos)};
   if (!account.empty()) look_up_names(site_, records_, job);
-  party.guarantees = site_.policy->holders.all_of(job.principal());
-  for (const Membership& membership : site_.memberships(job)) {
+  party.guarantees = site_.holders->all_of(job.principal());
+  for (const Membership& membership : site_.memberships(job, during_)) {
     party.owners.push_back(membership.owner);
     for (std::optional owner = membership.owner; owner; owner = parent_of(*owner))
       add_once(party.affiliated, *owner);

@@ -21,7 +21,9 @@ struct Party {
 class Attribution {
  public:
   /// `records` tell the accounts above an account, where AllowAccounts covers those below it.
-  Attribution(const Site& site, const Records& records, UserSource users);
+  /// A user is a member of the owners whose dates meet `during`, or else the site's time.
+  Attribution(const Site& site, const Records& records, UserSource users,
+              std::optional<Dates> during = {});
 
   const Party& party(Uid uid, std::string_view account, std::string_view qos);
   [[nodiscard]] std::optional<OwnerIndex> owner_of(NodeIndex node) const { return owners_[node]; }
@@ -37,6 +39,7 @@ class Attribution {
   const Site& site_;
   const Records& records_;
   UserSource users_;
+  std::optional<Dates> during_;
   std::vector<std::optional<OwnerIndex>> owners_;  ///< By node.
   std::unordered_map<Uid, ByName<Party>> parties_;
 };

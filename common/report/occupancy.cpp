@@ -9,7 +9,7 @@ namespace steward {
 namespace {
 
 Claim claim_of(const Site& site, Attribution& attribution, const JobInfo& job) {
-  const Holders& holders = site.policy->holders;
+  const Holders& holders = *site.holders;
   Claim claim{attribution.party(job.uid, job.job.account, job.job.qos).guarantees, job.length,
               ~BorrowerKinds{0}};
   for (const std::string_view partition : split(job.partitions, ','))
@@ -17,11 +17,15 @@ Claim claim_of(const Site& site, Attribution& attribution, const JobInfo& job) {
   return claim;
 }
 
-Allocation allocation_of(const JobInfo& job, Claim claim, const Health& health) {
+Allocation allocation_of(const Site& site, const JobInfo& job, Claim claim, const Health& health) {
   Allocation allocation{std::move(claim), job.end, job.nodes.indexes()};
   if (!job.job.resources.exclusive) {
     allocation.amounts = job.amounts;
     allocation.shared_gpus = job.shared_gpus;
+    for (Tres& amount : allocation.amounts) {
+      if (!site.guarantees.counts_gpu_types())
+        amount = {{kCpu, amount[kCpu]}, {kGpu, amount[kGpu]}, {kMem, amount[kMem]}};
+    }
   }
   allocation.is_exclusive = job.is_exclusive;
   allocation.het_leader = job.het_leader;
@@ -75,11 +79,14 @@ std::chrono::seconds max_wait_of(const Site& site, const Guarantee& guarantee,
     until_ready = lending.up_to + guarantee.over_time + kLimitsAreSeenIn + kill_wait;
   if (lending.to == 0) return until_ready;
   std::chrono::seconds grace{};
-  const std::vector<Borrower>& borrowers = site.policy->holders.borrowers;
+  const std::vector<Borrower>& borrowers = site.policy->borrowers;
   for (std::size_t bit = 0; bit < borrowers.size(); ++bit) {
     if ((lending.to >> bit & 1U) == 0) continue;
-    const Partition* partition = site.cluster->find_partition(borrowers[bit].partition);
-    if (partition != nullptr) grace = std::max(grace, partition->grace);
+    for (const std::string& name : borrowers[bit].partitions) {
+      const Partition* partition = site.cluster->find_partition(name);
+      if (partition != nullptr && partition->nodes.intersects(guarantee.pool))
+        grace = std::max(grace, partition->grace);
+    }
     if (const std::optional<Qos> qos = records.qos(borrowers[bit].qos))
       grace = std::max(grace, qos->grace);
     until_ready = std::max(until_ready, exempt_time_of(borrowers[bit], site, records));
@@ -142,7 +149,7 @@ Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health healt
     Claim claim = claim_of(site, attribution, job);
     if (job.het_leader != 0) claim.kinds = het_kinds[job.het_leader];
     if (job.is_running) {
-      now.ledger.add(job.id, allocation_of(job, std::move(claim), now.health));
+      now.ledger.add(job.id, allocation_of(site, job, std::move(claim), now.health));
     } else if (!site.guarantees.empty()) {
       snapshot.queue.push_back({.rank = {tier_of(site, job), job.priority, job.id},
                                 .shape = snapshot.shapes.size(),
@@ -160,6 +167,13 @@ Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health healt
   }
   now.plan = plan(snapshot);
   describe_guarantees(site, records, now);
+  if (!site.trial) return now;
+  Occupancy trial = occupancy_of(*site.trial, now.jobs, now.health, records, time);
+  for (GuaranteeIndex index = 0; index < site.guarantees.size(); ++index) {
+    if (!site.policy->guarantees[index].is_audit) continue;
+    now.guarantees[index] = std::move(trial.guarantees[index]);
+    now.guarantees[index].is_audit = true;
+  }
   return now;
 }
 
@@ -179,7 +193,8 @@ GuaranteeEffect effect_of_guarantees(const Site& site, const Occupancy* now, con
   effect.held = scene.idle() & nodes & (job.resources.exclusive ? barred : barrier.nodes);
   effect.free_now = (scene.idle() & nodes) - effect.held;
   for (GuaranteeIndex index = 0; index < now->guarantees.size(); ++index) {
-    if (!claim.counts_for(index) && now->guarantees[index].held_nodes.intersects(barred))
+    if (!claim.counts_for(index) && !now->guarantees[index].is_audit &&
+        now->guarantees[index].held_nodes.intersects(barred))
       effect.held_for.push_back(now->guarantees[index].name);
   }
   return effect;

@@ -22,6 +22,7 @@ struct GuaranteeStatus {
   /// How long a fitting job may have to wait for borrowers. Nothing while any is lacking.
   std::optional<std::chrono::seconds> max_wait;
   NodeSet held_nodes;
+  bool is_audit = false;  ///< The figures are those that it would have.
 };
 
 /// It points into the site.
@@ -33,6 +34,8 @@ struct Occupancy {
 
   /// Whether the job is pending only because of what is held for others.
   [[nodiscard]] bool is_held(JobId job) const { return plan && has(plan->held_jobs, job); }
+  /// Whether it waits for its own guarantee's ceiling.
+  [[nodiscard]] bool is_capped(JobId job) const { return plan && has(plan->capped_jobs, job); }
 
   Health health;
   std::optional<Plan> plan;

@@ -33,7 +33,12 @@ std::vector<GuaranteeStatus> status_beside(const Site& site, const Reservations&
     for (const auto& [node, count] : reservation->cpus) health.reserved_cpus[node] += count;
   }
   health.usable -= health.reserved;
-  return occupancy_of(site, {}, std::move(health), no_records(), 0).guarantees;
+  std::vector<GuaranteeStatus> all =
+      occupancy_of(site, {}, std::move(health), no_records(), 0).guarantees;
+  for (GuaranteeStatus& status : all) {
+    if (status.is_audit) status.lacking = {};
+  }
+  return all;
 }
 
 }  // namespace

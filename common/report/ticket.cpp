@@ -45,7 +45,10 @@ constexpr auto kReasons = std::to_array<Reason>({
     {"QOSNotAllowed", "partition", "its partition is closed to its QOS"},
 });
 
-Reason reason_of(const QueueState& job) {
+Reason reason_of(const QueueState& job, const Surroundings& around) {
+  if (around.is_capped || job.reason_detail.find("ceiling") != std::string::npos)
+    return {job.reason, "ceiling",
+            "the other jobs of its guarantee have all that its ceiling allows"};
   if (job.reason_detail.find("guarantee") != std::string::npos)
     return {job.reason, "", "the idle nodes that suit it are kept for others' guarantees"};
   if (is_limit_reason(job.reason)) {
@@ -71,11 +74,13 @@ class Finder {
           job_.eligible);
     }
     if (reason.kind == "limit") add_limits();
+    if (reason.kind == "ceiling") add("ceiling", "it can start once enough of those have ended");
     if (reason.kind == "licenses") add("licenses", text("it needs {}", printable(job_.licenses)));
     if (reason.kind == "partition")
       add("partition", "change the job with 'scontrol update job', or ask an administrator");
     if (reason.kind.empty() || reason.kind == "reservation") {
       add_reservations();
+      add_arrivals();
       add_nodes();
     }
     // Slurm also counts a node that has not registered since the controller started.
@@ -130,6 +135,13 @@ class Finder {
                  reservation.time.start > around_.now ? ", before the job would end" : ""),
             reservation.time.end);
       }
+    }
+  }
+
+  void add_arrivals() {
+    for (const Surroundings::Claim& arrival : around_.arrivals) {
+      add("purchase", text("{} gets {} on {}, before the job would end", arrival.name,
+                           names(arrival.nodes), format_date(arrival.time.start, DayEdge::kStart)));
     }
   }
 
@@ -196,7 +208,7 @@ std::string outcome_of(const QueueState& job) {
 Ticket ticket_for(const std::string& id, const QueueState& job, const NodeTable& nodes,
                   const Surroundings& around) {
   if (!job.is_pending) return {outcome_of(job)};
-  const Reason reason = reason_of(job);
+  const Reason reason = reason_of(job, around);
   Ticket ticket{std::string(reason.meaning), Finder(job, nodes, around).run(id, reason)};
   if (ticket.meaning.empty())
     ticket.meaning = printable(job.reason_detail.empty() ? job.reason : job.reason_detail);

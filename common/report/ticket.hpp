@@ -26,7 +26,7 @@ struct QueueState {
 /// What is going on around a pending job. It holds nothing that the asker may not see.
 struct Surroundings {
   struct Claim {
-    std::string name;  ///< Of a reservation; empty for a running job.
+    std::string name;  ///< Of a reservation or an owner; empty for a running job.
     NodeSet nodes;
     TimeSpan time;
     bool is_jobs_own = false;
@@ -40,14 +40,16 @@ struct Surroundings {
   NodeSet held;  ///< For other holders' guarantees.
   std::vector<Claim> jobs;
   std::vector<Claim> reservations;
+  std::vector<Claim> arrivals;  ///< The purchases that the job has to keep off.
   std::vector<Limit> limits;
+  bool is_capped = false;
   bool hides_jobs = false;
   bool hides_nodes = false;
 };
 
 struct Blocker {
-  /// hold, dependency, begin_time, limit, partition, licenses, reservation, guarantee, down_nodes
-  /// or busy_nodes.
+  /// hold, dependency, begin_time, limit, partition, licenses, reservation, guarantee, ceiling,
+  /// purchase, down_nodes or busy_nodes.
   std::string kind;
   std::string detail;
   std::optional<UnixTime> until;

@@ -26,14 +26,6 @@ TimeSpan TimeSpan::within(const TimeSpan& other) const {
   return {std::max(start, other.start), std::min(end, other.end)};
 }
 
-std::string format_moment(UnixTime moment, const char* pattern) {
-  const std::time_t time = moment;
-  std::tm parts{};
-  std::array<char, 64> buffer{};
-  if (localtime_r(&time, &parts) == nullptr) return std::to_string(moment);
-  return {buffer.data(), std::strftime(buffer.data(), buffer.size(), pattern, &parts)};
-}
-
 Result<UnixTime> parse_timestamp(std::string_view moment) {
   static const RE2 form(
       R"((?i)(\d{4})[-/](\d\d?)[-/](\d\d?)(?:(?:T|[ _-]+)(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?)? ?(?:(Z|UTC)|([-+])(\d\d):?(\d\d)?)?)");

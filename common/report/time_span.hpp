@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "base/units.hpp"
+#include "base/dates.hpp"
 
 // A span of time, and how to cut one into slices that each hold a bounded number of jobs.
 
@@ -19,8 +19,6 @@ struct TimeSpan {
   friend bool operator==(const TimeSpan&, const TimeSpan&) = default;
 };
 
-/// Local time, as sacct prints it unless `pattern`, which is strftime's, says otherwise.
-std::string format_moment(UnixTime moment, const char* pattern = "%Y-%m-%dT%H:%M:%S");
 /// A date that begins with its year and may have a time and a zone, or seconds since 1970.
 Result<UnixTime> parse_timestamp(std::string_view moment);
 /// "from A to B".

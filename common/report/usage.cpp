@@ -54,7 +54,7 @@ std::vector<OwnerIndex> tree_order(const Policy& policy) {
 
 UsageMeter::UsageMeter(const Site& site, const Records& records, const TimeSpan& period,
                        const HistoryScope& scope, UserSource users)
-    : site_(site),
+    : site_(site.as_enforced()),
       attribution_(site, records, std::move(users)),
       holders_use_(site.guarantees.size()) {
   usage_.period = period;
@@ -150,7 +150,7 @@ void UsageMeter::book(const PastJob& job, const Party& party, const Share& share
 /// A job that has part of a node's CPUs has that part of the node.
 void UsageMeter::book_guarantees(const PastJob& job, const Party& party) {
   if (site_.guarantees.empty()) return;
-  const Holders& holders = site_.policy->holders;
+  const Holders& holders = *site_.holders;
   const Claim claim = site_.guarantees.narrow(
       {party.guarantees, kUnlimited, holders.kinds_of(job.partition, job.qos)});
   if (claim.guarantees.empty()) return;
@@ -173,7 +173,8 @@ std::vector<GuaranteeUsage> UsageMeter::guarantee_usage() const {
   for (GuaranteeIndex index = 0; index < site_.guarantees.size(); ++index) {
     for (std::size_t i = 0; i < kUnits.size(); ++i) {
       const auto& [kind, unit, size] = kUnits.at(i);
-      const auto amount = static_cast<double>(site_.guarantees[index].amount[kind]);
+      const Tres& all = site_.guarantees[index].amount;
+      const auto amount = static_cast<double>(kind == kGpu ? gpus_in(all) : all[kind]);
       if (amount == 0) continue;
       if (kind == kGpu && !usage_.has_gpus) continue;
       rows.push_back({site_.policy->guarantees[index].name, unit,

@@ -18,8 +18,8 @@ const Partition* partition_named(const Site& site, const std::string& name) {
 
 /// Every node of the pool needs a partition above the borrower's, for the holder's job to come by.
 std::string fault_by_partition(const Site& site, const Guarantee& guarantee,
-                               const Borrower& borrower) {
-  const Partition* lent = partition_named(site, borrower.partition);
+                               const std::string& name) {
+  const Partition* lent = partition_named(site, name);
   if (lent == nullptr) return "it is no class or partition, and this cluster preempts by partition";
   std::string fault = fault_of_mode("partition " + printable(lent->name), lent->preempt_mode);
   if (!fault.empty()) return fault;
@@ -50,6 +50,14 @@ std::string fault_by_qos(const Site& site, const Records& records, const Borrowe
 /// Slurm goes by the QOS of the holder's job, which is mostly its association's default.
 void warn_of_weak_members(const GuaranteeEntry& entry, const Borrower& borrower,
                           const Records& records, Findings& findings) {
+  for (const std::string& name : entry.members.qos) {
+    const std::optional<Qos> own = records.qos(name);
+    if (!own || has(own->preempts, borrower.qos)) continue;
+    findings.warnings.push_back(
+        text("{}: qos {} cannot preempt {}, so its jobs would wait for the borrowers to end",
+             entry.place, printable(name), printable(borrower.qos)));
+  }
+  if (!entry.members.qos.empty()) return;
   for (const std::string& name : entry.members.users) {
     const Identity user{std::nullopt, name};
     const std::optional<Association> association = records.association({.user = &user}, "");
@@ -68,7 +76,7 @@ void warn_of_weak_members(const GuaranteeEntry& entry, const Borrower& borrower,
 Findings check_borrowers(const Site& site, const Records& records) {
   Findings findings;
   const Preemption preemption = site.cluster->settings().preemption;
-  const std::vector<Borrower>& borrowers = site.policy->holders.borrowers;
+  const std::vector<Borrower>& borrowers = site.policy->borrowers;
   for (GuaranteeIndex index = 0; index < site.guarantees.size(); ++index) {
     const GuaranteeEntry& entry = site.policy->guarantees[index];
     for (std::size_t bit = 0; bit < borrowers.size(); ++bit) {
@@ -76,7 +84,10 @@ Findings check_borrowers(const Site& site, const Records& records) {
       const Borrower& borrower = borrowers[bit];
       std::string fault = "this cluster preempts nothing; set PreemptType and PreemptMode";
       if (preemption == Preemption::kByPartition) {
-        fault = fault_by_partition(site, site.guarantees[index], borrower);
+        fault.clear();
+        for (const std::string& name : borrower.partitions) {
+          if (fault.empty()) fault = fault_by_partition(site, site.guarantees[index], name);
+        }
       } else if (preemption == Preemption::kByQos && !records.has_accounts()) {
         findings.notes.push_back(
             text("{}: the QOSs cannot be seen from here, so lend_to {} is not checked", entry.place,

@@ -113,13 +113,24 @@ Failed failure(const Site& site, const Expectation& expected, const Identity& us
 }  // namespace
 
 Names failed_expectations(const Site& site, const Roster& roster) {
+  constexpr std::size_t kMostMoments = 64;  // Each binds the whole policy.
   Names failures;
+  std::map<UnixTime, std::shared_ptr<const Site>> moments;
   for (const Expectation& expected : site.policy->expectations) {
+    const Site* then = &site.as_enforced();
+    if (expected.at) {
+      std::shared_ptr<const Site>& bound = moments[*expected.at];
+      if (moments.size() > kMostMoments)
+        return {text("{}: the expectations name at most {} moments", expected.place, kMostMoments)};
+      if (!bound)
+        bound = bind_moment(site.policy, site.cluster, roster, *expected.at, Audits::kEnforced);
+      then = bound.get();
+    }
     Identity user = expected.user;
     const Identity* known = lookup(roster.users, user.name);
     if (known != nullptr && user.groups.empty()) user.groups = known->groups;
     if (known != nullptr) user.uid = known->uid;
-    if (const auto why = failure(site, expected, user))
+    if (const auto why = failure(*then, expected, user))
       failures.push_back(expected.place + ": " + *why);
   }
   return failures;

@@ -5,10 +5,13 @@
 
 namespace steward {
 
+/// The site's errors, or else the guarantees that cannot be met, now or when they begin.
+Names faults_of(const Site& site, const Roster& roster);
+
 /// Everything that is wrong with a policy on a cluster, short of partitions and plugins.
 Findings review(const Site& site, const Roster& roster);
 
-/// Whether the QOSs that the classes name exist, and preempt as the classes say.
+/// Whether the QOSs that the policy names exist, and preempt as the classes say.
 Findings review_qos(const Site& site, const Records& records);
 
 /// Whether associations do what the policy counts on: close an owner's partition, or make the jobs

@@ -78,6 +78,16 @@ Findings review_qos(const Site& site, const Records& records) {
       }
     }
   }
+  const auto require_known = [&](const auto& entries) {
+    for (const auto& entry : entries) {
+      for (const std::string& name : entry.members.qos) {
+        if (!all.empty() && find_qos(all, name) == nullptr)
+          findings.errors.push_back(text("{}: there is no qos {}", entry.place, printable(name)));
+      }
+    }
+  };
+  require_known(site.policy->owners);
+  require_known(site.policy->guarantees);
   return findings;
 }
 

@@ -25,6 +25,7 @@ class RoutingEffects {
   Names run() {
     owners();
     pools();
+    extras();
     default_time();
     sizes();
     prices();
@@ -55,7 +56,7 @@ class RoutingEffects {
 
   void pools() {
     Names others;
-    NodeSet reached = site_.owned;
+    NodeSet reached = site_.bought;
     for (const Partition* pool : site_.pools) {
       reached |= pool->nodes;
       if (pool != before_) others.push_back(pool->name);
@@ -69,18 +70,35 @@ class RoutingEffects {
     if (managed != nullptr && managed->is_owners()) return;  // It takes the jobs that it took.
     const auto guests = policy_.guest_limit();
     tell("a job that names no partition{} no longer goes to {}, which {}{}", unless_, before_->name,
-         policy_.pools || !before_->nodes.intersects(site_.owned) ? "is not among the pools"
-                                                                  : "has owners' nodes",
+         policy_.pools || !before_->nodes.intersects(site_.bought) ? "is not among the pools"
+                                                                   : "has owners' nodes",
          !site_.pools.empty()
              ? ""
              : text("; users who belong to no owner {}, where it allowed {}",
                     guests ? text("may run such a job for {} at most", format_time(*guests))
                            : "can no longer run such a job",
                     format_time(before_->max_time)));
-    if (site_.shared != nullptr) reached |= site_.shared->wanted.nodes;
+    for (const ManagedPartition* lent : site_.guests) reached |= lent->wanted.nodes;
     if (const NodeSet lost = before_->nodes - reached; !lost.empty())
       tell("{} can be reached only by naming a partition, such as {}",
            printable(site_.nodes().hostlist(lost)), before_->name);
+  }
+
+  void extras() {
+    if (site_.spare != nullptr)
+      tell("outside the dates of their purchases, {} serve as {} does, in {}",
+           printable(site_.nodes().hostlist(site_.spare->dated)), site_.pools.front()->name,
+           kSparePartition);
+    for (const JobClass& job_class : policy_.preempt_classes) {
+      if (job_class.is_automatic)
+        tell("a job that names no partition{} may also run in class {}, and be {} there", unless_,
+             job_class.name, job_class.preempt == PreemptMode::kCancel ? "cancelled" : "requeued");
+    }
+    for (const auto& [index, ways] : site_.ways_to_guarantees) {
+      if (has(site_.pools, ways.front())) continue;
+      tell("a job of guarantee {} that names no partition{} is also offered {}",
+           policy_.guarantees[index].name, unless_, ways.front()->name);
+    }
   }
 
   void default_time() {

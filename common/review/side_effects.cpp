@@ -19,7 +19,7 @@ class BeforeAndAfter {
     for (std::string& line : routing_effects(site_)) effects_.push_back({std::move(line)});
     guests();
     for (const JobClass& job_class : policy_.classes) class_qos(job_class);
-    for (const JobClass& job_class : policy_.preempt_classes) preemptible_class(job_class);
+    for (const ManagedPartition* managed : site_.preemptible) preemptible_class(*managed);
     preemption();
     whole_site();
     const auto ours = std::ranges::find(plugins, "steward");
@@ -56,10 +56,10 @@ class BeforeAndAfter {
   void guests() {
     const Names adopted = managed_where(
         [](const ManagedPartition& m) { return m.is_adopted && m.role == Role::kOwn; });
-    if (site_.shared != nullptr) {
-      tell(false, "{} may run jobs of up to {} on {}, in {}{}", who_may(*site_.shared),
-           format_time(site_.shared->wanted.max_time), hosts(site_.shared->wanted.nodes),
-           kSharedPartition,
+    for (const ManagedPartition* lent : site_.guests) {
+      if (lent->reach().empty()) continue;
+      tell(false, "{} may run jobs of up to {} on {}, in {}{}", who_may(*lent),
+           format_time(lent->wanted.max_time), hosts(lent->reach()), lent->wanted.name,
            adopted.empty() ? "" : text("; jobs in {} may have to wait for them", some_of(adopted)));
     }
     for (const ManagedPartition& managed : site_.managed) {
@@ -93,8 +93,8 @@ class BeforeAndAfter {
                                                : "");
   }
 
-  void preemptible_class(const JobClass& job_class) {
-    const ManagedPartition& managed = *site_.partition_of(job_class);
+  void preemptible_class(const ManagedPartition& managed) {
+    const JobClass& job_class = *managed.job_class;
     if (managed.is_adopted) {
       if (!job_class.qos.empty() &&
           Entrants(*site_.cluster, records_).common_qos(managed.partition()) != job_class.qos)
@@ -109,9 +109,9 @@ class BeforeAndAfter {
          "{} may run jobs of up to {} on {}, in {}; only these become preemptible, and are {} "
          "after {} s",
          managed.wanted.allowed_qos.empty() ? who_may(managed) : "anyone",
-         format_time(job_class.max_time), hosts(managed.wanted.nodes), job_class.name,
+         format_time(job_class.max_time), hosts(managed.reach()), managed.wanted.name,
          job_class.preempt == PreemptMode::kCancel ? "cancelled" : "requeued", grace.count());
-    if (!job_class.qos.empty())
+    if (!job_class.qos.empty() && &managed == site_.partition_of(job_class))
       tell(
           site_.managed.size() >
               managed_where([](const ManagedPartition& m) { return !m.is_adopted; }).size(),
@@ -140,7 +140,7 @@ class BeforeAndAfter {
     }
     const auto generated = [&](bool is_preemptible) {
       return managed_where([&](const ManagedPartition& m) {
-        return !m.is_adopted && m.job_class == nullptr &&
+        return !m.is_adopted && m.job_class == nullptr && m.role != Role::kSpare &&
                is_preemptible == (m.wanted.preempt_mode != PreemptMode::kOff);
       });
     };
@@ -166,7 +166,15 @@ class BeforeAndAfter {
   /// These hold in every partition.
   void whole_site() {
     Names holders;
-    for (const GuaranteeEntry& guarantee : policy_.guarantees) holders.push_back(guarantee.name);
+    Names capped;
+    for (const GuaranteeEntry& guarantee : policy_.guarantees) {
+      if (guarantee.is_audit) continue;
+      holders.push_back(guarantee.name);
+      if (guarantee.has_ceiling) capped.push_back(guarantee.name);
+    }
+    if (!capped.empty())
+      tell(true, "in every partition, the jobs of {} wait once they have its amount",
+           some_of(capped));
     if (!holders.empty())
       tell(true,
            "in every partition, a job waits rather than take what is guaranteed to {}, and is "

@@ -113,6 +113,21 @@ class Routing {
     return ownership_.not_offered(named, least_time());
   }
 
+  /// The name of a class with `preempt` also stands for its partitions with an owner's own grace.
+  void add_class(const ManagedPartition& named, const Gates& gates) {
+    for (const ManagedPartition* other : site_.preemptible) {
+      if (other == &named || other->job_class != named.job_class || other->is_vacant() ||
+          named.wanted.name != named.job_class->partition_name() ||
+          (other->actual == nullptr && records_.is_controller()) ||
+          gates.closed(other->partition(), time()) || gates.has_association_for(named.partition()))
+        continue;
+      add_once(routed_.partitions, &named.partition());
+      add_once(routed_.partitions, &other->partition());
+      has_widened_class_ = true;
+    }
+    add_once(routed_.partitions, &named.partition());
+  }
+
   /// As in Slurm, one entry that suits is enough, unless EnforcePartLimits=ALL.
   std::optional<Refused> add_named(const Gates& gates) {
     std::vector<Refused> refusals;
@@ -121,6 +136,8 @@ class Routing {
       auto resolved = managed == nullptr ? partition : resolve(*managed, gates);
       if (auto* refused = std::get_if<Refused>(&resolved)) {
         refusals.push_back(std::move(*refused));
+      } else if (managed != nullptr && managed->job_class != nullptr) {
+        add_class(*managed, gates);
       } else {
         add_once(routed_.partitions, std::get<const Partition*>(resolved));
       }
@@ -185,9 +202,12 @@ class Routing {
     }
     if (named_.partitions.empty() && fallback != nullptr) routed_.partitions = {fallback};
     for (const Offer& offer : ownership_.offers()) {
-      if (named_.partitions.empty() && offer.has_guarantee && offer.partition != routed_.pool)
-        add_way_to_guarantee(offer, gates);
+      if (named_.partitions.empty() && (offer.has_guarantee || offer.is(Role::kPreemptible)) &&
+          offer.partition != routed_.pool && is_for_class(offer))
+        add_extra(offer, gates);
     }
+    if (has_extras_ && fallback != nullptr && gates.closed(*fallback, time()))
+      std::erase(routed_.partitions, fallback);
     routed_.is_left_alone = routed_.partitions.empty();
     return std::nullopt;
   }
@@ -196,7 +216,7 @@ class Routing {
   [[nodiscard]] std::optional<Closed> worse_than_pool(const Offer& offer,
                                                       const Gates& gates) const {
     const Partition* pool = routed_.pool;
-    if (pool == nullptr) return std::nullopt;
+    if (pool == nullptr || offer.is(Role::kPreemptible)) return std::nullopt;
     if (!offer.holds(least_time(), gates.lifts_max_time()) && offer.max_time < pool->max_time)
       return Closed{
           offer.partition, "cut_short",
@@ -213,8 +233,10 @@ class Routing {
   }
 
   [[nodiscard]] bool is_for_class(const Offer& offer) const {
-    return offer.managed == nullptr || offer.managed != site_.shared ||
-           named_.job_class == nullptr || named_.job_class->runs_on_any;
+    const JobClass* named = named_.job_class;
+    if (offer.is(Role::kPreemptible)) return named == nullptr && named_.partitions.empty();
+    return !offer.is(Role::kShared) || named == nullptr ||
+           (named->runs_on_any && named->max_time <= offer.managed->wanted.max_time);
   }
 
   std::optional<Refused> add_offers(const Gates& gates) {
@@ -223,11 +245,12 @@ class Routing {
     // A refusal names what keeps the job from its own nodes, before what keeps it from a pool.
     std::optional<Closed> of_pool = std::exchange(first_closed_, std::nullopt);
     std::optional<OwnerIndex> last_owner;
+    bool is_guest = false;
     for (const Offer& offer : ownership_.offers()) {
       if (offer.managed == nullptr) {
         if (offer.partition == pool) add_once(routed_.partitions, pool);
         if (!first_closed_) first_closed_ = std::exchange(of_pool, std::nullopt);
-        if (offer.has_guarantee && offer.partition != pool) add_way_to_guarantee(offer, gates);
+        if (offer.has_guarantee && offer.partition != pool) add_extra(offer, gates);
         continue;
       }
       if (!is_for_class(offer) || !holds(offer, gates)) continue;
@@ -240,9 +263,10 @@ class Routing {
         note_closed(std::move(*closed));
         continue;
       }
-      // Two partitions over the same owner's nodes would only lengthen the queue.
+      // Two partitions over the same nodes would only lengthen the queue.
+      if (offer.is(Role::kShared) && std::exchange(is_guest, true)) continue;
       const bool is_owners =
-          offer.managed->role == Role::kOwn || offer.managed->role == Role::kAffiliates;
+          (offer.is(Role::kOwn) || offer.is(Role::kAffiliates)) && !offer.managed->is_further;
       if (is_owners && std::exchange(last_owner, offer.managed->owner) == offer.managed->owner)
         continue;
       add_once(routed_.partitions, offer.partition);
@@ -252,19 +276,20 @@ class Routing {
     return first_closed_ ? none_takes(*first_closed_) : ownership_.none_holds(least_time());
   }
 
-  void add_way_to_guarantee(const Offer& offer, const Gates& gates) {
+  /// The way to a guarantee or, at a site without owners, an automatic class.
+  void add_extra(const Offer& offer, const Gates& gates) {
     if (!holds(offer, gates)) return;
     auto closed = gates.closed(*offer.partition, time());
     if (!closed) closed = worse_than_pool(offer, gates);
     if (closed) return note_closed(std::move(*closed));
     add_once(routed_.partitions, offer.partition);
-    has_way_to_guarantee_ = true;
+    has_extras_ = true;
   }
 
   std::optional<Refused> keep_fitting(const Gates& gates) {
     if (fit_.problem()) return Refused{Cause::kNodes, "filter", *fit_.problem()};
     const Minutes length = length_of(job_, routed_);
-    const bool is_ours = named_.wants_routing() && (!site_.owners.empty() || has_way_to_guarantee_);
+    const bool is_ours = named_.wants_routing() && (!site_.owners.empty() || has_extras_);
     Partitions kept;
     kept.reserve(routed_.partitions.size());
     for (const Partition* partition : routed_.partitions) {
@@ -283,6 +308,7 @@ class Routing {
       return std::nullopt;
     }
     if (trace_ != nullptr) record_sizes(fit_, routed_.partitions, kept, *trace_);
+    if (has_widened_class_ && !kept.empty()) routed_.partitions = kept;
     if (!kept.empty()) return std::nullopt;
     const auto smaller = [](const Partition* a, const Partition* b) {
       return a->node_count < b->node_count;
@@ -328,7 +354,7 @@ class Routing {
     if (job_.uid == 0U || job_.uid == site_.cluster->settings().slurm_user) return std::nullopt;
     Names lagging;
     for (const Partition* partition : routed_.partitions) {
-      if (!slurm_knows_member(job_, *partition) && partition->admits_groups_of(job_.principal()) &&
+      if (!slurm_knows_member(job_, *partition) && lists_member(site_, job_, *partition) &&
           site_.managed_named(partition->name) != nullptr)
         lagging.push_back(partition->name);
     }
@@ -359,14 +385,18 @@ class Routing {
       trace_->add("ownership", offer.partition->nodes);
       if (is_for_class(offer) && holds(offer, gates)) {
         trace_->add("time", offer.partition->nodes);
-      } else if (named_.wants_routing()) {
+      } else if (named_.wants_routing() && (is_for_class(offer) || offer.is(Role::kShared))) {
         trace_->closed.push_back(
             is_for_class(offer)
                 ? Closed{offer.partition, "max_time",
                          text("partition {} allows {}, not {}", offer.partition->name,
                               format_time(offer.max_time), format_time(least_time()))}
                 : Closed{offer.partition, "class",
-                         text("class {} does not run on others' nodes", named_.job_class->name)});
+                         named_.job_class->runs_on_any
+                             ? text("partition {} is for classes shorter than {}",
+                                    offer.partition->name, named_.job_class->name)
+                             : text("class {} does not run on others' nodes",
+                                    named_.job_class->name)});
       }
     }
     for (const Partition* partition : named_.partitions) {
@@ -386,7 +416,8 @@ class Routing {
   Trace* trace_;
   Routed routed_;
   std::optional<Closed> first_closed_;
-  bool has_way_to_guarantee_ = false;
+  bool has_extras_ = false;
+  bool has_widened_class_ = false;
 };
 
 }  // namespace

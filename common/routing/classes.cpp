@@ -6,10 +6,7 @@ namespace {
 using Cause = Refused::Cause;
 
 Refused unknown_name(const Policy& policy, const std::string& name) {
-  Names classes;
-  for (const auto* kind : {&policy.classes, &policy.preempt_classes}) {
-    for (const JobClass& known : *kind) classes.push_back(known.name);
-  }
+  const Names classes = policy.class_names();
   return {Cause::kAccess, "unknown_partition",
           text("'{}' is neither a partition nor a class{}; drop --partition to be routed",
                printable(name), classes.empty() ? "" : " (" + join(classes, ", ") + ")")};
@@ -123,8 +120,12 @@ std::optional<Minutes> default_time(const Site& site, const Job& job, const Name
 
 std::optional<Refused> choose_class(const Site& site, const Job& job, const Named& named,
                                     Minutes time, Routed& routed) {
-  const bool is_only_preemptible =
-      named.preemptible != nullptr && named.partitions.size() == 1 && named.job_class == nullptr;
+  const auto is_of_class = [&](const Partition* partition) {
+    const ManagedPartition* managed = site.managed_named(partition->name);
+    return managed != nullptr && managed->job_class == named.preemptible;
+  };
+  const bool is_only_preemptible = named.preemptible != nullptr && named.job_class == nullptr &&
+                                   std::ranges::all_of(named.partitions, is_of_class);
   // A QOS is the whole job's, so it would be preemptible in the other partitions too, or in none.
   if (named.preemptible != nullptr && !is_only_preemptible &&
       named.preemptible->partition.empty() && !named.preemptible->qos.empty()) {

@@ -8,6 +8,11 @@ bool is_spanning(const Site& site, const Partition* partition) {
   return managed != nullptr && managed->role == ManagedPartition::Role::kSpan;
 }
 
+bool is_extra(const Site& site, const Partition* partition) {
+  const ManagedPartition* managed = site.managed_named(partition->name);
+  return managed != nullptr && (managed == site.spare || managed->job_class != nullptr);
+}
+
 /// The partition that an association must not take from the job. Where the first one and the pool
 /// exclude each other, a job that can move later tries the first.
 const Partition* anchor_of(const Job& job, const Gates& gates, Routed& routed) {
@@ -112,10 +117,12 @@ void shorten(const Site& site, const Job& job, Partitions& list) {
   if (is_one_node && list.size() <= kMostPartitions && !spans(list.front()))
     std::erase_if(list, spans);
   if (list.size() <= kMostPartitions) return;
-  const std::size_t wide = std::min<std::size_t>(std::count_if(list.begin(), list.end(), spans) + 2,
-                                                 kMostPartitions / 2);
-  list.erase(list.begin() + static_cast<std::ptrdiff_t>(kMostPartitions - wide),
-             list.end() - static_cast<std::ptrdiff_t>(wide));
+  const std::ptrdiff_t extras =
+      std::ranges::count_if(list, [&](const Partition* one) { return is_extra(site, one); });
+  constexpr auto kMost = static_cast<std::ptrdiff_t>(kMostPartitions);
+  if (std::ssize(list) <= kMost + extras) return;
+  const std::ptrdiff_t wide = std::min(std::ranges::count_if(list, spans) + 2, kMost / 2);
+  list.erase(list.begin() + kMost - wide, list.end() - wide - extras);
 }
 
 }  // namespace steward

@@ -24,7 +24,8 @@ std::vector<Closed> keep_listable(const Job& job, const Gates& gates, Routed& ro
 std::vector<Closed> keep_within_limits(const Gates& gates, std::optional<Minutes> time,
                                        const Partitions& named, Routed& routed);
 
-/// Cuts the list to `kMostPartitions`, and drops spanning partitions that the job cannot need.
+/// Cuts the list to `kMostPartitions`, beside the spare one and those of automatic classes, and
+/// drops spanning partitions that the job cannot need.
 void shorten(const Site& site, const Job& job, Partitions& list);
 
 }  // namespace steward

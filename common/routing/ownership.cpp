@@ -37,20 +37,24 @@ Ownership::Ownership(const Site& site, const Job& job, const Records& records)
            !could_be_member(site, job, records, m);
   });
   offers_.reserve(2 * memberships_.size() + site.pools.size() + 3);
-  for (const Membership& m : memberships_) offer(site.owners[m.owner].own, m.kind);
+  for (const Membership& m : memberships_) {
+    offer(site.owners[m.owner].own, m.kind);
+    for (const std::size_t further : site.owners[m.owner].further) offer(site.managed[further]);
+  }
   for (Offer& own : offers_) own.is_home = true;
   for (const Membership& m : memberships_) {
     for (const MemberPartitions& parents : site.owners[m.owner].above) offer(parents, m.kind);
   }
   for (const Membership& m : memberships_) offer(site.owners[m.owner].span, m.kind);
-  if (!std::ranges::all_of(site.pools, &Partition::takes_jobs)) {
-    for (const Partition* pool : site.pools)
-      add_once(alternates_,
-               has(job.queued_in, pool->name) ? pool : site.cluster->after_alternates(pool));
-  }
-  for (const Partition* pool : pools()) offers_.push_back({pool, nullptr, pool->max_time});
+  offer_pools();
   if (!site.ways_to_guarantees.empty()) offer_ways_to_guarantees();
-  if (site.shared != nullptr) offer(*site.shared);
+  for (const ManagedPartition* guests : site.guests) offer(*guests);
+  offer_automatic_classes();
+  // What is offered comes on top of where the job would have gone.
+  if (!site.chooses_partitions() && !offers_.empty() && site.site_default != nullptr) {
+    alternates_ = {site.site_default};
+    offers_.insert(offers_.begin(), {site.site_default, nullptr, site.site_default->max_time});
+  }
   // Slurm goes by tier. An insertion sort is stable without allocating.
   const auto higher = [](const Offer& a, const Offer& b) {
     return a.partition->tier > b.partition->tier;
@@ -59,14 +63,35 @@ Ownership::Ownership(const Site& site, const Job& job, const Records& records)
     std::rotate(std::upper_bound(offers_.begin(), next, *next, higher), next, next + 1);
 }
 
+void Ownership::offer_pools() {
+  if (!std::ranges::all_of(site_.pools, &Partition::takes_jobs)) {
+    for (const Partition* pool : site_.pools)
+      add_once(alternates_,
+               has(job_.queued_in, pool->name) ? pool : site_.cluster->after_alternates(pool));
+  }
+  for (const Partition* pool : pools()) offers_.push_back({pool, nullptr, pool->max_time});
+  if (site_.spare != nullptr && site_.pools.front()->takes_jobs && site_.pools.front()->starts_jobs)
+    offer(*site_.spare);
+}
+
+/// A job that Slurm cannot requeue would be lost where the class promises a requeue.
+void Ownership::offer_automatic_classes() {
+  const bool can_requeue = !job_.is_interactive && job_.requeue.value_or(job_.requeues_by_default);
+  for (const ManagedPartition* managed : site_.preemptible) {
+    if (managed->job_class->is_automatic &&
+        (can_requeue || managed->job_class->preempt == PreemptMode::kCancel))
+      offer(*managed);
+  }
+}
+
 void Ownership::offer_ways_to_guarantees() {
-  for (const GuaranteeIndex index : site_.policy->holders.all_of(job_.principal())) {
+  for (const GuaranteeIndex index : site_.holders->all_of(job_.principal())) {
     const auto* ways = lookup(site_.ways_to_guarantees, index);
     if (ways == nullptr) continue;
     for (const Partition* way : *ways) {
       // A job without GPUs stays out of the partition that its holder's GPUs are kept in.
       const Demand demand(job_.resources, job_.required.size(), *way, site_.cluster->settings());
-      if (site_.guarantees[index].amount[kGpu] > 0 && demand.total_on(1)[kGpu] == 0 &&
+      if (site_.guarantees[index].keeps_gpus() && demand.total_on(1)[kGpu] == 0 &&
           !demand.shares_gpus())
         continue;
       auto known = std::ranges::find(offers_, way, &Offer::partition);
@@ -81,12 +106,13 @@ void Ownership::offer(const MemberPartitions& partitions, MemberKind kind) {
 }
 
 void Ownership::offer(const ManagedPartition& managed) {
-  if (skips_missing_ && managed.actual == nullptr) return;
+  if ((skips_missing_ && managed.actual == nullptr) || managed.is_vacant()) return;
   if (std::any_of(offers_.begin(), offers_.end(),
                   [&](const Offer& known) { return known.managed == &managed; }))
     return;
   offers_.push_back({&managed.partition(), &managed,
-                     std::min(managed.wanted.max_time, managed.partition().max_time), false});
+                     std::min(managed.wanted.max_time, managed.partition().max_time),
+                     &managed == site_.spare});
 }
 
 std::vector<const Offer*> Ownership::standing_for(const ManagedPartition& named) const {
@@ -96,6 +122,7 @@ std::vector<const Offer*> Ownership::standing_for(const ManagedPartition& named)
     if (managed == &named) {
       found.insert(found.begin(), &offer);
     } else if (managed != nullptr && named.role == Role::kOwn && managed->owner == named.owner &&
+               !named.is_further && !managed->is_further &&
                (managed->role == Role::kOwn || managed->role == Role::kAffiliates)) {
       found.push_back(&offer);
     }
@@ -109,7 +136,9 @@ std::string Ownership::who() const {
 
 Refused Ownership::none_holds(Minutes time) const {
   std::optional<Minutes> longest;
-  for (const Offer& offer : offers_) longest = std::max(longest, std::optional(offer.max_time));
+  for (const Offer& offer : offers_) {
+    if (!offer.is(Role::kPreemptible)) longest = std::max(longest, std::optional(offer.max_time));
+  }
   if (longest >= time && !memberships_.empty()) {
     return {Cause::kAccess, "no_partition",
             text("no partition of {}'s owners takes the job at present; an "
@@ -122,7 +151,10 @@ Refused Ownership::none_holds(Minutes time) const {
         text("{} belongs to no owner{}", who(),
              goes_by_account ? " under account " + printable(job_.account) : "");
     if (!longest)
-      return {Cause::kAccess, "not_a_member", text("{}, and no class runs on any node", outsider)};
+      return {
+          Cause::kAccess, "not_a_member",
+          text("{}, and {}", outsider,
+               site_.guests.empty() ? "no class runs on any node" : "no node is lent at present")};
     if (longest >= time)
       return {
           Cause::kAccess, "not_a_member",
@@ -147,15 +179,20 @@ Refused Ownership::not_offered(const ManagedPartition& named, Minutes time) cons
             text("partition {} lets {} run {}, not {}", named.wanted.name, who(),
                  format_time(*longest), format_time(time))};
   }
+  if (named.is_vacant() || !named.is_owners()) {
+    return {Cause::kAccess, "no_partition",
+            text("partition {} {} at present", named.wanted.name,
+                 named.is_vacant() ? "has no nodes" : "takes no jobs")};
+  }
   const Owner& owner = site_.owners[named.owner];
   const std::string belongs =
       text("{} belong{} to {}", printable(site_.nodes().hostlist(owner.nodes)),
            owner.nodes.size() == 1 ? "s" : "", owner.entry->name);
-  const auto guests = site_.policy->guest_limit();
-  if (guests && time > *guests) {
+  const JobClass* guests = site_.policy->guest_class(*owner.entry);
+  if (guests != nullptr && time > guests->max_time) {
     return Refused{Cause::kAccess, "guest_time",
-                   text("{}, where guests may run {}, not {}", belongs, format_time(*guests),
-                        format_time(time))};
+                   text("{}, where guests may run {}, not {}", belongs,
+                        format_time(guests->max_time), format_time(time))};
   }
   return Refused{Cause::kAccess, "not_open",
                  text("{}, and partition {} is not open to {}", belongs, named.wanted.name, who())};

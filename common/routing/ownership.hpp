@@ -13,13 +13,15 @@ struct Offer {
   const ManagedPartition* managed = nullptr;  ///< Null for one of the site's own, such as a pool.
   /// The policy and the partition may disagree for a while; this is the lower of their limits.
   Minutes max_time{};
-  bool is_home = true;         ///< It is a pool, or the user's own owner's.
+  bool is_home = true;         ///< It is or serves as a pool, or is the user's own owner's.
   bool has_guarantee = false;  ///< One of the job's is kept there.
 
   /// A QOS with PartitionTimeLimit lifts the limit at home, but makes no guest stay longer.
   [[nodiscard]] bool holds(Minutes time, bool is_lifted) const {
-    return time <= max_time ||
-           (is_lifted && (managed == nullptr || managed->role == ManagedPartition::Role::kOwn));
+    return time <= max_time || (is_lifted && is_home);
+  }
+  [[nodiscard]] bool is(ManagedPartition::Role role) const {
+    return managed != nullptr && managed->role == role;
   }
 };
 
@@ -45,14 +47,16 @@ class Ownership {
  private:
   void offer(const MemberPartitions& partitions, MemberKind kind);
   void offer(const ManagedPartition& managed);
+  void offer_pools();
   void offer_ways_to_guarantees();
+  void offer_automatic_classes();
 
   const Site& site_;
   const Job& job_;
   bool skips_missing_;  ///< A change to an adopted partition's gates can call for a new partition.
   std::vector<Membership> memberships_;
   std::vector<Offer> offers_;
-  std::vector<const Partition*> alternates_;  ///< Empty while every pool takes jobs.
+  std::vector<const Partition*> alternates_;  ///< Empty if they are just the site's pools.
 };
 
 }  // namespace steward

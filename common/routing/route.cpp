@@ -50,8 +50,12 @@ Verdict leave_alone(const Fit& fit, const Named& named, Trace* trace) {
 Verdict route_named(const Fit& fit, const Records& records, const Named& named, Trace* trace) {
   const Site& site = fit.site();
   const Job& job = fit.job();
-  if (is_foreign(site, named)) return leave_alone(fit, named, trace);
+  const bool may_get_offers = named.partitions.empty() && !named.has_unknown &&
+                              !(site.ways_to_guarantees.empty() && site.preemptible.empty());
+  const bool is_foreign_job = is_foreign(site, named);
+  if (is_foreign_job && !may_get_offers) return leave_alone(fit, named, trace);
   const Ownership ownership(site, job, records);
+  if (is_foreign_job && ownership.offers().empty()) return leave_alone(fit, named, trace);
   const std::optional<Minutes> time =
       job.time_limit ? std::nullopt : first_time(fit, records, named, ownership);
   const auto attempt = [&](std::optional<Minutes> limit, Trace* into) {

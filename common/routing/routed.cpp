@@ -40,7 +40,8 @@ OwnerOrder owners_reached(const Site& site, const Routed& routed) {
     const ManagedPartition* managed = site.managed_named(partition->name);
     if (managed == nullptr || !managed->is_owners()) continue;
     for (std::optional owner = managed->owner; owner; owner = site.policy->owners[*owner].parent) {
-      if (site.policy->owners[*owner].has_nodes())
+      if (site.policy->owners[*owner].has_nodes() &&
+          (site.owners[*owner].bought.empty() || !site.owners[*owner].nodes.empty()))
         add_once(order.ranked, site.policy->owners[*owner].name);
       if (managed->role != ManagedPartition::Role::kSpan) break;
     }

@@ -1,4 +1,5 @@
-// Binds a policy to a cluster: finds the nodes of each attribute, flavor and owner.
+// Binds a policy to a cluster: finds the nodes of each attribute and flavor, and calls the other
+// steps.
 
 #include <algorithm>
 #include <atomic>
@@ -7,6 +8,7 @@
 #include "policy/loader.hpp"
 #include "site/bind_owner_terms.hpp"
 #include "site/binding.hpp"
+#include "site/dated_nodes.hpp"
 #include "site/layout.hpp"
 #include "site/site.hpp"
 
@@ -17,13 +19,14 @@ class Binder : public Binding {
  public:
   using Binding::Binding;
 
-  void run() {
+  void run(Audits audits) {
     for (const AttributeEntry& attribute : policy_.attributes) bind_attribute(attribute);
     bind_owner_terms(*this);
     for (const FlavorEntry& flavor : policy_.flavors) bind_flavor(flavor);
-    for (const OwnerEntry& owner : policy_.owners) bind_owner(owner);
-    lay_out_partitions(site_);
-    bind_guarantees(*this);
+    bind_owners(*this);
+    lay_out_partitions(site_, roster_);
+    give_dated_nodes(site_);
+    bind_guarantees(*this, audits);
     site_.routing_digest = routing_digest();
   }
 
@@ -31,6 +34,8 @@ class Binder : public Binding {
   /// A partition's state and Slurm's lists of members come and go, and are left out.
   [[nodiscard]] std::string routing_digest() const {
     std::string facts = policy_.digest;
+    if (policy_.has_dates()) facts += text(" {}", policy_.next_change(site_.time));
+    for (const auto& [guarantee, ways] : site_.ways_to_guarantees) facts += text(" {}", guarantee);
     const auto add = [&](const Partition* partition) {
       if (partition != nullptr)
         facts += text("\n{} {} {} {} {}", partition->name, partition->node_count,
@@ -67,88 +72,68 @@ class Binder : public Binding {
     site_.catalog.add_flavor(flavor.name, nodes);
     site_.flavors.push_back({&flavor, nodes});
   }
-
-  void adopt(Owner& owner) {
-    const OwnerEntry& entry = *owner.entry;
-    const Partition* partition = site_.cluster->find_partition(entry.partition);
-    if (partition == nullptr) {
-      return error(entry.place,
-                   text("there is no partition {} to adopt", printable(entry.partition)));
-    }
-    owner.adopted = partition;
-    if (entry.nodes.empty()) owner.nodes = partition->nodes;
-    if (!entry.max_time) owner.max_time = partition->max_time;
-    if (!owner.members.empty()) return;
-    if (!partition->groups.empty() && !partition->accounts.empty()) {
-      error(entry.place,
-            text("partition {} has both AllowGroups and AllowAccounts; give groups or accounts",
-                 partition->name));
-    }
-    owner.members = {{},
-                     partition->groups,
-                     partition->groups.empty() ? partition->accounts : Names(),
-                     partition->groups.empty() && partition->accounts.empty()};
-  }
-
-  /// The policy's lists take the place of the adopted partition's of the same kind. Every other
-  /// gate of that partition closes the owner too.
-  void bind_access(Owner& owner) {
-    const Members& members = owner.members;
-    if (members.everyone || !members.groups.empty()) owner.access[kByGroup] = {members.groups};
-    if (!members.accounts.empty()) owner.access[kByAccount] = {{}, members.accounts};
-    if (owner.adopted == nullptr) return;
-    PartitionAccess gates = own_gates(*owner.adopted, site_.cluster->settings());
-    if (members.everyone || !members.groups.empty()) gates.groups.clear();
-    if (members.everyone || !members.accounts.empty()) gates.accounts.clear();
-    for (std::optional<PartitionAccess>& access : owner.access) {
-      const auto gate = access ? narrow(*access, gates, site_.cluster->settings().has_account_tree)
-                               : std::nullopt;
-      if (!gate) continue;
-      error(owner.entry->place,
-            text("partition {} has {}, which Slurm would ignore beside the AllowAccounts of this "
-                 "owner's partitions; drop accounts here, or {} there",
-                 owner.adopted->name, *gate, *gate));
-      access.reset();
-    }
-  }
-
-  void bind_owner(const OwnerEntry& entry) {
-    Owner owner;
-    owner.entry = &entry;
-    owner.members = entry.members;
-    owner.max_time = entry.max_time.value_or(policy_.affiliate_limit());
-    if (!entry.nodes.empty()) owner.nodes = select(entry.nodes);
-    if (!entry.partition.empty()) adopt(owner);
-    bind_access(owner);
-    for (auto up = entry.parent; up; up = policy_.owners[*up].parent) ++owner.depth;
-    if (owner.nodes.intersects(site_.owned) && site_.findings.errors.size() < kMostErrors) {
-      const Owner& other =
-          *std::find_if(site_.owners.begin(), site_.owners.end(),
-                        [&](const Owner& o) { return o.nodes.intersects(owner.nodes); });
-      error(entry.nodes.empty() ? entry.place : entry.nodes.place,
-            text("{} cannot have two owners: {} and {}", names(owner.nodes & other.nodes),
-                 other.entry->name, entry.name));
-    }
-    owner.nodes -= site_.owned;
-    site_.owned |= owner.nodes;
-    site_.catalog.add_owner(entry.name, owner.nodes);
-    warn_of_strangers(entry.place, entry.members);
-    const OwnerIndex index = site_.owners.size();
-    site_.members.add(index, owner.members);
-    if (owner.members.everyone) site_.unlisted_owners.push_back(index);
-    site_.owners.push_back(std::move(owner));
-  }
 };
 
-}  // namespace
+/// Each costs a layout of the holds for every job that starts.
+constexpr std::size_t kMostComingDates = 8;
 
-std::shared_ptr<const Site> bind_site(std::shared_ptr<const Policy> policy,
-                                      std::shared_ptr<const Cluster> cluster,
-                                      const Roster& roster) {
+std::shared_ptr<Site> bind_alone(std::shared_ptr<const Policy> policy,
+                                 std::shared_ptr<const Cluster> cluster, const Roster& roster,
+                                 UnixTime time, Audits audits) {
   auto site = std::make_shared<Site>(std::move(policy), std::move(cluster));
   static std::atomic<std::uint64_t> bindings = 0;
   site->binding = ++bindings;
-  Binder(*site, roster).run();
+  site->time = time;
+  Binder(*site, roster).run(audits);
+  return site;
+}
+
+/// What is wrong only once the audits are enforced is a note.
+void add_trial(Site& site, const Roster& roster) {
+  site.trial = bind_alone(site.policy, site.cluster, roster, site.time, Audits::kEnforced);
+  const Findings& then = site.trial->findings;
+  for (const Names* lines : {&then.errors, &site.trial->shortages, &then.warnings}) {
+    for (const std::string& line : *lines) {
+      if (!has(site.findings.errors, line) && !has(site.shortages, line) &&
+          !has(site.findings.warnings, line))
+        site.findings.notes.push_back(line + ", once the audits are enforced");
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Site> bind_moment(std::shared_ptr<const Policy> policy,
+                                        std::shared_ptr<const Cluster> cluster,
+                                        const Roster& roster, UnixTime time, Audits audits) {
+  return bind_alone(std::move(policy), std::move(cluster), roster, time, audits);
+}
+
+std::vector<UnixTime> guarantee_starts(const Site& site, UnixTime until, std::size_t most,
+                                       Audits audits) {
+  std::set<UnixTime> all;
+  for (const GuaranteeEntry& entry : site.policy->guarantees) {
+    if (entry.is_audit && audits == Audits::kDormant) continue;
+    for (const UnixTime start : entry.starts_after(site.time)) {
+      if (start <= until) all.insert(start);
+    }
+  }
+  std::vector<UnixTime> first(all.begin(), all.end());
+  first.resize(std::min(first.size(), most));
+  return first;
+}
+
+std::shared_ptr<const Site> bind_site(std::shared_ptr<const Policy> policy,
+                                      std::shared_ptr<const Cluster> cluster, const Roster& roster,
+                                      UnixTime time) {
+  const auto site =
+      bind_alone(std::move(policy), std::move(cluster), roster, time, Audits::kDormant);
+  const Policy& bound = *site->policy;
+  if (std::ranges::any_of(bound.guarantees, &GuaranteeEntry::is_audit)) add_trial(*site, roster);
+  if (bound.audit) return site;
+  for (const UnixTime start :
+       guarantee_starts(*site, time + bound.notice.count(), kMostComingDates))
+    site->coming.push_back(bind_moment(site->policy, site->cluster, roster, start));
   return site;
 }
 
@@ -157,7 +142,10 @@ bool is_indifferent_to_weights(const Policy& policy) {
     return lower(entry.nodes.filter).find("weight") != std::string::npos;
   };
   return policy.guarantees.empty() &&
-         std::none_of(policy.owners.begin(), policy.owners.end(), reads_weight) &&
+         std::ranges::none_of(policy.owners,
+                              [&](const OwnerEntry& owner) {
+                                return std::ranges::any_of(owner.purchases, reads_weight);
+                              }) &&
          std::none_of(policy.flavors.begin(), policy.flavors.end(), reads_weight);
 }
 

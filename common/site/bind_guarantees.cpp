@@ -1,171 +1,32 @@
-// Finds the nodes that each guarantee may be kept on, and whether all can be met together.
+// Finds each guarantee's holder, amount and terms, and whether all can be met together.
 
 #include "site/binding.hpp"
 
 #include <map>
 
 #include "guarantee/holds.hpp"
-#include "lang/filter.hpp"
-#include "model/billing.hpp"
 #include "model/matching.hpp"
+#include "site/guarantee_places.hpp"
 
 namespace steward {
 namespace {
 
 class GuaranteeBinder : public Binding {
  public:
-  explicit GuaranteeBinder(const Binding& binding) : Binding(binding) {}
+  GuaranteeBinder(const Binding& binding, Audits audits)
+      : Binding(binding), audits_(audits), places_(binding) {}
 
   void run() {
-    if (policy_.guarantees.empty()) return;
-    for (const Partition& partition : site_.cluster->partitions()) {
-      if (site_.managed_named(partition.name) == nullptr && !partition.is_retired)
-        unmanaged_.push_back(&partition);
-      if (!is_up(partition) && !partition.is_retired) stopped_ |= partition.nodes;
-    }
+    holders_.borrowers = policy_.borrowers;
     for (const GuaranteeEntry& guarantee : policy_.guarantees) bind_guarantee(guarantee);
+    spare_siblings_ceilings();
+    site_.holders = std::make_shared<const Holders>(std::move(holders_));
     site_.guarantees =
         Guarantees(bound_, capacities(), site_.nodes().column(kWeight), cpus_per_core());
     if (require_nodes_fit()) require_shares_fit();
   }
 
  private:
-  enum class Reach { kWithAnyQos, kWithSomeQos };
-
-  static bool is_up(const Partition& partition) {
-    return partition.starts_jobs && partition.takes_jobs;
-  }
-
-  /// The pool that routing gives the jobs which a guarantee is for. It may be null.
-  [[nodiscard]] const Partition* home_pool(const GuaranteeEntry& entry) const {
-    const auto found = std::ranges::find_if(site_.pools, [&](const Partition* pool) {
-      return entry.amount[kGpu] == 0 || has_resource(*pool, "gres/gpu");
-    });
-    return found != site_.pools.end() ? *found
-           : site_.pools.empty()      ? nullptr
-                                      : site_.pools.front();
-  }
-
-  /// The nodes where every member may run jobs of any class.
-  [[nodiscard]] NodeSet home_ground(const GuaranteeEntry& entry, Reach reach) const {
-    const Members& members = entry.members;
-    const Partition* pool = home_pool(entry);
-    const NodeSet everyones = pool == nullptr ? NodeSet() : pool->nodes - site_.owned;
-    NodeSet common = site_.nodes().all();
-    const auto narrow = [&](const Identity* user, std::string_view account) {
-      const Job job{.user = user, .account = std::string(account)};
-      const NodeSet nodes = site_.affiliated_nodes(
-          reach == Reach::kWithAnyQos ? site_.memberships(job) : site_.candidates(job.principal()));
-      common &= nodes | everyones;
-    };
-    for (const std::string& user : members.users) narrow(lookup(roster_.users, user), "");
-    for (const std::string& account : members.accounts) narrow(nullptr, account);
-    for (const std::string& group : members.groups) {
-      const Identity member{std::nullopt, "", "", {group}};
-      narrow(&member, "");
-    }
-    return common;
-  }
-
-  /// Whether every member may run there, and otherwise than as a borrower.
-  [[nodiscard]] bool admits_all(const Partition& partition, const GuaranteeEntry& entry) const {
-    const Members& members = entry.members;
-    const auto only_borrows = [&](const std::string& qos) {
-      return (policy_.holders.kinds_of(partition.name, qos) & entry.lend_to) != 0;
-    };
-    const auto is_denied = [&](const std::string& account) {
-      return has(partition.denied_accounts, account);
-    };
-    if (partition.needs_reservation || partition.is_root_only || only_borrows("") ||
-        (!partition.allowed_qos.empty() &&
-         std::ranges::all_of(partition.allowed_qos, only_borrows)) ||
-        std::ranges::any_of(members.accounts, is_denied)) {
-      return false;
-    }
-    const auto within = [](const Names& some, const Names& all) {
-      return std::includes(all.begin(), all.end(), some.begin(), some.end());
-    };
-    const auto in_groups = [&](const std::string& name) {
-      return partition.admits_groups_of({lookup(roster_.users, name)});
-    };
-    return (partition.groups.empty() ||
-            (members.accounts.empty() && within(members.groups, partition.groups) &&
-             std::all_of(members.users.begin(), members.users.end(), in_groups))) &&
-           (partition.accounts.empty() || (members.users.empty() && members.groups.empty() &&
-                                           within(members.accounts, partition.accounts)));
-  }
-
-  /// The nodes of the site's own partitions that admit every member.
-  [[nodiscard]] NodeSet open_nodes(const GuaranteeEntry& entry, bool default_only) const {
-    NodeSet nodes;
-    for (const Partition* partition : unmanaged_) {
-      if ((partition->is_default || !default_only) && admits_all(*partition, entry))
-        nodes |= partition->nodes;
-    }
-    return site_.cluster->partitions().empty() && site_.owners.empty() ? site_.nodes().all()
-                                                                       : nodes;
-  }
-
-  /// The nodes in a partition that is not up, unless the holder can reach them through another.
-  [[nodiscard]] NodeSet closed_nodes(const GuaranteeEntry& entry, const NodeSet& pool) const {
-    NodeSet closed = pool & stopped_;
-    for (const Partition& partition : site_.cluster->partitions()) {
-      if (closed.empty()) break;
-      if (is_up(partition) && admits_all(partition, entry)) closed -= partition.nodes;
-    }
-    return closed;
-  }
-
-  [[nodiscard]] bool are_enough(const NodeSet& nodes, const Tres& amount) const {
-    Tres all;
-    return nodes.any_of([&](NodeIndex node) {
-      return (all += site_.nodes().kind_of(node).capacity + Tres{{kNode, 1}}).covers(amount);
-    });
-  }
-
-  NodeSet pool_of(const GuaranteeEntry& entry) {
-    const NodeSet home = site_.chooses_partitions() ? home_ground(entry, Reach::kWithAnyQos)
-                                                    : open_nodes(entry, true);
-    NodeSet usable = home | open_nodes(entry, false);
-    if (!site_.owners.empty() && !entry.from.empty())
-      usable |= home_ground(entry, Reach::kWithSomeQos);
-    const NodeSet as_guest = site_.shared != nullptr ? site_.shared->wanted.nodes : NodeSet();
-    if (entry.from.empty() && !home.empty()) return home - site_.restricted;
-    for (const Owner& owner : site_.owners) {
-      if (same_word(owner.entry->name, entry.from.filter)) return owner.nodes & (usable | as_guest);
-    }
-    const Partition* partition = partition_in(entry.from);
-    const NodeSet named = entry.from.empty()     ? site_.nodes().all() - site_.restricted
-                          : partition != nullptr ? partition->nodes
-                                                 : select(entry.from);
-    // A hold on a third owner's nodes would keep that owner off them.
-    for (const NodeSet& nodes :
-         {usable - (site_.owned - home_ground(entry, Reach::kWithSomeQos)), usable}) {
-      if (are_enough(named & nodes, entry.amount)) return named & nodes;
-    }
-    return named & (usable | as_guest);
-  }
-
-  /// The partition that `from` names comes first, and then the pools.
-  void find_ways_to(const GuaranteeEntry& entry, const NodeSet& pool) {
-    constexpr std::size_t kMostWays = 3;  // Each entry of a job's list is a record in the queue.
-    if (entry.from.empty() || !site_.chooses_partitions()) return;
-    NodeSet left = pool - (home_ground(entry, Reach::kWithSomeQos) & site_.owned);
-    std::vector<const Partition*> ways;
-    const auto consider = [&](const Partition* partition) {
-      if (ways.size() == kMostWays || !partition->nodes.intersects(left) ||
-          !has(unmanaged_, partition) || !admits_all(*partition, entry)) {
-        return;
-      }
-      ways.push_back(partition);
-      left -= partition->nodes;
-    };
-    if (const Partition* named = partition_in(entry.from)) consider(named);
-    std::ranges::for_each(site_.pools, consider);
-    std::ranges::for_each(unmanaged_, consider);
-    if (!ways.empty()) site_.ways_to_guarantees[bound_.size()] = std::move(ways);
-  }
-
   /// The longest OverTimeLimit on these nodes.
   [[nodiscard]] Minutes over_time_on(const NodeSet& nodes) const {
     Minutes longest{};
@@ -180,35 +41,65 @@ class GuaranteeBinder : public Binding {
     return longest;
   }
 
-  /// A flavor or a feature wins over a partition of the same name.
-  [[nodiscard]] const Partition* partition_in(const Selector& from) const {
-    const Partition* partition = site_.cluster->find_partition(from.filter);
-    const bool is_filter =
-        partition != nullptr && evaluate_filter(site_.catalog, from.filter, FilterUse::kPolicy);
-    return is_filter ? nullptr : partition;
-  }
-
   /// What a job of one CPU gets by default, so that a CPU which is kept can be used.
-  [[nodiscard]] Mebibytes memory_per_cpu(const GuaranteeEntry& entry) const {
-    if (entry.amount[kMem] != 0 && entry.amount[kCpu] != 0)
-      return entry.amount[kMem] / entry.amount[kCpu];
-    const Partition* partition = partition_in(entry.from);
+  [[nodiscard]] Mebibytes memory_per_cpu(const Deal& deal) const {
+    if (deal.amount[kMem] != 0 && deal.amount[kCpu] != 0)
+      return deal.amount[kMem] / deal.amount[kCpu];
+    const Partition* partition = places_.partition_in(deal.entry.from);
     if (partition == nullptr) partition = site_.cluster->default_partition();
     return std::max<Mebibytes>(partition == nullptr ? 0 : partition->memory.per_cpu, 1);
   }
 
-  void bind_guarantee(const GuaranteeEntry& entry) {
-    warn_of_strangers(entry.place, entry.members);
-    Guarantee next{
-        entry.amount, pool_of(entry), {entry.lend_up_to.value_or(Minutes(0)), entry.lend_to}};
-    if (site_.shared != nullptr &&
-        (next.pool - home_ground(entry, Reach::kWithSomeQos)).intersects(site_.owned)) {
-      warn(entry.place,
-           text("it may be kept on nodes where its holder is a guest, for jobs of up to {}",
-                format_time(site_.shared->wanted.max_time)));
+  /// An owner's members are those who pass all its gates.
+  Members bind_holder(const GuaranteeEntry& entry) {
+    Members members = entry.members;
+    PartitionAccess gates{.allowed_qos = members.qos};
+    if (entry.owner) {
+      const Owner& owner = site_.owners[*entry.owner];
+      members = owner.members;
+      PartitionAccess its{.allowed_qos = members.qos};
+      if (!owner.access.empty()) its = owner.access.begin()->second;
+      const bool has_qos = !narrow(gates,
+                                   {.denied_accounts = its.denied_accounts,
+                                    .allowed_qos = its.allowed_qos,
+                                    .denied_qos = its.denied_qos},
+                                   false);
+      members.qos = gates.allowed_qos;
+      members.everyone = false;
+      if (members.empty() || !has_qos) {
+        error(entry.place, text("owner {} names no members{}", owner.entry->name,
+                                has_qos ? "" : " with this qos"));
+        members = {};
+      }
     }
-    next.closed = closed_nodes(entry, next.pool);
-    find_ways_to(entry, next.pool);
+    holders_.members.add(holders_.gates.size(), members);
+    holders_.gates.push_back(std::move(gates));
+    return members;
+  }
+
+  /// Only the amounts, and what follows from the dates.
+  [[nodiscard]] Guarantee amounts_of(const GuaranteeEntry& entry, Deal& deal) const {
+    if (entry.is_audit && audits_ == Audits::kDormant) return {};
+    Guarantee next{entry.amount_at(site_.time, roster_.amounts)};
+    Tres highest = deal.amount = next.amount;
+    for (const UnixTime start : entry.starts_after(site_.time)) {
+      const Tres then = entry.amount_at(start, roster_.amounts);
+      highest = most(highest, then);
+      if (policy_.audit || start > site_.time + policy_.notice.count() || then.empty()) continue;
+      next.is_coming = true;
+      if (next.amount.empty()) deal.amount = most(deal.amount, then);
+    }
+    const Tres kinds = entry.all_bought(roster_.amounts);
+    if (entry.has_ceiling && entry.dates.contain(site_.time) && !kinds.empty()) {
+      // A GrpTRES may be raised at any time.
+      next.ceiling = {kinds, entry.adopts.empty() ? highest : kinds * UINT64_MAX, {}};
+    }
+    return next;
+  }
+
+  void bind_terms(const Deal& deal, Guarantee& next) {
+    const GuaranteeEntry& entry = deal.entry;
+    next.lending = {entry.lend_up_to.value_or(Minutes(0)), entry.lend_to};
     if (next.lending.up_to > Minutes(0)) next.over_time = over_time_on(next.pool);
     if (next.over_time == kUnlimited) {
       next.lending.up_to = Minutes(0);
@@ -216,19 +107,45 @@ class GuaranteeBinder : public Binding {
            "it lends nothing by lend_up_to, since OverTimeLimit=UNLIMITED lets a job on its nodes "
            "run for ever");
     }
-    if (site_.cluster->settings().counts_memory) {
-      next.memory_per_cpu = memory_per_cpu(entry);
-    } else if (entry.amount[kMem] != 0) {
+    if (site_.cluster->settings().counts_memory) next.memory_per_cpu = memory_per_cpu(deal);
+  }
+
+  void require_countable(const GuaranteeEntry& entry) {
+    const Tres all = entry.all_bought({});
+    if (all[kMem] != 0 && !site_.cluster->settings().counts_memory)
       error(entry.place,
             "Slurm does not count memory here, so none can be kept; use CR_Core_Memory or the like "
             "in SelectTypeParameters");
-    }
-    const Members& members = entry.members;
+    gpu_types_in(all).for_each([&](Resource type, std::uint64_t /*count*/) {
+      Tres known;
+      for (const KindCount& each : site_.nodes().kinds_of(site_.nodes().all()))
+        known = most(known, gpu_types_in(each.kind->capacity));
+      if (known[type] != 0 || site_.cluster->has_dynamic_nodes()) return;
+      Names types;
+      known.for_each([&](Resource other, std::uint64_t) { types.emplace_back(other.type()); });
+      error(entry.place,
+            text("no node has GPUs of type {}{}", type.type(), suggestion(type.type(), types)));
+    });
+  }
+
+  void bind_guarantee(const GuaranteeEntry& entry) {
+    warn_of_strangers(entry.place, entry.members);
+    require_countable(entry);
+    by_type_ = by_type_ || !gpu_types_in(entry.all_bought(roster_.amounts)).empty();
+    Deal deal{entry, bind_holder(entry), {}};
+    Guarantee next = amounts_of(entry, deal);
+    if (next.is_dormant()) return bound_.push_back(std::move(next));
+    places_.find(deal, bound_.size(), next);
+    bind_terms(deal, next);
+    const Members& members = deal.members;
     std::vector<GuaranteeIndex>& siblings =
-        by_members_[{sorted(members.users), sorted(members.groups), sorted(members.accounts)}];
+        by_members_[{members.users, members.groups, members.accounts, members.qos}];
     for (const GuaranteeIndex sibling : siblings) {
-      const NodeSet both = bound_[sibling].pool & next.pool;
-      if (both.empty() || (!next.is_share() && !bound_[sibling].is_share())) continue;
+      const Guarantee& other = bound_[sibling];
+      const NodeSet both = other.pool & next.pool;
+      if (both.empty() || next.amount.empty() || other.amount.empty() ||
+          (!next.is_share() && !other.is_share()))
+        continue;
       error(entry.place, text("its holder also has {} on {}; give each a `from` of its own",
                               policy_.guarantees[sibling].name, names(both)));
     }
@@ -237,14 +154,33 @@ class GuaranteeBinder : public Binding {
     bound_.push_back(std::move(next));
   }
 
+  void spare_siblings_ceilings() {
+    for (const auto& [members, siblings] : by_members_) {
+      for (const GuaranteeIndex index : siblings) {
+        std::optional<Ceiling>& ceiling = bound_[index].ceiling;
+        if (!ceiling) continue;
+        for (const GuaranteeIndex other : siblings) {
+          if (!bound_[other].amount.empty()) ceiling->uncapped |= bound_[other].pool;
+        }
+        ceiling->uncapped -= bound_[index].pool;
+      }
+    }
+  }
+
   [[nodiscard]] std::vector<Tres> capacities() const {
     const NodeTable& table = site_.nodes();
     std::vector<Tres> all(table.index_limit());
     table.all().for_each([&](NodeIndex node) {
       const Tres& has = table.kind_of(node).capacity;
+      if (by_type_) all[node] = gpu_types_in(has);
       for (const Resource kind : kShareKinds) all[node][kind] = has[kind];
     });
     return all;
+  }
+
+  void cannot_be_met(GuaranteeIndex index, const std::string& why) {
+    (policy_.has_dates() ? site_.shortages : site_.findings.errors)
+        .push_back(text("{}: cannot be met: {}", policy_.guarantees[index].place, why));
   }
 
   [[nodiscard]] std::vector<std::uint64_t> cpus_per_core() const {
@@ -276,10 +212,9 @@ class GuaranteeBinder : public Binding {
         pool |= bound_[rival].pool;
         wanted += bound_[rival].amount;
       }
-      error(policy_.guarantees[rivals.back()].place,
-            text("cannot be met: {} guaranteed to {}, but only {} can serve{}", describe(wanted),
-                 printable(join(named, ", ")), pool.size(),
-                 pool.empty() ? "" : " (" + names(pool) + ")"));
+      cannot_be_met(rivals.back(), text("{} guaranteed to {}, but only {} can serve{}",
+                                        describe(wanted), printable(join(named, ", ")), pool.size(),
+                                        pool.empty() ? "" : " (" + names(pool) + ")"));
       return false;
     }
     return true;
@@ -298,22 +233,25 @@ class GuaranteeBinder : public Binding {
       const Guarantee& guarantee = bound_[index];
       if (holds.of(index).missing().empty() || !guarantee.closed.empty()) continue;
       const Tres missing = holds.of(index).missing();
-      return error(
-          policy_.guarantees[index].place,
-          text("cannot be met: of {}, {} would be missing beside the other guarantees{}",
-               describe(guarantee.amount), describe(missing),
-               guarantee.pool.empty() ? "; no node can serve" : " on " + names(guarantee.pool)));
+      return cannot_be_met(index, text("of {}, {} would be missing beside the other guarantees{}",
+                                       describe(guarantee.amount), describe(missing),
+                                       guarantee.pool.empty() ? "; no node can serve"
+                                                              : " on " + names(guarantee.pool)));
     }
   }
 
-  std::vector<const Partition*> unmanaged_;
-  NodeSet stopped_;  ///< The nodes of partitions that start no jobs.
+  Audits audits_;
+  Holders holders_;
+  bool by_type_ = false;  ///< Some guarantee names a type of GPU, at any time.
+  GuaranteePlaces places_;
   std::vector<Guarantee> bound_;
-  std::map<std::array<Names, 3>, std::vector<GuaranteeIndex>> by_members_;
+  std::map<std::array<Names, 4>, std::vector<GuaranteeIndex>> by_members_;
 };
 
 }  // namespace
 
-void bind_guarantees(const Binding& binding) { GuaranteeBinder(binding).run(); }
+void bind_guarantees(const Binding& binding, Audits audits) {
+  if (binding.has_guarantees()) GuaranteeBinder(binding, audits).run();
+}
 
 }  // namespace steward

@@ -8,7 +8,7 @@ namespace {
 /// A flavor or an owner.
 struct Definition {
   std::string name;
-  const Selector* selector = nullptr;
+  std::vector<const Selector*> selectors;
   const OwnerEntry* owner = nullptr;
   std::vector<std::size_t> needed_by;
   std::size_t unmet = 0;  ///< How many of those that it names have no nodes yet.
@@ -18,8 +18,12 @@ struct Definition {
 std::vector<Definition> definitions_of(const Policy& policy) {
   std::vector<Definition> all;
   all.reserve(policy.flavors.size() + policy.owners.size() + 1);
-  for (const FlavorEntry& flavor : policy.flavors) all.push_back({flavor.name, &flavor.nodes});
-  for (const OwnerEntry& owner : policy.owners) all.push_back({owner.name, &owner.nodes, &owner});
+  for (const FlavorEntry& flavor : policy.flavors) all.push_back({flavor.name, {&flavor.nodes}});
+  for (const OwnerEntry& owner : policy.owners) {
+    all.push_back({owner.name, {}, &owner});
+    for (const Purchase& purchase : owner.purchases)
+      all.back().selectors.push_back(&purchase.nodes);
+  }
   all.emplace_back();
   return all;
 }
@@ -39,7 +43,9 @@ bool link(std::vector<Definition>& all, const Catalog& catalog) {
   }
   bool has_owner_terms = false;
   for (std::size_t i = 0; i < nobody; ++i) {
-    for (const std::string_view spaced : words_of(all[i].selector->filter)) {
+    std::string filters;
+    for (const Selector* selector : all[i].selectors) filters += selector->filter + '&';
+    for (const std::string_view spaced : words_of(filters)) {
       const std::string_view word = trim(spaced);
       if (catalog.nodes().features().contains(word)) continue;
       const std::optional<OwnerTerm> term = catalog.owner_term(word);
@@ -58,7 +64,9 @@ class OwnerTermBinder : public Binding {
   void run() {
     const auto has_filter = [](const auto& entry) { return !entry.nodes.filter.empty(); };
     if (std::ranges::none_of(policy_.flavors, has_filter) &&
-        std::ranges::none_of(policy_.owners, has_filter))
+        std::ranges::none_of(policy_.owners, [&](const OwnerEntry& owner) {
+          return std::ranges::any_of(owner.purchases, has_filter);
+        }))
       return;
     std::vector<Definition> all = definitions_of(policy_);
     if (!link(all, site_.catalog)) return;
@@ -69,11 +77,23 @@ class OwnerTermBinder : public Binding {
   }
 
  private:
-  void add(const Definition& definition, const NodeSet& nodes) {
+  void add(const Definition& definition, NodeSet nodes) {
     if (definition.owner == nullptr) return site_.catalog.add_flavor(definition.name, nodes);
-    const Partition* adopted = site_.cluster->find_partition(definition.owner->partition);
-    const bool takes_partition = adopted != nullptr && definition.selector->empty();
-    site_.catalog.add_owner(definition.name, takes_partition ? adopted->nodes : nodes);
+    site_.catalog.add_owner(definition.name, std::move(nodes));
+  }
+
+  NodeSet nodes_of(const Definition& definition) {
+    const OwnerEntry* owner = definition.owner;
+    if (owner == nullptr) return select(*definition.selectors.front());
+    NodeSet nodes;
+    for (const Purchase& purchase : owner->purchases) {
+      if (purchase.dates.contain(site_.time)) nodes |= select(purchase.nodes);
+    }
+    if (!owner->purchases.empty() || !owner->dates.contain(site_.time)) return nodes;
+    for (const std::string& name : owner->partitions) {
+      if (const Partition* adopted = site_.cluster->find_partition(name)) nodes |= adopted->nodes;
+    }
+    return nodes;
   }
 
   void add_in_order(std::vector<Definition>& all) {
@@ -84,8 +104,7 @@ class OwnerTermBinder : public Binding {
     while (!ready.empty()) {
       const Definition& next = all[ready.back()];
       ready.pop_back();
-      if (next.selector != nullptr)
-        add(next, next.selector->empty() ? NodeSet() : select(*next.selector));
+      if (&next != &all.back()) add(next, nodes_of(next));
       for (const std::size_t user : next.needed_by) {
         if (--all[user].unmet == 0) ready.push_back(user);
       }
@@ -96,8 +115,8 @@ class OwnerTermBinder : public Binding {
     Names stuck;
     const Selector* first = nullptr;
     for (const Definition& definition : all) {
-      if (definition.unmet == 0 || definition.selector == nullptr) continue;
-      if (first == nullptr) first = definition.selector;
+      if (definition.unmet == 0 || definition.selectors.empty()) continue;
+      if (first == nullptr) first = definition.selectors.front();
       stuck.push_back(definition.name);
       add(definition, {});
     }

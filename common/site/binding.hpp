@@ -12,6 +12,8 @@ class Binding {
 
   Binding(Site& site, const Roster& roster) : site_(site), policy_(*site.policy), roster_(roster) {}
 
+  [[nodiscard]] bool has_guarantees() const { return !policy_.guarantees.empty(); }
+
  protected:
   void error(const Place& place, const std::string& what);
   void warn(const Place& place, const std::string& what);
@@ -27,7 +29,9 @@ class Binding {
   std::size_t named_hosts_ = 0;
 };
 
+/// Attributes and flavors are bound.
+void bind_owners(const Binding& binding);
 /// The last step: owners, flavors and partitions are bound.
-void bind_guarantees(const Binding& binding);
+void bind_guarantees(const Binding& binding, Audits audits);
 
 }  // namespace steward

@@ -47,16 +47,18 @@ Inheritance ConfLines::inheritance_of(const ManagedPartition& managed) const {
   const std::vector<Setting> options = options_for(*site_.policy, managed.wanted.name);
   std::vector<const Partition*> sources = sources_;
   const std::vector<const Partition*> followed = followed_by(site_, managed);
+  const NodeSet nodes = managed.reach();
   std::erase_if(sources, [&](const Partition* p) {
-    return !p->nodes.intersects(managed.wanted.nodes) && !has(followed, p);
+    return !p->nodes.intersects(nodes) && !has(followed, p);
   });
+  if (&managed == site_.spare) sources = {site_.pools.front()};
+  const bool is_for_guests = !managed.is_owners() && &managed != site_.spare;
   Inheritance inheritance;
   for (std::size_t i = 0; i < kInheritedSettings.size(); ++i) {
     if (std::ranges::any_of(
             options, [&](const Setting& option) { return decides(option, kInheritedSettings[i]); }))
       continue;
-    auto weights =
-        i == kWeights && !managed.is_owners() ? guest_weights(site_, sources) : std::nullopt;
+    auto weights = i == kWeights && is_for_guests ? guest_weights(site_, sources) : std::nullopt;
     if (weights) {
       inheritance.settings.push_back({std::string(kInheritedSettings[i]), std::move(*weights)});
       continue;
@@ -73,7 +75,7 @@ Inheritance ConfLines::inheritance_of(const ManagedPartition& managed) const {
                managed.wanted.name, first.key.empty() ? (*other)->settings[i].key : first.key,
                describe(*sources.front(), i), describe(**other, i)));
     } else if (!first.key.empty() &&
-               !(i == kJobFactor && !managed.is_owners() && outranks_a_pool(site_, first))) {
+               !(i == kJobFactor && is_for_guests && outranks_a_pool(site_, first))) {
       inheritance.settings.push_back(first);
     }
   }

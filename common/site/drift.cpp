@@ -9,6 +9,9 @@
 namespace steward {
 namespace {
 
+constexpr std::string_view kQosIsFree =
+    "goes by a qos, but without AccountingStorageEnforce=qos anyone can claim any QOS";
+
 std::string gate_text(const Setting& gate) {
   if (!gate.value.empty()) return printable(gate.value);
   return gate.key.starts_with("Allo") ? "ALL" : gate.key.starts_with("Deny") ? "(none)" : "NO";
@@ -67,19 +70,22 @@ void require_giving_way(const Site& site, const ManagedPartition& preemptible, F
 }
 
 void find_overlaps(const Site& site, Names& warnings) {
-  const Minutes guests = site.policy->guest_limit().value_or(Minutes(0));
   for (const Partition& partition : site.cluster->partitions()) {
-    const bool is_open =
-        partition.groups.empty() && partition.accounts.empty() && partition.max_time > guests;
-    if (is_open && !partition.is_retired && site.managed_named(partition.name) == nullptr &&
-        partition.nodes.intersects(site.owned) &&
-        !has(site.policy->ignored_partitions, partition.name) &&
-        !(site.policy->pools && has(site.pools, &partition))) {
+    if (!partition.groups.empty() || !partition.accounts.empty() || partition.is_retired ||
+        site.managed_named(partition.name) != nullptr ||
+        has(site.policy->ignored_partitions, partition.name) ||
+        (site.policy->pools && has(site.pools, &partition)))
+      continue;
+    NodeSet beyond_terms = partition.nodes & site.owned;
+    for (const ManagedPartition* guests : site.guests) {
+      if (partition.max_time <= guests->wanted.max_time) beyond_terms -= guests->wanted.nodes;
+    }
+    if (!beyond_terms.empty()) {
       warnings.push_back(
           text("partition {} is not the policy's, and lets anyone run for {} on the owned nodes "
                "{}; if that is meant, add it to ignore_partitions",
                partition.name, format_time(partition.max_time),
-               printable(site.nodes().hostlist(partition.nodes & site.owned))));
+               printable(site.nodes().hostlist(beyond_terms))));
     }
   }
 }
@@ -102,8 +108,10 @@ void compare(const Site& site, const ManagedPartition& managed, Names& errors) {
         text("partition {} has {}={}, but the policy needs {}", wanted.name, key, is, should));
   };
   if (actual.nodes != wanted.nodes) {
-    differs("Nodes", printable(site.nodes().hostlist(actual.nodes)),
-            printable(site.nodes().hostlist(wanted.nodes)));
+    const auto hosts = [&](const NodeSet& nodes) {
+      return nodes.empty() ? "\"\"" : printable(site.nodes().hostlist(nodes));
+    };
+    differs("Nodes", hosts(actual.nodes), hosts(wanted.nodes));
   }
   const GateSettings needed = gate_settings(wanted);
   const GateSettings present = gate_settings(actual);
@@ -126,7 +134,8 @@ void compare(const Site& site, const ManagedPartition& managed, Names& errors) {
   if (actual.preempt_mode != wanted.preempt_mode)
     differs("PreemptMode", std::string(name_of(actual.preempt_mode)),
             std::string(name_of(wanted.preempt_mode)));
-  if (managed.job_class != nullptr && managed.job_class->grace && actual.grace != wanted.grace)
+  if (managed.job_class != nullptr && actual.grace != wanted.grace &&
+      (managed.job_class->grace || wanted.name != managed.job_class->partition_name()))
     differs("GraceTime", std::to_string(actual.grace.count()),
             std::to_string(wanted.grace.count()));
 }
@@ -168,8 +177,10 @@ Findings unenforced_gates(const Site& site) {
   const ClusterSettings& settings = site.cluster->settings();
   Findings findings;
   for (const Owner& owner : site.owners) {
-    const std::optional<PartitionAccess>& gates = owner.access[kByGroup];
-    if (!gates || gates->is_open() || !owner.span[kByGroup]) continue;
+    if (!owner.entry->members.qos.empty() && !settings.enforces_qos && findings.errors.empty())
+      findings.errors.push_back(text("owner {} {}", owner.entry->name, kQosIsFree));
+    const PartitionAccess* gates = lookup(owner.access, kByGroup);
+    if (gates == nullptr || gates->is_open() || !owner.span[kByGroup]) continue;
     PartitionAccess enforced = *gates;
     if (!settings.enforces_associations) enforced.denied_accounts.clear();
     if (!settings.enforces_qos) enforced.allowed_qos = enforced.denied_qos = {};
@@ -179,6 +190,10 @@ Findings unenforced_gates(const Site& site) {
         "and then use its parents' nodes",
         printable(describe(*gates)), owner.entry->name,
         gates->denied_accounts.empty() ? "qos" : "associations"));
+  }
+  for (const GuaranteeEntry& entry : site.policy->guarantees) {
+    if (!entry.members.qos.empty() && !settings.enforces_qos && findings.errors.empty())
+      findings.errors.push_back(text("guarantee {} {}", entry.name, kQosIsFree));
   }
   return findings;
 }

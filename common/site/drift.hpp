@@ -11,7 +11,7 @@ std::optional<std::string> missing_partitions(const Site& site);
 Findings partition_drift(const Site& site);
 
 /// The owners that only such gates close as this cluster lets anyone pass, and whose members get
-/// more than the adopted partition.
+/// more than the adopted partition. Likewise the owners and guarantees that name a `qos`.
 Findings unenforced_gates(const Site& site);
 
 /// What the policy asks for that the plugins at hand cannot give.

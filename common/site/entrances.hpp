@@ -15,10 +15,11 @@ struct Entrance {
   std::string suffix;  ///< For the partition's name. Empty for the first, and unique.
 };
 
-/// Together they admit exactly these members: those by group first, then by account, then by QOS.
-std::vector<Entrance> entrances_for(const Site& site, const std::vector<Membership>& members);
+/// Together they admit exactly these members: those by group first, then by account, QOS and name.
+std::vector<Entrance> entrances_for(const Site& site, const std::vector<Membership>& members,
+                                    bool is_first_adopted);
 
-/// Whether it has no gate but one list of groups or accounts.
+/// Whether it has no gate but one list of groups, users or accounts.
 bool is_plain(const PartitionAccess& access);
 
 }  // namespace steward

@@ -1,11 +1,12 @@
-// Which partitions a policy needs, with their nodes, members and limits. tiers.cpp orders them.
+// Which partitions a policy needs, with their nodes, members and limits. guest_layout.cpp adds
+// those that are no owner's, and tiers.cpp orders them.
 
 #include "site/layout.hpp"
 
 #include <algorithm>
 
 #include "site/entrances.hpp"
-#include "site/pools.hpp"
+#include "site/guest_layout.hpp"
 #include "site/tiers.hpp"
 
 namespace steward {
@@ -13,35 +14,34 @@ namespace {
 
 std::vector<Membership> members_of(const Site& site, OwnerIndex owner) {
   std::vector<Membership> members;
-  for (const MemberKind kind : {kByGroup, kByAccount}) {
-    if (site.owners[owner].access[kind]) members.push_back({owner, kind});
-  }
+  for (const auto& access : site.owners[owner].access) members.push_back({owner, access.first});
   return members;
 }
 
 /// A state says nothing of who the members are, so it cannot be passed on to a parent's nodes.
 bool is_closed_by_state_alone(const Owner& owner) {
-  return owner.adopted != nullptr && owner.access[kByGroup] == PartitionAccess() &&
+  const PartitionAccess* access = lookup(owner.access, kByGroup);
+  return owner.adopted != nullptr && access != nullptr && access->is_open() &&
          !(owner.adopted->takes_jobs && owner.adopted->starts_jobs);
 }
 
 class Layout {
  public:
-  explicit Layout(Site& site) : site_(site), policy_(*site.policy), below_(site.owners.size()) {}
+  Layout(Site& site, const Roster& roster)
+      : site_(site), policy_(*site.policy), roster_(roster), below_(site.owners.size()) {}
 
   void run() {
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) note_below(owner);
     for (OwnerIndex owner = 0; owner < site_.owners.size(); ++owner) add_owner(owner);
-    for (const JobClass& job_class : policy_.preempt_classes) add_preemptible(job_class);
-    find_pools(site_);
-    const std::size_t count = site_.managed.size();
-    if (!site_.owners.empty()) add_shared();
-    if (site_.managed.size() > count) site_.shared = &site_.managed.back();
+    add_guests_partitions(site_);
     for (ManagedPartition& managed : site_.managed) apply_gate_options(managed);
-    add_unowned_nodes();
+    give_guests_nodes(site_);
     place_tiers(site_);
-    for (ManagedPartition& managed : site_.managed) apply_options(managed);
-    for (ManagedPartition& managed : site_.managed) note_adopted(managed);
+    for (ManagedPartition& managed : site_.managed) {
+      apply_options(managed);
+      note_adopted(managed);
+      settle_nodes(managed);
+    }
   }
 
  private:
@@ -54,29 +54,11 @@ class Layout {
       below_[*up].insert(below_[*up].end(), members.begin(), members.end());
   }
 
-  std::size_t add(ManagedPartition managed) {
-    const std::string& name = managed.wanted.name;
-    if (!site_.managed_by_name.emplace(name, site_.managed.size()).second) {
-      site_.findings.errors.push_back(
-          text("{}: the partition name {} is needed twice; rename an owner or a class",
-               place_of(site_, *site_.managed_named(name)), printable(name)));
-    }
-    if (!policy_.classes.empty() && managed.job_class == nullptr) {
-      managed.wanted.default_time =
-          std::min(policy_.classes.front().max_time, managed.wanted.max_time);
-    }
-    measure(managed.wanted, site_.nodes());
-    managed.actual = site_.cluster->find_partition(name);
-    if (managed.actual != nullptr && managed.actual->is_retired) managed.actual = nullptr;
-    site_.managed.push_back(std::move(managed));
-    return site_.managed.size() - 1;
-  }
-
   /// As many partitions like `first` as it takes to admit just these members.
   void add_for(const ManagedPartition& first, const std::vector<Membership>& members,
                const std::string& stem) {
     const Owner& host = site_.owners[first.owner];
-    for (Entrance& entrance : entrances_for(site_, members)) {
+    for (Entrance& entrance : entrances_for(site_, members, first.is_adopted)) {
       ManagedPartition managed = first;
       if (!entrance.suffix.empty()) {
         managed.wanted.name = stem + entrance.suffix;
@@ -90,7 +72,11 @@ class Layout {
       }
       managed.inherits_gates =
           !managed.is_adopted && !(is_plain(managed.wanted) && managed.wanted.takes_jobs);
-      const std::size_t index = add(std::move(managed));
+      for (const std::string& name : managed.wanted.users) {
+        const Identity* user = lookup(roster_.users, name);
+        if (user != nullptr && user->uid) managed.user_ids.push_back(*user->uid);
+      }
+      const std::size_t index = add_partition(site_, std::move(managed));
       for (const Membership& member : entrance.members) {
         Owner& owner = site_.owners[member.owner];
         MemberPartitions& partitions = first.role == ManagedPartition::Role::kSpan ? owner.span
@@ -107,20 +93,73 @@ class Layout {
     const std::string& name = owner.entry->name;
     std::vector<Membership> members = members_of(site_, managed.owner);
     std::vector<Membership> affiliates;
+    std::map<OwnerIndex, std::vector<Membership>> dated;
     const bool is_shared_with_affiliates =
         !managed.is_adopted && owner.max_time == policy_.affiliate_limit();
     for (const Membership& below : below_[managed.owner]) {
-      const auto& access = site_.owners[below.owner].access[below.kind];
-      const bool can_join = owner.members.everyone || (access && is_plain(*access));
-      (is_shared_with_affiliates && can_join ? members : affiliates).push_back(below);
+      const Owner& other = site_.owners[below.owner];
+      const bool can_join = owner.members.everyone || is_plain(other.access.at(below.kind));
+      (other.entry->dates.are_given()          ? dated[below.owner]
+       : is_shared_with_affiliates && can_join ? members
+                                               : affiliates)
+          .push_back(below);
     }
     add_for(managed, members, name);
+    add_further(managed);
 
     managed.is_adopted = false;
     managed.role = ManagedPartition::Role::kAffiliates;
     managed.wanted.name = name + "-affiliates";
     managed.wanted.max_time = policy_.affiliate_limit();
     add_for(managed, affiliates, managed.wanted.name);
+    // Slurm's lists of members have no dates. So these get a partition whose nodes come and go.
+    for (const auto& [visitor, its_members] : dated) {
+      managed.wanted.name = text("{}-affiliates-{}", name, policy_.owners[visitor].name);
+      add_for(within_dates_of(managed, visitor), its_members, managed.wanted.name);
+    }
+  }
+
+  [[nodiscard]] ManagedPartition within_dates_of(ManagedPartition managed, OwnerIndex owner) const {
+    const Dates& dates = policy_.owners[owner].dates;
+    if (dates.are_given()) managed.dated = managed.wanted.nodes;
+    if (!dates.contain(site_.time)) managed.absent = managed.wanted.nodes;
+    return managed;
+  }
+
+  /// Each of an owner's several partitions keeps its own gates and limit, unless the policy names
+  /// others. The first is to have those of the owner's nodes that no other has.
+  void add_further(const ManagedPartition& first) {
+    Owner& owner = site_.owners[first.owner];
+    const OwnerEntry& entry = *owner.entry;
+    if (entry.partitions.size() < 2 || owner.adopted == nullptr) return;
+    NodeSet elsewhere;
+    for (const std::string& name : std::span(entry.partitions).subspan(1)) {
+      const Partition* actual = site_.cluster->find_partition(name);
+      if (actual == nullptr) continue;
+      ManagedPartition managed = first;
+      managed.is_further = true;
+      managed.wanted.name = name;
+      managed.wanted.nodes &= actual->nodes;
+      managed.wanted.max_time = entry.max_time.value_or(actual->max_time);
+      managed.wanted.access() = actual->access();
+      if (!entry.members.groups.empty()) managed.wanted.groups = entry.members.groups;
+      if (entry.members.groups.empty() && !entry.members.accounts.empty())
+        managed.wanted.accounts = entry.members.accounts;
+      elsewhere |= actual->nodes - owner.adopted->nodes;
+      owner.further.push_back(add_partition(site_, std::move(managed)));
+    }
+    if (const std::size_t* index = lookup(site_.managed_by_name, first.wanted.name))
+      site_.managed[*index].wanted.nodes -= elsewhere;
+  }
+
+  /// The nodes that only such further partitions have as keep out some of the first one's members.
+  [[nodiscard]] NodeSet behind_other_gates(const Owner& owner) const {
+    NodeSet closed;
+    for (const std::size_t index : owner.further) {
+      const Partition& further = site_.managed[index].wanted;
+      if (!admits_all_of(further, *owner.adopted)) closed |= further.nodes - owner.adopted->nodes;
+    }
+    return closed;
   }
 
   [[nodiscard]] std::size_t owners_with_nodes(OwnerIndex index) const {
@@ -135,109 +174,35 @@ class Layout {
     const std::string& name = owner.entry->name;
     ManagedPartition managed;
     managed.owner = index;
-    managed.is_adopted = !owner.entry->partition.empty();
-    managed.wanted.name = managed.is_adopted ? owner.entry->partition : name;
-    managed.wanted.nodes = owner.nodes;
+    managed.is_adopted = !owner.entry->partitions.empty();
+    managed.wanted.name = managed.is_adopted ? owner.entry->partitions.front() : name;
+    managed.wanted.nodes = owner.bought;
+    if (policy_.has_dates()) managed.absent = owner.bought - owner.nodes;
     managed.wanted.max_time = owner.max_time;
     if (owner.entry->has_nodes()) add_own(managed, owner);
     managed.is_adopted = false;
     if (owners_with_nodes(index) > 1) {
       managed.role = ManagedPartition::Role::kSpan;
       managed.wanted.name = name + "-span";
-      managed.wanted.nodes = site_.affiliated_nodes({{index, kByGroup}});
-      managed.wanted.max_time = std::min(policy_.affiliate_limit(), owner.max_time);
-      add_for(managed, members_of(site_, index), managed.wanted.name);
-    }
-  }
-
-  void add_preemptible(const JobClass& job_class) {
-    ManagedPartition managed;
-    managed.role = ManagedPartition::Role::kPreemptible;
-    managed.job_class = &job_class;
-    managed.is_adopted = !job_class.partition.empty();
-    managed.wanted.name = managed.is_adopted ? job_class.partition : job_class.name;
-    managed.wanted.max_time = job_class.max_time;
-    const Partition* actual = site_.cluster->find_partition(managed.wanted.name);
-    const auto error = [&](const std::string& what) {
-      site_.findings.errors.push_back(text("{}: {}", job_class.place, what));
-    };
-    if (managed.is_adopted && actual == nullptr)
-      error(text("there is no partition {} to adopt", printable(job_class.partition)));
-    if (managed.is_adopted && actual != nullptr) {
-      managed.wanted.nodes = actual->nodes;
-      managed.wanted.access() = actual->access();
-    }
-    using Preemption = ClusterSettings::Preemption;
-    const Preemption preemption = site_.cluster->settings().preemption;
-    if (preemption == Preemption::kNone)
-      error("preempt needs PreemptType=preempt/partition_prio or preempt/qos in slurm.conf");
-    if (preemption == Preemption::kByQos && job_class.qos.empty() && !managed.is_adopted)
-      error("under preempt/qos, a class with preempt needs a qos");
-    if (preemption == Preemption::kByQos) {
-      // With another QOS, a job there would be safe.
-      if (!managed.is_adopted) managed.wanted.allowed_qos = {job_class.qos};
-    } else {
-      managed.wanted.preempt_mode = job_class.preempt.value_or(PreemptMode::kOff);
-      managed.wanted.grace = job_class.grace.value_or(std::chrono::seconds(0));
-    }
-    add(std::move(managed));
-  }
-
-  void add_shared() {
-    const bool needs_default = site_.site_default == nullptr;
-    const auto limit = policy_.guest_limit();
-    if (!limit) {
-      // Slurm wants a default for jobs that reach it unrouted; its AllowGroups still holds.
-      const auto first =
-          std::find_if(site_.managed.begin(), site_.managed.end(),
-                       [](const ManagedPartition& m) { return !m.is_adopted && m.is_owners(); });
-      if (first != site_.managed.end()) first->wanted.is_default = needs_default;
-      return;
-    }
-    ManagedPartition managed;
-    managed.role = ManagedPartition::Role::kShared;
-    managed.wanted.name = kSharedPartition;
-    managed.wanted.max_time = *limit;
-    managed.wanted.is_default = needs_default;
-    add(std::move(managed));
-  }
-
-  /// A site with open partitions of its own has decided there what its other nodes are for.
-  [[nodiscard]] bool unowned_are_free() const {
-    const std::vector<Partition>& all = site_.cluster->partitions();
-    return std::none_of(all.begin(), all.end(), [&](const Partition& p) {
-      return site_.is_sites_own(p) &&
-             (site_.managed_named(p.name) != nullptr || (p.groups.empty() && p.accounts.empty()));
-    });
-  }
-
-  /// The guests' partitions have all owners' nodes, as the classes say. Of the other nodes, they
-  /// get none that the site's own partitions keep from someone whom they admit.
-  void add_unowned_nodes() {
-    std::vector<const Partition*> pools = site_.pools;
-    if (!site_.chooses_partitions() && site_.site_default != nullptr) pools = {site_.site_default};
-    for (ManagedPartition& managed : site_.managed) {
-      if (managed.is_owners() || managed.is_adopted) continue;
-      NodeSet unowned = unowned_are_free() ? site_.nodes().all() : NodeSet();
-      for (const Partition* pool : pools) {
-        if (managed.job_class != nullptr) unowned |= pool->nodes;
+      managed.wanted.nodes -= behind_other_gates(owner);
+      NodeSet present = owner.nodes;
+      for (auto up = owner.entry->parent; up; up = policy_.owners[*up].parent) {
+        managed.wanted.nodes |= site_.owners[*up].bought;
+        present |= site_.owners[*up].nodes;
       }
-      unowned -= site_.owned;
-      if (!unowned.empty()) managed.withheld = unowned & kept_from(managed.wanted);
-      managed.wanted.nodes = site_.owned | (unowned - managed.withheld);
-      measure(managed.wanted, site_.nodes());
+      managed.absent = managed.wanted.nodes - present;
+      managed.wanted.max_time = std::min(policy_.affiliate_limit(), owner.max_time);
+      add_for(within_dates_of(managed, index), members_of(site_, index), managed.wanted.name);
     }
   }
 
-  [[nodiscard]] NodeSet kept_from(const PartitionAccess& guests) const {
-    NodeSet closed;
-    NodeSet open;
-    for (const Partition& partition : site_.cluster->partitions()) {
-      if (!site_.is_sites_own(partition)) continue;
-      const bool is_open = admits_all_of(own_gates(partition, site_.cluster->settings()), guests);
-      (is_open ? open : closed) |= partition.nodes;
+  /// Up to here, a partition has had all the nodes that it ever has.
+  void settle_nodes(ManagedPartition& managed) const {
+    if (policy_.has_dates()) {
+      managed.dated = managed.wanted.nodes & (managed.dated | site_.dated);
+      managed.wanted.nodes -= std::exchange(managed.absent, {});
     }
-    return closed - open;
+    measure(managed.wanted, site_.nodes());
   }
 
   void note_adopted(ManagedPartition& managed) const {
@@ -291,13 +256,30 @@ class Layout {
 
   Site& site_;
   const Policy& policy_;
+  const Roster& roster_;
   /// For each owner, the members of all owners under it.
   std::vector<std::vector<Membership>> below_;
 };
 
 }  // namespace
 
-void lay_out_partitions(Site& site) { Layout(site).run(); }
+void lay_out_partitions(Site& site, const Roster& roster) { Layout(site, roster).run(); }
+
+std::size_t add_partition(Site& site, ManagedPartition managed) {
+  const std::string& name = managed.wanted.name;
+  if (!site.managed_by_name.emplace(name, site.managed.size()).second) {
+    site.findings.errors.push_back(
+        text("{}: the partition name {} is needed twice; rename an owner or a class",
+             place_of(site, *site.managed_named(name)), printable(name)));
+  }
+  const std::vector<JobClass>& classes = site.policy->classes;
+  if (!classes.empty() && (managed.is_owners() || managed.role == ManagedPartition::Role::kShared))
+    managed.wanted.default_time = std::min(classes.front().max_time, managed.wanted.max_time);
+  managed.actual = site.cluster->find_partition(name);
+  if (managed.actual != nullptr && managed.actual->is_retired) managed.actual = nullptr;
+  site.managed.push_back(std::move(managed));
+  return site.managed.size() - 1;
+}
 
 PartitionAccess own_gates(const Partition& partition, const ClusterSettings& settings) {
   PartitionAccess gates = partition.access();
@@ -307,8 +289,8 @@ PartitionAccess own_gates(const Partition& partition, const ClusterSettings& set
 
 const Place& place_of(const Site& site, const ManagedPartition& managed) {
   if (managed.job_class != nullptr) return managed.job_class->place;
-  return managed.is_owners() ? site.policy->owners[managed.owner].place
-                             : site.policy->classes.front().place;
+  return managed.role == ManagedPartition::Role::kShared ? site.policy->classes.front().place
+                                                         : site.policy->owners[managed.owner].place;
 }
 
 std::vector<Setting> options_for(const Policy& policy, const std::string& partition) {

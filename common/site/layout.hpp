@@ -5,7 +5,9 @@
 namespace steward {
 
 /// Adds the partitions through which Slurm itself enforces the site's ownership.
-void lay_out_partitions(Site& site);
+void lay_out_partitions(Site& site, const Roster& roster);
+/// A step of that. Gives its place among the managed partitions.
+std::size_t add_partition(Site& site, ManagedPartition managed);
 
 /// A partition's gates, without the one that slurm.conf gives every partition.
 PartitionAccess own_gates(const Partition& partition, const ClusterSettings& settings);

@@ -1,17 +1,24 @@
 #include "site/open_nodes.hpp"
+#include "site/guest_layout.hpp"
 #include "site/layout.hpp"
 
 namespace steward {
 
 std::vector<const Partition*> followed_by(const Site& site, const ManagedPartition& managed) {
   std::vector<const Partition*> followed;
+  if (managed.role == ManagedPartition::Role::kSpare ||
+      (managed.is_owners() && !managed.dated.empty() && managed.reach() == managed.dated))
+    return followed;
+  const NodeSet lasting = managed.wanted.nodes - managed.dated;
   const auto follow = [&](const Partition* partition) {
     if (partition != nullptr && !partition->open_terms.empty() &&
-        managed.wanted.nodes.includes(partition->nodes))
+        lasting.includes(partition->nodes))
       followed.push_back(partition);
   };
   const auto follow_owner = [&](const Owner& owner) {
-    if (owner.entry->nodes.empty()) follow(owner.adopted);
+    if (!owner.entry->purchases.empty() || owner.entry->dates.are_given()) return;
+    for (const std::string& name : owner.entry->partitions)
+      follow(site.cluster->find_partition(name));
   };
   if (managed.is_owners()) {
     const bool spans = managed.role == ManagedPartition::Role::kSpan;
@@ -20,8 +27,11 @@ std::vector<const Partition*> followed_by(const Site& site, const ManagedPartiti
       follow_owner(site.owners[*up]);
     return followed;
   }
-  std::ranges::for_each(site.owners, follow_owner);
-  if (managed.job_class == nullptr) return followed;
+  for (const Owner& owner : site.owners) {
+    if (lends_in(site, owner, managed)) follow_owner(owner);
+  }
+  if (managed.job_class == nullptr || managed.wanted.name != managed.job_class->partition_name())
+    return followed;
   // A pool's nodes are withheld from those whom it does not admit.
   for (const Partition* pool :
        site.chooses_partitions() ? site.pools : std::vector{site.site_default}) {
@@ -33,7 +43,7 @@ std::vector<const Partition*> followed_by(const Site& site, const ManagedPartiti
 }
 
 std::string nodes_setting(const Site& site, const ManagedPartition& managed) {
-  NodeSet listed = managed.wanted.nodes;
+  NodeSet listed = managed.wanted.nodes - managed.dated;
   Names terms;
   for (const Partition* partition : followed_by(site, managed)) {
     listed -= partition->nodes - partition->listed_nodes;
@@ -47,11 +57,12 @@ std::string nodes_setting(const Site& site, const ManagedPartition& managed) {
 Names unfollowed_owners(const Site& site) {
   Names lines;
   for (const Owner& owner : site.owners) {
-    if (site.cluster->has_dynamic_nodes() && !owner.entry->nodes.empty() && owner.nodes.empty())
+    if (site.cluster->has_dynamic_nodes() && !owner.entry->purchases.empty() &&
+        owner.bought.empty())
       lines.push_back(text(
           "{}: slurm.conf has none of these nodes, and those that register later join no generated "
           "partition; give the owner a partition over a NodeSet, and adopt it",
-          owner.entry->nodes.place));
+          owner.entry->purchases.front().nodes.place));
   }
   return lines;
 }

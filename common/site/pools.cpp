@@ -8,9 +8,9 @@ namespace {
 bool serves_as_pool(const Site& site, const Partition& partition) {
   const ManagedPartition* managed = site.managed_named(partition.name);
   if (site.owners.empty() || (managed != nullptr && managed->is_owners())) return false;
-  return (managed == nullptr && !partition.nodes.intersects(site.owned)) ||
+  return (managed == nullptr && !partition.nodes.intersects(site.bought)) ||
          (site.policy->classes.empty() && std::ranges::all_of(site.owners, [&](const Owner& owner) {
-            return owner.adopted != nullptr || !owner.nodes.intersects(partition.nodes);
+            return owner.adopted != nullptr || !owner.bought.intersects(partition.nodes);
           }));
 }
 
@@ -21,7 +21,8 @@ std::optional<std::string> objection_to_pool(const Site& site, const std::string
     return text("partition {} is owner {}'s, and so no pool", name,
                 site.owners[managed->owner].entry->name);
   if (partition != nullptr && site.is_sites_own(*partition)) return std::nullopt;
-  if (partition != nullptr || managed != nullptr || name == kSharedPartition)
+  if (partition != nullptr || managed != nullptr || name == kSharedPartition ||
+      name == kSparePartition)
     return text("partition {} is generated, and a pool is one of the site's own", name);
   Names known;
   for (const Partition& other : site.cluster->partitions()) known.push_back(other.name);

@@ -21,15 +21,14 @@ const ManagedPartition* Site::managed_named(std::string_view name) const {
 }
 
 const ManagedPartition* Site::partition_of(const JobClass& job_class) const {
-  return job_class.preempt
-             ? managed_named(job_class.partition.empty() ? job_class.name : job_class.partition)
-             : nullptr;
+  return job_class.preempt ? managed_named(job_class.partition_name()) : nullptr;
 }
 
 bool Site::is_sites_own(const Partition& partition) const {
   const ManagedPartition* known = managed_named(partition.name);
   if (partition.is_retired) return false;
-  return known == nullptr ? partition.name != kSharedPartition : known->is_adopted;
+  return known == nullptr ? partition.name != kSharedPartition && partition.name != kSparePartition
+                          : known->is_adopted;
 }
 
 NodeSet Site::affiliated_nodes(const std::vector<Membership>& memberships) const {

@@ -37,7 +37,7 @@ class Tiers {
         managed.wanted.tier = guests;
       } else if (managed.role == Role::kPreemptible) {
         managed.wanted.tier = 0;
-      } else if (managed.role != Role::kSpan) {
+      } else if (managed.role != Role::kSpan && managed.role != Role::kSpare) {
         managed.wanted.tier = owner_tier(managed);
       }
     }
@@ -56,7 +56,7 @@ class Tiers {
   /// class with `preempt`. They come after every owner, and not before a pool.
   [[nodiscard]] unsigned guest_tier() const {
     if (site_.shared == nullptr) return floor_;
-    const NodeSet& nodes = site_.shared->wanted.nodes;
+    const NodeSet& nodes = site_.guests.front()->wanted.nodes;
     unsigned least = floor_;
     unsigned most = kHighestTier;
     for (const Partition* pool : site_.pools) {

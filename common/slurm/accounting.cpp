@@ -133,6 +133,7 @@ Qos qos_of(const slurmdb_qos_rec_t& record, const AccountingTables& tables) {
   qos.needs_reservation = (record.flags & QOS_FLAG_REQ_RESV) != 0;
   qos.preempts = qos_names(record.preempt_bitstr, tables);
   if (given(record.preempt_mode) != 0) qos.preempt_mode = preempt_mode_of(record.preempt_mode);
+  qos.priority = static_cast<std::uint32_t>(given(record.priority));
   qos.grace = std::chrono::seconds(given(record.grace_time));
   if (record.preempt_exempt_time < NO_VAL)
     qos.preempt_exempt_time = std::chrono::seconds(record.preempt_exempt_time);
@@ -217,6 +218,25 @@ SubmitCounts submit_counts_in(const std::string& name, const Job& job,
             [&](const slurmdb_used_limits_t& used) { return used.uid == job.uid; });
   });
   return counts;
+}
+
+std::vector<GroupLimit> group_limits_in(MemberKind kind, SlurmList associations,
+                                        const AccountingTables& tables) {
+  std::vector<GroupLimit> all;
+  const auto add = [&](const char* name, const std::uint64_t* limits) {
+    Tres too_much;
+    lower_to(too_much, {limits}, tables);
+    if (!too_much.empty()) all.push_back({kind, lower(view(name)), std::move(too_much)});
+  };
+  if (kind == kWithQos) {
+    for_each_in<slurmdb_qos_rec_t>(
+        tables.qos, [&](const slurmdb_qos_rec_t& qos) { add(qos.name, qos.grp_tres_ctld); });
+    return all;
+  }
+  for_each_in<slurmdb_assoc_rec_t>(associations, [&](const slurmdb_assoc_rec_t& record) {
+    if (record.user == nullptr) add(record.acct, record.grp_tres_ctld);
+  });
+  return all;
 }
 
 std::vector<Qos> every_qos(const AccountingTables& tables) {

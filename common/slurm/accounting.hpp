@@ -22,6 +22,8 @@ Association association_of(const slurmdb_assoc_rec_t& record, const AccountingTa
 std::optional<Qos> find_qos(const std::string& name, const AccountingTables& tables);
 SubmitCounts submit_counts_in(const std::string& name, const Job& job,
                               const AccountingTables& tables);
+std::vector<GroupLimit> group_limits_in(MemberKind kind, SlurmList associations,
+                                        const AccountingTables& tables);
 std::vector<Qos> every_qos(const AccountingTables& tables);
 
 }  // namespace steward

@@ -20,6 +20,9 @@ constexpr std::string_view kWarnedKey = "StewardJobsWarned";
 constexpr std::string_view kRoundsKey = "StewardListRounds";
 constexpr std::string_view kUnroutedKey = "StewardUnroutedJobs";
 constexpr std::string_view kUnseenKey = "StewardAlsoListedBy";
+constexpr std::string_view kAdoptedKey = "StewardAdoptedAmounts";
+constexpr std::string_view kUnadoptedKey = "StewardRefusedAmounts";
+constexpr std::string_view kHistoryKey = "StewardHistoryError";
 constexpr std::string_view kSourceKey = "StewardPolicyBase64";
 constexpr std::string_view kNone = "none";
 constexpr std::size_t kLongestError = 1000;
@@ -98,6 +101,12 @@ StatusLines lines_of(const ControllerStatus& status) {
     add(kUnroutedKey, format_jobs(status.lists->unrouted));
     add(kUnseenKey, join(unseen));
   }
+  Names adopted;
+  for (const Tres& amount : status.adopted)
+    adopted.push_back(amount.empty() ? std::string(kNone) : to_words(amount));
+  add(kAdoptedKey, join(adopted, ";"));
+  if (status.refused_amounts > 0) add(kUnadoptedKey, std::to_string(status.refused_amounts));
+  add(kHistoryKey, printable(status.history_error, kLongestError));
   if (status.source) add(kSourceKey, to_base64(*status.source));
   return lines;
 }
@@ -124,6 +133,12 @@ std::optional<ControllerStatus> status_from(const StatusLines& lines) {
       status.lists->unseen[item.substr(0, equals)] = parse_jobs(item.substr(equals + 1));
     }
   }
+  const std::string adopted = word(kAdoptedKey);
+  for (const std::string_view amount : split(adopted, ';')) {
+    if (!amount.empty()) status.adopted.push_back(amount == kNone ? Tres() : from_words(amount));
+  }
+  status.refused_amounts = number(kUnadoptedKey);
+  status.history_error = word(kHistoryKey);
   std::string source = from_base64(word(kSourceKey));
   if (!source.empty() && policy_digest(source) == status.digest) status.source = std::move(source);
   return status;

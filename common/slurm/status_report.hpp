@@ -45,6 +45,11 @@ struct ControllerStatus {
   std::optional<std::string> source;
   Tally::Counts jobs = {};
   std::optional<ListStatus> lists = {};  ///< Nothing without job_submit/steward.
+  /// In the order of the policy's `adopted_keys`, whose names may be private. Empty for one that is
+  /// not known.
+  std::vector<Tres> adopted = {};
+  std::uint64_t refused_amounts = 0;  ///< The GrpTRES that are not followed.
+  std::string history_error = {};
   friend bool operator==(const ControllerStatus&, const ControllerStatus&) = default;
 };
 

@@ -7,6 +7,7 @@
 
 #include <unistd.h>
 
+#include "slurm/controller/date_keeper.hpp"
 #include "slurm/controller/job_lists.hpp"
 #include "slurm/select/guarantee_scheduler.hpp"
 #include "slurm/select/guard.hpp"
@@ -20,6 +21,9 @@ STEWARD_PLUGIN("select/cons_tres",
                "Trackable RESources (TRES) Selection plugin, wrapped by Steward");
 
 namespace {
+
+/// The stock plugin's reconfigure calls select_p_node_init, also for a mere update.
+thread_local bool is_reconfiguring = false;
 
 /// Fallback: no job starts until the guarantee scheduler has counted the running ones again.
 template <typename Work>
@@ -92,12 +96,15 @@ STEWARD_EXPORT int select_p_job_fini(job_record_t* job) {
 // Slurm calls this when it has read its partitions and jobs, and has yet to compare the two.
 STEWARD_EXPORT int select_p_node_init() {
   if (in_controller()) guarded("select_p_node_init", forget_vanished_partitions);
+  if (in_controller() && !is_reconfiguring) guarded("select_p_node_init", restore_dated_nodes);
   update_ledger("select_p_node_init", [] { Guard::get().invalidate(); });
   return Stock::get().node_init();
 }
 
 STEWARD_EXPORT int select_p_reconfigure() {
+  is_reconfiguring = true;
   const int result = Stock::get().reconfigure();
+  is_reconfiguring = false;
   update_ledger("select_p_reconfigure", [] { Guard::get().recount(); });
   return result;
 }

@@ -109,7 +109,7 @@ TEST(Import, AnyNameGivesAPolicyThatLoads) {
       parse_policy(write_draft(draft_policy(cluster, no_records(), {}), cluster->nodes()), "draft");
   ASSERT_EQ(error_of(policy), "(no error)");
   Names adopted;
-  for (const OwnerEntry& owner : policy->owners) adopted.push_back(owner.partition);
+  for (const OwnerEntry& owner : policy->owners) adopted.push_back(join(owner.partitions));
   EXPECT_THAT(adopted, ElementsAre("null", "it's", "IT#S", "007"));
 }
 

@@ -114,20 +114,19 @@ TEST(Policy, ErrorsGiveFileLineAndKey) {
 }
 
 TEST(Policy, AUserCountsForOneGuarantee) {
-  const Policy policy =
-      parse_policy(
-          "{version: 1, guarantees: {a: {groups: g, count: 1}, b: {groups: h, count: 1}, "
-          "c: {accounts: X, count: 1}, d: {users: u, count: 1}}}",
-          "")
-          .value();
+  const auto site =
+      site_of(faculty_nodes(),
+              "{version: 1, guarantees: {a: {groups: g, count: 1}, b: {groups: h, count: 1}, "
+              "c: {accounts: X, count: 1}, d: {users: u, count: 1}}}");
+  const Holders& holders = *site->holders;
   const Identity named{1, "u", "", {"g"}};
   const Identity member{2, "v", "", {"h", "g"}};
   using Indexes = std::vector<GuaranteeIndex>;
-  EXPECT_EQ(policy.holders.all_of({&named, "x"}).front(), 3U);
-  EXPECT_EQ(policy.holders.all_of({&member, "x"}).front(), 2U);
-  EXPECT_EQ(policy.holders.all_of({&member, ""}).front(), 0U);
-  EXPECT_EQ(policy.holders.all_of({nullptr, "y"}), Indexes());
-  EXPECT_EQ(policy.holders.all_of({nullptr, "y", Names{"x", "root"}}), Indexes{2});
+  EXPECT_EQ(holders.all_of({&named, "x"}).front(), 3U);
+  EXPECT_EQ(holders.all_of({&member, "x"}).front(), 2U);
+  EXPECT_EQ(holders.all_of({&member, ""}).front(), 0U);
+  EXPECT_EQ(holders.all_of({nullptr, "y"}), Indexes());
+  EXPECT_EQ(holders.all_of({nullptr, "y", Names{"x", "root"}}), Indexes{2});
 }
 
 TEST(Drift, NamesWhatDiffersAndWhatIsOpen) {

@@ -144,7 +144,10 @@ Command access_command() {
           "Show the partitions, classes, limits and guarantees that a user has",
           {{"-u,--user", &options.user, "The user; by default, you"},
            {"--closed", &options.closed, "Also list the other partitions, and why each is closed"}},
-          [](const Common& common) { return run_access(common, options); }};
+          [](const Common& common) { return run_access(common, options); },
+          nullptr,
+          "",
+          true};
 }
 
 }  // namespace steward

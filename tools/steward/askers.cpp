@@ -34,7 +34,7 @@ std::unique_ptr<Records> records_of_members(const Context& context) {
             !(owner.adopted->accounts.empty() && owner.adopted->denied_accounts.empty()));
   };
   const bool matter = site.cluster->settings().has_account_tree &&
-                      (site.policy->holders.members.names_any(kByAccount) ||
+                      (site.holders->members.names_any(kByAccount) ||
                        std::ranges::any_of(site.owners, goes_by_account));
   return matter ? records_for(context, "") : std::make_unique<Records>();
 }

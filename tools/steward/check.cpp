@@ -46,7 +46,7 @@ Findings unenforced_accounts(const Site& site) {
   const auto is_given_one = [](const ManagedPartition& managed) {
     return !managed.is_adopted && !managed.wanted.accounts.empty();
   };
-  const bool is_ours = site.policy->holders.members.names_any(kByAccount) ||
+  const bool is_ours = site.holders->members.names_any(kByAccount) ||
                        std::ranges::any_of(site.owners, names_one) ||
                        std::any_of(site.managed.begin(), site.managed.end(), is_given_one);
   Findings findings;
@@ -67,7 +67,7 @@ Findings check_partitions(const Site& site, bool expects_generated) {
                              findings.errors.end());
     findings.errors.clear();
   }
-  NodeSet unreachable = site.owners.empty() ? NodeSet() : site.nodes().all() - site.owned;
+  NodeSet unreachable = site.owners.empty() ? NodeSet() : site.nodes().all() - site.bought;
   for (const Partition& partition : site.cluster->partitions()) unreachable -= partition.nodes;
   if (!unreachable.empty() && site.shared != nullptr) unreachable -= site.shared->wanted.nodes;
   if (!unreachable.empty()) {
@@ -169,7 +169,8 @@ std::string summary_of(const Context& context) {
 }
 
 Outcome check_all(const Common& common, const CheckOptions& options, Context context) {
-  const auto in_files = context.live ? configured_cluster() : context.site->cluster;
+  const auto in_files = context.live || context.site->policy->has_dates() ? configured_cluster()
+                                                                          : context.site->cluster;
   const GeneratedConf generated = included_partitions(context.conf_path);
   const GeneratedConf retired = retired_among(generated, *context.site, *in_files);
   const Names notes = forget_directory_if_foreign(common, context);
@@ -178,15 +179,17 @@ Outcome check_all(const Common& common, const CheckOptions& options, Context con
   Findings& findings = outcome.findings;
   findings.add({.notes = notes});
   if (!context.site->findings.errors.empty()) return outcome;
+  findings.add(context.of_amounts);
+  check_dates(common, context, findings);
   check_holders(context, findings);
   check_members(context, findings);
 
   const bool is_files_only = common.offline || !common.conf.empty();
   const bool is_draft = !common.policy.empty();
-  const auto configured =
-      context.live ? with_retired(bind_site(context.site->policy, in_files, context.roster),
-                                  retired, context.roster)
-                   : context.site;
+  const auto configured = context.live ? with_retired(bind_site(context.site->policy, in_files,
+                                                                context.roster, context.site->time),
+                                                      retired, context.roster)
+                                       : context.site;
   const auto renewed = [&](const std::shared_ptr<const Site>& site) {
     return is_draft ? with_retired(site, generated, context.roster) : site;
   };
@@ -194,7 +197,10 @@ Outcome check_all(const Common& common, const CheckOptions& options, Context con
            check_configuration(*renewed(configured), is_draft        ? Checked::kDraft
                                                      : is_files_only ? Checked::kFiles
                                                                      : Checked::kInForce));
-  if (!is_draft) add_from(findings, "slurm.conf", check_stale(*configured, retired));
+  if (!is_draft) {
+    add_from(findings, "slurm.conf", check_stale(*configured, retired));
+    add_from(findings, "slurm.conf", check_dated_nodes(*configured, *in_files));
+  }
   // Mostly no association is needed, only the QOSs.
   const auto records =
       context.live ? load_records(*context.live, rests_on_associations(*context.site) ? "" : "root")
@@ -327,7 +333,10 @@ Command check_command() {
            {"--nagios", &options.nagios,
             "Print one line, and exit with 0, 1, 2 or 3 as a Nagios plugin does"},
            {"--terms", &options.terms, "List the jobs and reservations that use filter terms"}},
-          [](const Common& common) { return run_check(common, options); }};
+          [](const Common& common) { return run_check(common, options); },
+          nullptr,
+          "",
+          true};
 }
 
 }  // namespace steward

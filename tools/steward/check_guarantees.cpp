@@ -28,7 +28,9 @@ void check_rivals(const Site& site, Findings& findings) {
     for (const GuaranteeIndex index : indexes) names.push_back(policy.guarantees[index].name);
     return join(names, " and ");
   };
-  const auto tell = [&](const std::string& who, const std::vector<GuaranteeIndex>& matches) {
+  const auto tell = [&](const std::string& who, std::vector<GuaranteeIndex> matches) {
+    std::erase_if(matches,
+                  [&](GuaranteeIndex index) { return site.guarantees[index].is_dormant(); });
     const std::vector<GuaranteeIndex> counted = site.guarantees.narrow({matches}).guarantees;
     if (counted.size() == matches.size()) return;
     findings.warnings.push_back(text("{} matches the guarantees {}, and counts for {}",
@@ -36,10 +38,10 @@ void check_rivals(const Site& site, Findings& findings) {
   };
   for (const std::string& name : sorted(users)) {
     const Identity user = look_up_user(name).value_or(Identity{std::nullopt, name});
-    tell("user " + name, policy.holders.all_of({&user}));
+    tell("user " + name, site.holders->all_of({&user}));
   }
   for (const std::string& account : sorted(accounts))
-    tell("account " + account, policy.holders.all_of({nullptr, account}));
+    tell("account " + account, site.holders->all_of({nullptr, account}));
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ void check_rivals(const Site& site, Findings& findings) {
 void check_holders(const Context& context, Findings& findings) {
   const Site& site = *context.site;
   check_rivals(site, findings);
-  if (site.policy->holders.borrowers.empty()) return;
+  if (site.policy->borrowers.empty()) return;
   const std::unique_ptr<Records> records = context.live ? load_records(*context.live) : nullptr;
   findings.add(check_borrowers(site, records ? *records : no_records()));
 }

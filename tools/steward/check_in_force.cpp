@@ -32,6 +32,14 @@ void check_in_force(const Common& common, const Context& context, Findings& find
         text("controller: {}; a restart beside a bad file would bring an older policy back",
              controller.save_error));
   }
+  if (!controller.history_error.empty())
+    findings.warnings.push_back("controller: its history is out of date: " +
+                                controller.history_error);
+  if (!is_draft && controller.refused_amounts > 0 && !context.of_amounts.notes.empty()) {
+    findings.errors.push_back(
+        text("controller: it does not follow the GrpTRES of {}, and its log says why",
+             counted(controller.refused_amounts, "guarantee")));
+  }
   if (controller.lists && controller.lists->unrouted.count > 0) {
     const auto& [count, ids] = controller.lists->unrouted;
     findings.warnings.push_back(

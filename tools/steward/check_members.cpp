@@ -56,7 +56,7 @@ Names forget_directory_if_foreign(const Common& common, Context& context) {
     return {};
   roster.unknown_groups.clear();
   roster.unknown_users.clear();
-  context.site = bind_site(context.site->policy, context.site->cluster, roster);
+  context.site = bind_site(context.site->policy, context.site->cluster, roster, context.site->time);
   named.insert(named.end(), users.begin(), users.end());
   return {text(
       "this host knows none of the policy's users and groups ({}), so their names are not checked",

@@ -32,4 +32,10 @@ Findings check_stale(const Site& site, const GeneratedConf& retired);
 
 void check_holders(const Context& context, Findings& findings);
 
+/// The dates that are near, and the running jobs that will make a start late.
+void check_dates(const Common& common, const Context& context, Findings& findings);
+/// The dated nodes that slurm.conf has in a generated partition, where they would stay without the
+/// plugins.
+Findings check_dated_nodes(const Site& site, const Cluster& configured);
+
 }  // namespace steward

@@ -26,6 +26,7 @@ struct Command {
   std::function<Result<int>(const Common&)> run;
   Names* rest = nullptr;  ///< If set, it takes every word that is not for one of the flags.
   std::string footer = {};
+  bool takes_at = false;
 };
 
 Command nodes_command();
@@ -39,5 +40,6 @@ Command import_command();
 Command replay_command();
 Command report_command();
 Command simulate_command();
+Command history_command();
 
 }  // namespace steward

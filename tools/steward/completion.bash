@@ -2,7 +2,7 @@
 # bash completion for steward. Options come from its own --help.
 
 _steward() {
-  local current=${COMP_WORDS[COMP_CWORD]} commands='nodes reserve config check explain status access import replay simulate report'
+  local current=${COMP_WORDS[COMP_CWORD]} commands='nodes reserve config check explain status access import replay simulate report history'
   local word command='' words
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     [[ -n $command || " $commands " != *" $word "* ]] || command=$word

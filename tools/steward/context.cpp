@@ -1,10 +1,11 @@
 #include "context.hpp"
 
-#include <sys/stat.h>
-
 #include <thread>
 
 #include "policy/loader.hpp"
+#include "review/adopted.hpp"
+#include "slurm/client/accounts.hpp"
+#include "slurm/client/privacy.hpp"
 #include "slurm/configured.hpp"
 #include "slurm/policy_file.hpp"
 
@@ -121,9 +122,41 @@ void watch_partition_groups(const Cluster& cluster, const Names& watched) {
   watch_groups(sorted(std::move(groups)));
 }
 
+/// The controller's amounts are the last good ones. For any other policy they are worked out here,
+/// as it would.
+void adopt(const std::shared_ptr<const Policy>& policy, UnixTime time, Context& context) {
+  const Names keys = adopted_keys(*policy);
+  if (keys.empty()) return;
+  const ControllerStatus* controller = context.controller ? &*context.controller : nullptr;
+  const bool is_in_force = controller != nullptr && controller->digest == policy->digest &&
+                           controller->adopted.size() == keys.size();
+  for (std::size_t i = 0; is_in_force && i < keys.size(); ++i) {
+    if (!controller->adopted[i].empty()) context.roster.amounts[keys[i]] = controller->adopted[i];
+  }
+  const bool is_audit = std::ranges::any_of(policy->guarantees, &GuaranteeEntry::is_audit);
+  if (is_in_force && controller->refused_amounts == 0 &&
+      (!is_audit || context.roster.amounts.size() == keys.size()))
+    return;
+  const bool names_account = !keys.front().starts_with(limit_key(kWithQos, ""));
+  const auto records =
+      context.live ? load_records(*context.live, names_account ? "" : "root") : nullptr;
+  if (!records || is_hidden(Private::kUsage) || is_hidden(Private::kUsers)) {
+    context.of_amounts.notes.emplace_back(
+        "the GrpTRES that guarantees adopt cannot be seen from here, and are not checked");
+    return;
+  }
+  const auto& cluster = context.live->cluster;
+  Adoption adoption = adopt_amounts(policy, cluster, context.roster,
+                                    wanted_amounts(*policy, *records, cluster->settings()), time);
+  context.of_amounts = std::move(adoption.findings);
+  if (!is_in_force) context.roster.amounts = std::move(adoption.amounts);
+}
+
 Result<Context> load(const Common& common, Source source, Wanted wanted) {
   const auto conf = open_configuration(common.conf);
   if (!conf) return failure_of(conf);
+  const Result<UnixTime> at = common.at.empty() ? 0 : parse_at(common.at);
+  if (!at) return failure_of(at);
   Context context;
   context.conf_path = *conf;
   context.policy_path = common.policy.empty() ? conf->parent_path() / "steward.yaml"
@@ -144,7 +177,9 @@ Result<Context> load(const Common& common, Source source, Wanted wanted) {
   const Names groups = policy.value()->named(&Members::groups);
   watch_partition_groups(*cluster, groups);
   context.roster = look_up_roster(policy.value()->named(&Members::users), groups);
-  context.site = bind_site(*policy, cluster, context.roster);
+  const UnixTime time = common.at.empty() ? std::time(nullptr) : *at;
+  adopt(*policy, time, context);
+  context.site = bind_site(*policy, cluster, context.roster, time);
   return context;
 }
 
@@ -177,11 +212,21 @@ Result<void> add_controller(const Common& common, Context& context) {
   return load_cluster().map([&](LiveCluster live) { context.live = std::move(live); });
 }
 
+Result<UnixTime> parse_at(const std::string& moment) {
+  const std::string word = lower(trim(moment));
+  if (word.starts_with("now") || word == "today" || word == "tomorrow") {
+    if (const std::optional<UnixTime> time = parse_moment(word)) return *time;
+  }
+  const Result<UnixTime> time = parse_date(moment, DayEdge::kStart);
+  return time ? time : fail("--at: {}", time.error().message);
+}
+
 // A file that is moved into place keeps the time at which it was written, but not its ctime.
 std::optional<UnixTime> arrival_of(const std::filesystem::path& policy) {
-  struct stat file {};
-  if (stat(policy.c_str(), &file) != 0) return std::nullopt;
-  return file.st_ctime + kEditArrivesIn.count();
+  std::optional<UnixTime> last;
+  for (const FileStamp& stamp : PolicyStamper(policy).stamp())
+    last = std::max(last, changed_at(stamp));
+  return last ? std::optional(*last + kEditArrivesIn.count()) : std::nullopt;
 }
 
 Result<void> require_all_jobs(const Context& context) {

@@ -20,6 +20,7 @@ struct Common {
   std::string conf;
   std::string policy;
   bool offline = false;
+  std::string at;  ///< Only some commands take it.
   Style style;
 };
 
@@ -31,6 +32,7 @@ struct Context {
   std::filesystem::path policy_path;
   std::optional<std::string> digest;  ///< Of the site's policy. Nothing if there is none.
   Roster roster;
+  Findings of_amounts;  ///< Why a GrpTRES is not adopted, as far as is known here.
   std::optional<LiveCluster> live;
   /// Nothing if the controller was not asked, or lacks node_features/steward.
   std::optional<ControllerStatus> controller;
@@ -49,7 +51,11 @@ Result<Context> load_sound_context(const Common& common, Source source);
 /// time for a fresh edit to arrive, and for its cluster. The site stays that of the files.
 Result<void> add_controller(const Common& common, Context& context);
 
-/// When the controller will have taken this file, at the latest. Nothing if there is no such file.
+/// A date as the policy takes it, or a time such as `now+30days`.
+Result<UnixTime> parse_at(const std::string& moment);
+
+/// When the controller will have taken this file and those that it includes, at the latest. Nothing
+/// if there is no such file.
 std::optional<UnixTime> arrival_of(const std::filesystem::path& policy);
 
 /// Fails, with the cause, if the caller sees only his own jobs.

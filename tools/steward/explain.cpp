@@ -283,6 +283,8 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   if (id && (!options.user.empty() || options.groups || description.is_interactive ||
              !description.fields.empty()))
     return fail("there is no script {}, and a job's id goes with no options", printable(*id));
+  if (id && !common.at.empty())
+    return fail("--at goes with the description of a job, not with its id");
   // With another slurm.conf, only a command that needs the controller asks it.
   const bool needs_controller =
       id || std::ranges::any_of(description.words, [](const std::string& word) {
@@ -294,7 +296,8 @@ Result<int> run_explain(const Common& common, const ExplainOptions& options) {
   auto subjects = id ? queued_subject(*context, *id) : described_subject(*context, options);
   if (!subjects) return failure_of(subjects);
   std::optional<Occupancy> occupancy;
-  if (context->live && !context->hidden.jobs && (id || !context->site->guarantees.empty())) {
+  if (context->live && !context->hidden.jobs && common.at.empty() &&
+      (id || !context->site->guarantees.empty())) {
     Result<Occupancy> loaded = load_occupancy(*context);
     if (!loaded) return failure_of(loaded);
     occupancy.emplace(std::move(*loaded));
@@ -338,7 +341,8 @@ Command explain_command() {
            {"--set", &job.fields, "FIELD=VALUE, for any field that rules read"}},
           [](const Common& common) { return run_explain(common, options); },
           &job.words,
-          footer};
+          footer,
+          true};
 }
 
 }  // namespace steward

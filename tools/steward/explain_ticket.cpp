@@ -1,5 +1,6 @@
 #include "explain_ticket.hpp"
 
+#include "site/dated_nodes.hpp"
 #include "slurm/client/limits.hpp"
 
 namespace steward {
@@ -16,6 +17,23 @@ Result<std::vector<Limit>> limits_on(const Site& site, const QueuedJob& queued, 
   return load_limits(*job.user, job.account, queued.partitions, qos);
 }
 
+void add_arrivals(const Site& site, const QueuedJob& queued, const Job& job, Surroundings& around) {
+  std::vector<const Arrival*> all;
+  for (const std::string& name : queued.partitions) {
+    const Partition* partition = site.cluster->find_partition(name);
+    if (partition == nullptr || site.policy->audit) continue;
+    for (const Arrival* arrival : arrivals_in_the_way(
+             site, job, *partition, job.time_limit.value_or(kUnlimited), around.now))
+      add_once(all, arrival);
+  }
+  for (const Arrival* arrival : all) {
+    if (arrival->nodes.intersects(around.suitable))
+      around.arrivals.push_back({site.owners[arrival->owner].entry->name,
+                                 arrival->nodes & around.suitable,
+                                 {arrival->since, kNever}});
+  }
+}
+
 Result<void> look_around(const Context& context, const QueuedJob& queued, const Job& job,
                          const Occupancy* now, Surroundings& around) {
   if (is_limit_reason(queued.state.reason)) {
@@ -23,6 +41,7 @@ Result<void> look_around(const Context& context, const QueuedJob& queued, const 
     if (!limits) return failure_of(limits);
     around.limits = std::move(*limits);
   }
+  add_arrivals(*context.site, queued, job, around);
   if (!context.live) return {};
   around.down = context.live->down;
   for (const ReservationInfo& reservation : context.live->reservations) {
@@ -54,6 +73,7 @@ Result<Json> ticket_json(const Context& context, const std::string& name, const 
                       .nodes_needed = std::max<std::size_t>(1, job.resources.min_nodes),
                       .suitable = suitable,
                       .held = held,
+                      .is_capped = now != nullptr && now->is_capped(queued.id),
                       .hides_jobs = context.hidden.jobs,
                       .hides_nodes = context.hidden.nodes};
   if (state.is_pending) {

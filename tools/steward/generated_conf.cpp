@@ -122,7 +122,7 @@ std::shared_ptr<const Site> with_retired(const std::shared_ptr<const Site>& site
   return bind_site(site->policy,
                    std::make_shared<Cluster>(cluster.shared_nodes(), std::move(partitions),
                                              cluster.has_dynamic_nodes(), cluster.settings()),
-                   roster);
+                   roster, site->time);
 }
 
 std::string kept_note(const std::string& partition, const std::string& awaited) {

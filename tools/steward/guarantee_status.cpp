@@ -12,12 +12,12 @@ Result<Occupancy> load_occupancy(const Context& context) {
   auto jobs = load_jobs(site.nodes());
   if (!jobs) return failure_of(jobs);
   Health health = context.live->health;
-  if (!site.guarantees.empty()) {
+  if (!site.policy->guarantees.empty()) {
     Result<Topology> topology = load_topology(*site.cluster);
     if (!topology) return failure_of(topology);
     health.topology = std::move(*topology);
   }
-  const Holders& holders = site.policy->holders;
+  const Holders& holders = *site.holders;
   const ClusterSettings& settings = site.cluster->settings();
   const bool needs_parents = settings.has_account_tree && holders.members.names_any(kByAccount);
   const bool needs_qos = !holders.borrowers.empty();
@@ -27,14 +27,21 @@ Result<Occupancy> load_occupancy(const Context& context) {
   return occupancy_of(site, std::move(*jobs), std::move(health), *records, std::time(nullptr));
 }
 
+std::vector<std::pair<std::string, Resource>> resources_in(const Tres& amount, const char* memory) {
+  std::vector<std::pair<std::string, Resource>> all;
+  amount.for_each([&](Resource kind, std::uint64_t /*count*/) {
+    all.emplace_back(kind == kMem         ? memory
+                     : kind.is_gpu_type() ? text("gpus:{}", kind.type())
+                                          : text("{}s", kind.name()),
+                     kind);
+  });
+  return all;
+}
+
 Json guarantee_rows(const Site& site, const Occupancy& now) {
-  using Row = std::pair<const char*, Resource>;
-  constexpr std::array kResources{Row{"nodes", kNode}, Row{"cpus", kCpu}, Row{"gpus", kGpu},
-                                  Row{"mem_mib", kMem}};
   Json rows = Json::array();
   for (const GuaranteeStatus& status : now.guarantees) {
-    for (const auto& [unit, kind] : kResources) {
-      if (status.amount[kind] == 0) continue;
+    for (const auto& [unit, kind] : resources_in(status.amount, "mem_mib")) {
       rows.push_back(
           {{"guarantee", status.name},
            {"count", status.amount[kind]},
@@ -45,15 +52,16 @@ Json guarantee_rows(const Site& site, const Occupancy& now) {
            {"waiting", status.waiting_jobs},
            {"max_wait", status.max_wait ? Json(format_seconds(*status.max_wait)) : Json()},
            {"held_nodes", site.nodes().hostlist(status.held_nodes)},
-           {"unit", unit}});
+           {"unit", unit},
+           {"mode", status.is_audit || site.policy->audit ? "audit" : "enforce"}});
     }
   }
   return rows;
 }
 
 Names guarantee_columns() {
-  return {"guarantee", "count",   "in_use",   "held",       "lent",
-          "short",     "waiting", "max_wait", "held_nodes", "unit"};
+  return {"guarantee", "count",    "in_use",     "held", "lent", "short",
+          "waiting",   "max_wait", "held_nodes", "unit", "mode"};
 }
 
 }  // namespace steward

@@ -9,9 +9,10 @@
 namespace steward {
 namespace {
 
-Names entry_names(const std::vector<PolicyDraft::Entry>& entries) {
+template <typename Entry>
+Names entry_names(const std::vector<Entry>& entries) {
   Names names;
-  for (const PolicyDraft::Entry& entry : entries) names.push_back(entry.name);
+  for (const Entry& entry : entries) names.push_back(entry.name);
   return names;
 }
 
@@ -36,7 +37,8 @@ Result<int> run_import(const Common& common) {
                 {"pool", pools.empty() ? Json() : Json(pools.front())},
                 {"classes", entry_names(draft.classes)},
                 {"not_expressed", draft.not_expressed},
-                {"pools", pools}});
+                {"pools", pools},
+                {"guarantees", entry_names(draft.guarantees)}});
   } else {
     policy.pop_back();
     print_line(policy);

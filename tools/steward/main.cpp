@@ -62,10 +62,10 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Common common;
   add_common(app, common);
-  const std::vector<Command> commands{nodes_command(),  reserve_command(), config_command(),
-                                      check_command(),  explain_command(), status_command(),
-                                      access_command(), import_command(),  replay_command(),
-                                      report_command(), simulate_command()};
+  const std::vector<Command> commands{nodes_command(),  reserve_command(),  config_command(),
+                                      check_command(),  explain_command(),  status_command(),
+                                      access_command(), import_command(),   replay_command(),
+                                      report_command(), simulate_command(), history_command()};
   const Command* chosen = nullptr;
   Names words(argv + 1, argv + argc);
   const auto is_command = [&](const std::string& word) {
@@ -78,6 +78,8 @@ int run(int argc, char** argv) {
         app.add_subcommand(command.name, command.help)->callback([&] { chosen = &command; });
     add_common(*sub, common);
     add_flags(*sub, command.flags);
+    if (command.takes_at)
+      sub->add_option("--at", common.at, "Answer for this date or time")->type_name("TIME");
     sub->footer(command.footer);
     if (command.name == name && command.rest != nullptr) take_rest(*sub, words, *command.rest);
   }

@@ -6,6 +6,7 @@
 
 #include "askers.hpp"
 #include "report/replay.hpp"
+#include "review/dates.hpp"
 
 namespace steward {
 namespace {
@@ -63,6 +64,10 @@ void add_controller(Metrics& metrics, const ControllerStatus& status) {
               status.failed_reloads);
   metrics.add("policy_saved", "Whether the last good copy of the policy is up to date.",
               status.save_error.empty());
+  metrics.add("policy_history_saved", "Whether the policy's history is up to date.",
+              status.history_error.empty());
+  metrics.add("policy_refused_amounts", "Adopted GrpTRES that the controller does not follow.",
+              status.refused_amounts);
   for (const char* state : {"ok", "slow", "failing"}) {
     metrics.add("directory_state", "How the user directory answers the controller.",
                 status.directory == state, {{"state", state}});
@@ -91,9 +96,7 @@ void add_owners(Metrics& metrics, const Site& site, const std::vector<OwnerLoad>
 }
 
 void add_guarantee(Metrics& metrics, const GuaranteeStatus& status) {
-  for (const auto& [resource, kind] :
-       {std::pair{"nodes", kNode}, {"cpus", kCpu}, {"gpus", kGpu}, {"memory", kMem}}) {
-    if (status.amount[kind] == 0) continue;
+  for (const auto& [resource, kind] : resources_in(status.amount, "memory")) {
     const double unit = kind == kMem ? kBytesPerMebibyte : 1;
     const auto add = [&, kind = kind, resource = resource](const char* name, const char* help,
                                                            const Tres& amount) {
@@ -107,6 +110,8 @@ void add_guarantee(Metrics& metrics, const GuaranteeStatus& status) {
     add("guarantee_lacking", "What is neither in use, held nor lent.", status.lacking);
   }
   const Labels labels{{"guarantee", status.name}};
+  metrics.add("guarantee_audit", "Whether the guarantee only shows what it would do.",
+              status.is_audit, labels);
   metrics.add("guarantee_waiting_jobs", "The holder's jobs that wait for nodes.",
               status.waiting_jobs, labels);
   metrics.add("guarantee_longest_wait_seconds", "How long the oldest of them has waited.",
@@ -114,6 +119,16 @@ void add_guarantee(Metrics& metrics, const GuaranteeStatus& status) {
   if (status.max_wait) {
     metrics.add("guarantee_promised_wait_seconds", "The longest wait for borrowers to leave.",
                 status.max_wait->count(), labels);
+  }
+}
+
+void add_endings(Metrics& metrics, const Site& site) {
+  std::set<std::pair<std::string_view, std::string>> told;
+  for (const Ending& ending : endings(site)) {
+    if (!told.emplace(ending.kind, ending.name).second) continue;
+    metrics.add(
+        "deal_remaining_seconds", "Time until an owner or a guarantee next loses something.",
+        ending.until - site.time, {{"kind", std::string(ending.kind)}, {"name", ending.name}});
   }
 }
 
@@ -132,10 +147,13 @@ Reading read_cluster(const Common& common, Metrics& metrics) {
   const Result<ControllerReport> report = ask_controller();
   reading.lacks_plugin = !report || !site.policy->plugins.missing(report->plugins).empty();
   metrics.add("policy_audit", "Whether the policy only logs what it would do.", site.policy->audit);
+  add_endings(metrics, site);
   if (!reading.outcome) return reading;
   reading.outcome = load_occupancy(*context).map([&](const Occupancy& now) {
     add_owners(metrics, site, owner_loads(*context, now));
-    for (const GuaranteeStatus& status : now.guarantees) add_guarantee(metrics, status);
+    for (const GuaranteeStatus& status : now.guarantees) {
+      if (!status.amount.empty()) add_guarantee(metrics, status);
+    }
   });
   return reading;
 }

@@ -58,7 +58,10 @@ Command nodes_command() {
           "List the nodes that match a filter",
           {{"filter", &options.filter, "Such as 'weight>=40&memory>=256G'"},
            {"--hostlist", &options.hostlist, "Print one hostlist only"}},
-          [](const Common& common) { return run_nodes(common, options); }};
+          [](const Common& common) { return run_nodes(common, options); },
+          nullptr,
+          "",
+          true};
 }
 
 }  // namespace steward

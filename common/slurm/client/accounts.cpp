@@ -57,6 +57,9 @@ class CopiedRecords : public Records {
     return find_qos(name, tables_);
   }
   [[nodiscard]] std::vector<Qos> all_qos() const override { return every_qos(tables_); }
+  [[nodiscard]] std::vector<GroupLimit> group_limits(MemberKind kind) const override {
+    return group_limits_in(kind, message_ ? message_->assoc_list : nullptr, tables_);
+  }
 
   [[nodiscard]] SubmitCounts submit_counts(const std::string& qos, const Job& job) const override {
     return submit_counts_in(qos, job, tables_);

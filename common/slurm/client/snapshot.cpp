@@ -109,6 +109,7 @@ void read_amounts(const slurm_job_info_t& info, const NodeTable& table, JobInfo&
       job.amounts.push_back({{kCpu, cores * table.kind_of(node).cpus_per_core},
                              {kGpu, count_gpus(gres)},
                              {kMem, has_memory ? resources->memory_allocated[place] : 0}});
+      job.amounts.back() += gpu_types_in(gres_amounts(gres));
       job.shared_gpus.push_back(shared_gpus_in(gres));
     }
     ++place;

@@ -129,6 +129,16 @@ bool change_list(job_record_t& job, const Names& list) {
   return true;
 }
 
+void release_if_it_lacked_nodes(job_record_t& job) {
+  if (job.priority != 0 || job.state_reason != FAIL_BAD_CONSTRAINTS) return;
+  job.state_reason = WAIT_NO_REASON;
+  job.start_time = job.end_time = 0;
+  xfree(job.state_desc);
+  set_job_prio(&job);
+  last_job_update = std::time(nullptr);
+  queue_job_scheduler();
+}
+
 void forget_vanished_partitions() {
   std::unordered_set<std::string_view> known;
   for_each_in<part_record_t>(

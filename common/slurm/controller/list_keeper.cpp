@@ -18,8 +18,6 @@ namespace {
 
 constexpr slurmctld_lock_t kSurvey{READ_LOCK, READ_LOCK, READ_LOCK, READ_LOCK, NO_LOCK};
 constexpr slurmctld_lock_t kWriteNotes{READ_LOCK, WRITE_LOCK, NO_LOCK, NO_LOCK, NO_LOCK};
-// As for Slurm's own update, but last_part_update is written too.
-constexpr slurmctld_lock_t kChangeLists{READ_LOCK, WRITE_LOCK, WRITE_LOCK, WRITE_LOCK, READ_LOCK};
 // The locks are given up between batches, so that clients are answered meanwhile.
 constexpr std::size_t kBatch = 100;
 constexpr std::chrono::milliseconds kBetweenBatches{10};
@@ -201,7 +199,7 @@ void ListKeeper::go_round() {
   }
   for (std::size_t first = 0; first < due.size(); first += kBatch) {
     if (first != 0) std::this_thread::sleep_for(kBetweenBatches);
-    while_serving(kChangeLists, [&] {
+    while_serving(kChangePartitions, [&] {
       const auto site = Runtime::get().site();
       for (const JobId id : std::span(due).subspan(first, std::min(kBatch, due.size() - first))) {
         if (job_record_t* job = find_job_record(id))
@@ -279,6 +277,7 @@ void ListKeeper::route_again(const Site& site, job_record_t& job, RouteNote note
                         text("its user has no association in {}", join(answer.list, ", "))};
     }
   }
+  if (!answer.refusal && site.policy->has_dates()) release_if_it_lacked_nodes(job);
   const std::string stamp = route_stamp(site, job.restart_cnt);
   const bool is_current = !answer.refusal && !site.policy->audit;
   write_route_note(job.spank_job_env, job.spank_job_env_size,

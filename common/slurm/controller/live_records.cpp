@@ -79,6 +79,11 @@ std::vector<Qos> LiveRecords::all_qos() const {
   return every_qos(live_tables());
 }
 
+std::vector<GroupLimit> LiveRecords::group_limits(MemberKind kind) const {
+  const AssociationLock lock;
+  return group_limits_in(kind, assoc_mgr_assoc_list, live_tables());
+}
+
 SubmitCounts LiveRecords::submit_counts(const std::string& qos, const Job& job) const {
   const AssociationLock lock;
   return submit_counts_in(qos, job, live_tables());

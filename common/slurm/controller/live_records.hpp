@@ -19,6 +19,7 @@ class LiveRecords : public Records {
   [[nodiscard]] std::optional<bool> has_license(const std::string& name) const override;
   [[nodiscard]] std::optional<Qos> qos(const std::string& name) const override;
   [[nodiscard]] std::vector<Qos> all_qos() const override;
+  [[nodiscard]] std::vector<GroupLimit> group_limits(MemberKind kind) const override;
   [[nodiscard]] SubmitCounts submit_counts(const std::string& qos, const Job& job) const override;
   [[nodiscard]] Names accounts_of(const Job& job) const override;
   [[nodiscard]] std::optional<Reservation> reservation(const std::string& name) const override;

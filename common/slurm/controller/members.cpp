@@ -59,7 +59,13 @@ class MemberWatch {
     if (std::exchange(members_stamp_, stamp) != stamp) directory_.expire();
     directory_.refresh();
     const auto policy = runtime_.in_force()->policy;
-    if (policy->owners.empty() || policy->audit || !runtime_.plugins().job_submit) return;
+    has_named_users_ =
+        has_named_users_ || std::ranges::any_of(policy->owners, [](const OwnerEntry& owner) {
+          return !owner.members.users.empty();
+        });
+    if (!has_named_users_ &&
+        (policy->owners.empty() || policy->audit || !runtime_.plugins().job_submit))
+      return;
     if (Clock::now() >= next_queue_) meet_waiting_users();
     if (directory_.activity() != activity_ || Clock::now() >= next_comparison_) amend_lists();
   }
@@ -138,6 +144,7 @@ class MemberWatch {
   Ticker members_ticker_;
   FileStamp members_stamp_ = stamp_of(kGroupFile);
   AllowLists lists_;
+  bool has_named_users_ = false;  ///< In any policy so far, since they may have to be taken out.
   std::uint64_t binding_ = 0;
   std::uint64_t activity_ = 0;
   Clock::time_point next_comparison_;

@@ -9,10 +9,13 @@
 #include "policy/loader.hpp"
 #include "review/review.hpp"
 #include "slurm/configured.hpp"
+#include "slurm/controller/amount_watch.hpp"
+#include "slurm/controller/date_keeper.hpp"
+#include "slurm/controller/history_keeper.hpp"
 #include "slurm/controller/live_records.hpp"
 #include "slurm/controller/members.hpp"
+#include "slurm/controller/status_board.hpp"
 #include "slurm/policy_file.hpp"
-#include "slurm/status_report.hpp"
 
 namespace steward {
 namespace {
@@ -34,38 +37,8 @@ struct Draft {
   PolicyInForce in_force;
   std::weak_ptr<const Cluster> refused_on;
   std::shared_ptr<const Site> site;  ///< Set if it lacks nothing there, but perhaps a name.
-};
-
-/// The watch's thread writes the status, and any request's thread reads it.
-class StatusBoard {
- public:
-  static StatusBoard& get() {
-    static auto* const board = new StatusBoard;
-    return *board;
-  }
-
-  template <typename Change>
-  void update(Change change) {
-    const std::lock_guard lock(mutex_);
-    change(status_);
-  }
-
-  static ControllerStatus read() {
-    constexpr std::array kHealth{"ok", "slow", "failing"};
-    ControllerStatus status;
-    get().update([&](const ControllerStatus& current) { status = current; });
-    const Directory& directory = Runtime::get().directory();
-    status.directory = kHealth.at(static_cast<std::size_t>(directory.health()));
-    status.known_users = directory.size();
-    status.jobs = Runtime::get().tally.counts();
-    const auto lists = Runtime::get().report_lists.load();
-    if (lists != nullptr && Runtime::get().plugins().job_submit) status.lists = lists();
-    return status;
-  }
-
- private:
-  std::mutex mutex_;
-  ControllerStatus status_;
+  UnixTime judged_until = 0;         ///< Its next date may change the verdict.
+  AdoptedAmounts wanted = {};        ///< The GrpTRES that it was judged with.
 };
 
 /// While the directory is down, the users that a policy names keep the groups that they had.
@@ -86,10 +59,12 @@ class PolicyWatch {
       : runtime_(runtime),
         conf_(view(slurm_conf.slurm_conf)),
         path_(conf_.parent_path() / "steward.yaml"),
-        last_good_(last_good_path()) {}
+        last_good_(last_good_path()),
+        stamper_(path_) {}
 
   bool start() {
-    seen_ = read_ = stamp_of(path_);
+    seen_ = read_ = stamper_.stamp();
+    first_amounts_ = history_.last_amounts();
     copy_ = stamp_of(last_good_);
     const auto cluster = configured_cluster();
     const bool routes_jobs =
@@ -106,6 +81,7 @@ class PolicyWatch {
       if (draft) waiting_ = std::move(*draft);
       if (!fall_back(*problem)) return false;
     }
+    first_amounts_.reset();
     ticker_.start("steward-policy", kPolicyPeriod,
                   [this] { guarded("the policy watch", [this] { tick(); }); });
     return true;
@@ -170,7 +146,12 @@ class PolicyWatch {
     draft.in_force.policy = std::make_shared<const Policy>(std::move(*policy));
     draft.in_force.roster =
         fetch_roster(*draft.in_force.policy).value_or(runtime_.in_force()->roster);
+    draft.in_force.roster.amounts = last_good_amounts();
     return draft;
+  }
+
+  [[nodiscard]] AdoptedAmounts last_good_amounts() const {
+    return first_amounts_.value_or(runtime_.in_force()->roster.amounts);
   }
 
   /// Nothing if the directory is slow. Only one look-up is ever under way.
@@ -187,6 +168,7 @@ class PolicyWatch {
     if (roster_.wait_for(kRosterWait) != std::future_status::ready) return std::nullopt;
     Roster roster = roster_.get();
     keep_known_users(roster, runtime_.in_force()->roster);
+    roster.amounts = last_good_amounts();
     for (const auto& user : roster.users) runtime_.directory().peek(user.second.uid.value_or(0));
     next_roster_ = roster.users.empty() && roster.unknown_users.empty()
                        ? Clock::time_point::max()
@@ -199,9 +181,23 @@ class PolicyWatch {
                                           bool routes_jobs) {
     draft.refused_on = cluster;
     const auto site = bind_site(draft.in_force.policy, cluster, draft.in_force.roster);
+    draft.judged_until = site->policy->next_change(site->time);
     std::optional<std::string> problem = objection(*site, draft.in_force.roster, routes_jobs);
     draft.site = problem ? nullptr : site;
     return problem;
+  }
+
+  /// An edit has to fit with the GrpTRES that it adopts.
+  std::optional<std::string> judge_edit(Draft& draft,
+                                        const std::shared_ptr<const Cluster>& cluster) {
+    Roster& roster = draft.in_force.roster;
+    roster.amounts = last_good_amounts();
+    Adoption adoption =
+        adopt_amounts(draft.in_force.policy, cluster, roster, draft.wanted, std::time(nullptr));
+    roster.amounts = std::move(adoption.amounts);
+    auto problem = judge(draft, cluster, runtime_.plugins().job_submit);
+    if (adoption.objection) draft.site = nullptr;
+    return problem ? problem : adoption.objection;
   }
 
   /// It needs the configuration's read lock, once the controller serves.
@@ -226,14 +222,15 @@ class PolicyWatch {
   void record(const Draft& draft) {
     complaint_.clear();
     reported_.clear();
-    next_review_ = next_save_ = {};
+    next_save_ = {};
     unsaved_ = draft.file;
     runtime_.directory().expire();  // The policy may know a gid by a new name.
     announce(draft, path_);
   }
 
-  static void announce(const Draft& draft, const fs::path& path) {
-    const PolicyFile& file = draft.file;
+  void announce(const Draft& draft, const fs::path& path) {
+    const PolicyFile& file = file_in_force_ = draft.file;
+    next_review_ = {};
     const bool may_publish = draft.in_force.policy->publish &&
                              file.source.value_or("").size() <= kLargestPublishedPolicy;
     StatusBoard::get().update([&](ControllerStatus& status) {
@@ -243,6 +240,7 @@ class PolicyWatch {
           status.since == 0)
         status.since = std::time(nullptr);
       status.complaint.clear();
+      show_amounts(draft.in_force, status);
     });
     log_info(!file.source
                  ? text("there is no {}; filters work, and jobs are left alone", path.string())
@@ -276,14 +274,20 @@ class PolicyWatch {
     if (waiting_) try_waiting();
     if (unsaved_ && Clock::now() >= next_save_) save(*unsaved_);
     if (Clock::now() >= next_roster_) renew_roster();
-    if (Clock::now() >= next_review_) report();
+    if (Clock::now() >= next_review_) review();
   }
 
   /// A backup has missed the edits made while it stood by. The copy has the last good one, if
   /// another controller has written it meanwhile; otherwise ours is the newer.
   void take_over() {
+    history_.forget();
+    if (PolicyInForce in_force = *runtime_.in_force(); !adopted_keys(*in_force.policy).empty()) {
+      for (const auto& [key, amount] : history_.last_amounts())
+        in_force.roster.amounts[key] = amount;
+      if (in_force.roster != runtime_.in_force()->roster) put_in_force(in_force);
+    }
     const FileStamp copy = stamp_of(last_good_);
-    if (std::exchange(copy_, copy) == copy || stamp_of(path_) == read_) return;
+    if (std::exchange(copy_, copy) == copy || stamper_.stamp() == read_) return;
     unsaved_.reset();
     waiting_.reset();
     unconfirmed_.reset();
@@ -294,12 +298,12 @@ class PolicyWatch {
   }
 
   void follow_file() {
-    const FileStamp stamp = stamp_of(path_);
+    const PolicyStamper::Stamp stamp = stamper_.stamp();
     if (std::exchange(seen_, stamp) != stamp) changed_ = Clock::now();
     if ((stamp == read_ && Clock::now() < next_read_) || Clock::now() - changed_ < kSettleTime)
       return;
     Result<Draft> draft = read();
-    if (stamp_of(path_) != stamp) return;
+    if (stamper_.stamp() != stamp) return;
     if (std::exchange(read_, stamp) != stamp) complaint_.clear();
     waiting_.reset();
     if (draft) {
@@ -309,16 +313,21 @@ class PolicyWatch {
     }
   }
 
-  /// A policy that the cluster does not fit is tried again whenever the cluster changes. One that
-  /// lacks a name is tried now and then, since a new QOS does not change the cluster.
+  /// A policy that the cluster does not fit is tried again whenever the cluster or a GrpTRES
+  /// changes, or a date comes. One that lacks a name is tried now and then, since a new QOS does
+  /// not change the cluster.
   void try_waiting() {
     std::shared_ptr<const Cluster> cluster;
     if (!while_serving(kReadCluster, [&] { cluster = runtime_.site()->cluster; })) return;
-    const bool is_judged = cluster == waiting_->refused_on.lock();
-    if (is_judged && (!waiting_->site || Clock::now() < next_names_)) return;
+    bool is_judged =
+        cluster == waiting_->refused_on.lock() && std::time(nullptr) < waiting_->judged_until;
+    if (is_judged && Clock::now() < next_names_) return;
     next_names_ = Clock::now() + kRetryEvery;
-    auto problem =
-        is_judged ? std::nullopt : judge(*waiting_, cluster, runtime_.plugins().job_submit);
+    const std::optional<AdoptedAmounts> wanted = live_amounts(*waiting_->in_force.policy);
+    if (!wanted) return;
+    is_judged = std::exchange(waiting_->wanted, *wanted) == *wanted && is_judged;
+    if (is_judged && !waiting_->site) return;
+    auto problem = is_judged ? std::nullopt : judge_edit(*waiting_, cluster);
     if (!problem && !while_serving(kReadCluster, [&] { problem = unknown_name(*waiting_); }))
       return;
     if (problem) return complain(*problem);
@@ -328,9 +337,8 @@ class PolicyWatch {
     waiting_.reset();
   }
 
-  bool put_in_force(const PolicyInForce& in_force) {
-    const auto shared = std::make_shared<const PolicyInForce>(in_force);
-    return while_serving(kSchedule, [&] { runtime_.put_in_force(shared); });
+  static bool put_in_force(const PolicyInForce& in_force) {
+    return enact(std::make_shared<const PolicyInForce>(in_force));
   }
 
   void renew_roster() {
@@ -341,16 +349,24 @@ class PolicyWatch {
     put_in_force(in_force);
   }
 
-  /// Logs each finding once, when it appears.
-  void report() {
+  void review() {
     std::shared_ptr<const Site> site;
-    if (!while_serving(kReadCluster, [&] { site = runtime_.site(); })) return;
+    if (!while_serving(kReadCluster, [&] { site = runtime_.site(); }) || amounts_.follow(*site))
+      return;
     next_review_ = Clock::now() + kReviewEvery;
+    history_.note(*site, runtime_.in_force()->roster, file_in_force_);
+    report(site);
+  }
+
+  /// Logs each finding once, when it appears.
+  void report(const std::shared_ptr<const Site>& site) {
     Findings findings = missing_plugins(*site->policy, runtime_.plugins());
+    findings.add(amounts_.findings());
     if (site->binding == reviewed_binding_ && findings.errors == missing_) return;
     reviewed_binding_ = site->binding;
     missing_ = findings.errors;
     findings.add(site->findings);
+    findings.add({site->shortages, {}});
     if (!site->policy->audit) {
       if (const auto missing = missing_partitions(*site)) findings.errors.push_back(*missing);
       findings.add(partition_drift(*site));
@@ -373,11 +389,12 @@ class PolicyWatch {
   fs::path conf_;
   fs::path path_;
   fs::path last_good_;
+  PolicyStamper stamper_;
   Ticker ticker_;
   bool was_serving_ = false;
 
-  FileStamp seen_{};
-  FileStamp read_{};
+  PolicyStamper::Stamp seen_;
+  PolicyStamper::Stamp read_;
   FileStamp copy_{};  ///< Of the last good copy, when this controller last knew it.
   Clock::time_point changed_;
   Clock::time_point next_read_ = Clock::time_point::max();
@@ -395,6 +412,11 @@ class PolicyWatch {
   Clock::time_point next_roster_ = Clock::time_point::max();
   std::future<Roster> roster_;
 
+  PolicyFile file_in_force_;
+  HistoryKeeper history_;
+  AmountWatch amounts_;
+  std::optional<AdoptedAmounts> first_amounts_;  ///< Until a policy is in force.
+
   Clock::time_point next_review_;
   std::uint64_t reviewed_binding_ = 0;
   Names missing_;
@@ -408,6 +430,7 @@ bool start_policy_watch(Runtime& runtime) {
   if (!watch->start() || watch.release() == nullptr) return false;  // Its thread keeps it.
   runtime.report_status = &StatusBoard::read;
   start_member_watch(runtime);
+  start_date_keeper();
   return true;
 }
 

@@ -53,12 +53,48 @@ void Runtime::put_in_force(const std::shared_ptr<const PolicyInForce>& in_force)
   const Policy& policy = *in_force->policy;
   {
     const std::lock_guard lock(mutex_);
-    if (site_) site_ = bind_site(in_force->policy, site_->cluster, in_force->roster);
+    const UnixTime now = std::time(nullptr);
+    if (site_) site_ = bind_site(in_force->policy, site_->cluster, in_force->roster, now);
+    time_ = now;
     in_force_ = in_force;
   }
   has_guarantees = !policy.guarantees.empty();
   steers_jobs = !policy.audit && policy.plugins.employed().select;
   if (const auto listener = on_new_policy.load()) listener();
+}
+
+bool Runtime::has_passed_a_date() const {
+  const std::lock_guard lock(mutex_);
+  const Policy& policy = *in_force_->policy;
+  return policy.next_change(time_) != policy.next_change(std::time(nullptr));
+}
+
+void Runtime::start_over() {
+  forget_cluster();
+  const std::lock_guard lock(mutex_);
+  time_ = std::time(nullptr);
+  added_.clear();
+}
+
+void Runtime::forget_cluster() {
+  const std::lock_guard lock(mutex_);
+  node_print_ = shape_print_ = partition_print_ = 0;
+  node_clock_ = partition_clock_ = {};
+}
+
+void Runtime::note_added(AddedNodes added) {
+  const std::lock_guard lock(mutex_);
+  added_ = std::move(added);
+}
+
+bool Runtime::has_added_nodes() const {
+  const std::lock_guard lock(mutex_);
+  return !added_.empty();
+}
+
+std::shared_ptr<const Site> Runtime::last_site() const {
+  const std::lock_guard lock(mutex_);
+  return site_;
 }
 
 std::shared_ptr<const Site> Runtime::site() { return refresh(true); }
@@ -91,11 +127,16 @@ std::shared_ptr<const Site> Runtime::refresh(bool with_partitions) {
   if (new_nodes || partition_print != partition_print_) {
     auto nodes = new_nodes ? live_nodes() : site_->cluster->shared_nodes();
     auto partitions = with_partitions ? live_partitions(*nodes) : std::vector<Partition>();
+    for (Partition& partition : partitions) {
+      if (const std::string* added = lookup(added_, partition.name))
+        partition.added_nodes =
+            partition.nodes & nodes->search(*added).value_or(NodeTable::Found()).nodes;
+    }
     const bool can_grow = given(slurm_conf.max_node_cnt) > nodes->all().size();
     site_ = bind_site(in_force_->policy,
                       std::make_shared<Cluster>(std::move(nodes), std::move(partitions), can_grow,
                                                 settings_of(slurm_conf)),
-                      in_force_->roster);
+                      in_force_->roster, time_);
   }
   // Only now, so that a failure above is tried again.
   node_print_ = node_print;

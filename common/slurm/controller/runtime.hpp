@@ -35,8 +35,22 @@ class Runtime {
   std::shared_ptr<const Site> site();
   /// The same, but only its catalog is sure to be current. Node read lock.
   std::shared_ptr<const Site> site_for_filters();
-  /// Puts a policy in force. Job and node write locks, so that no request sees two policies.
+  /// The site as it was when it was last asked for. Null before the first time. It needs no lock.
+  [[nodiscard]] std::shared_ptr<const Site> last_site() const;
+  /// Puts a policy in force, with its dates as of now. Job and node write locks, so that no request
+  /// sees two policies.
   void put_in_force(const std::shared_ptr<const PolicyInForce>& in_force);
+  /// Whether a date has come since then, or the clock was set back before one.
+  [[nodiscard]] bool has_passed_a_date() const;
+  /// Slurm has read its configuration anew, and its partitions have no dated nodes.
+  void start_over();
+  /// The next `site` reads all of the cluster again.
+  void forget_cluster();
+
+  /// The hostlists of the dated nodes that partitions have been given.
+  using AddedNodes = std::map<std::string, std::string>;
+  void note_added(AddedNodes added);
+  [[nodiscard]] bool has_added_nodes() const;
 
   [[nodiscard]] Directory& directory() const { return *directory_; }
 
@@ -64,6 +78,8 @@ class Runtime {
   bool is_started_ = false;
   std::shared_ptr<const PolicyInForce> in_force_ = std::make_shared<const PolicyInForce>();
   std::shared_ptr<const Site> site_;
+  UnixTime time_ = 0;  ///< For which the site is bound.
+  AddedNodes added_;
   UpdateClock node_clock_;
   UpdateClock partition_clock_;
   std::uint64_t node_print_ = 0;

@@ -71,6 +71,10 @@ inline constexpr slurmctld_lock_t kReadCluster{READ_LOCK, NO_LOCK, READ_LOCK, RE
 inline constexpr slurmctld_lock_t kSchedule{READ_LOCK, WRITE_LOCK, WRITE_LOCK, READ_LOCK,
                                             READ_LOCK};
 
+/// As for Slurm's own update of a partition.
+inline constexpr slurmctld_lock_t kChangePartitions{READ_LOCK, WRITE_LOCK, WRITE_LOCK, WRITE_LOCK,
+                                                    READ_LOCK};
+
 /// Runs `work` under the locks, unless the controller is not serving.
 template <typename Work>
 bool while_serving(const slurmctld_lock_t& levels, Work work) {

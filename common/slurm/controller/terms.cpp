@@ -62,7 +62,7 @@ void release_if_unsatisfied(job_record_t& job) {
 
 std::shared_ptr<const Site> site_for_terms() {
   Runtime& runtime = Runtime::get();
-  const auto adopts = [](const OwnerEntry& owner) { return !owner.partition.empty(); };
+  const auto adopts = [](const OwnerEntry& owner) { return !owner.partitions.empty(); };
   std::shared_ptr<const Site> site = runtime.site_for_filters();
   return std::ranges::any_of(site->policy->owners, adopts) ? runtime.site() : site;
 }

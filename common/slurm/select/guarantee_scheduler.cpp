@@ -24,16 +24,32 @@ constexpr int kRest = 150;
 constexpr int kRestWhenUrgent = 4;
 constexpr seconds kLongestRest{5};
 constexpr std::string_view kHeldReason = "Nodes are held for guarantees";
+constexpr std::string_view kCappedReason = "Its guarantee's ceiling is reached";
 
-void set_reason(job_record_t& job, bool is_held) {
-  if (is_held == (view(job.state_desc) == kHeldReason)) return;
+void set_reason(job_record_t& job, std::string_view reason, bool holds) {
+  if (holds == (view(job.state_desc) == reason)) return;
   xfree(job.state_desc);
-  if (is_held) {
+  if (holds) {
     // Slurm clears the text of a job that waits for resources in each pass, with or without us.
     job.state_reason = WAIT_RESOURCES;
-    assign(job.state_desc, kHeldReason);
+    assign(job.state_desc, reason);
   }
   last_job_update = std::time(nullptr);
+}
+
+/// `told` are the jobs that were given this reason last time.
+void give_reason(std::string_view reason, std::vector<JobId> jobs, std::vector<JobId>& told) {
+  const auto give = [&](JobId id, bool holds) {
+    job_record_t* job = find_job_record(id);
+    if (job != nullptr && IS_JOB_PENDING(job) && waits_for_nodes(job->state_reason))
+      set_reason(*job, reason, holds);
+  };
+  std::ranges::sort(jobs);
+  for (const JobId id : told) {
+    if (!std::ranges::binary_search(jobs, id)) give(id, false);
+  }
+  for (const JobId id : jobs) give(id, true);
+  told = std::move(jobs);
 }
 
 class GuaranteeScheduler {
@@ -98,8 +114,8 @@ class GuaranteeScheduler {
 
   void round() {
     if (!has_news()) return;
-    guard_.recount();
     const std::shared_ptr<const Site> site = Runtime::get().site();
+    guard_.recount();
     if (site->guarantees.empty() || site->policy->audit || !guard_.is_valid()) return;
     guard_.tests(0);
     guard_.refresh(site, true);
@@ -120,7 +136,8 @@ class GuaranteeScheduler {
       const Plan next = plan(jobs_.snapshot());
       guard_.set_waiting(next.waiting, jobs_.has_queue());
       if (next.starts.empty() || slurmctld_config.scheduling_disabled) {
-        give_reasons(next.held_jobs);
+        give_reason(kHeldReason, next.held_jobs, held_);
+        give_reason(kCappedReason, next.capped_jobs, capped_);
         return job_clock_.checked(last_job_update);
       }
       if (!apply(next.starts)) {
@@ -208,18 +225,6 @@ class GuaranteeScheduler {
     return Launch::kStarted;
   }
 
-  void give_reasons(const std::vector<JobId>& held) {
-    const auto give = [](JobId id, bool is_held) {
-      job_record_t* job = find_job_record(id);
-      if (job != nullptr && IS_JOB_PENDING(job) && waits_for_nodes(job->state_reason))
-        set_reason(*job, is_held);
-    };
-    for (const JobId id : std::exchange(held_, held)) {
-      if (!std::ranges::binary_search(held, id)) give(id, false);
-    }
-    for (const JobId id : held) give(id, true);
-  }
-
   std::once_flag started_;
   std::mutex mutex_;
   std::condition_variable alarm_;
@@ -231,7 +236,8 @@ class GuaranteeScheduler {
   const Site* site_ = nullptr;  ///< Of this round.
   PendingJobs jobs_;
   FailedStarts failed_;
-  std::vector<JobId> held_;  ///< The jobs that have been told so.
+  std::vector<JobId> held_;  ///< The jobs that have been told so; the next likewise.
+  std::vector<JobId> capped_;
   bool is_unfinished_ = false;
   UpdateClock job_clock_;
   UpdateClock node_clock_;

@@ -31,31 +31,43 @@ bool may_hide_its_limit(const job_record_t& job) {
 
 }  // namespace
 
+Minutes longest_run(const job_record_t& job) {
+  if (may_hide_its_limit(job)) return kUnlimited;
+  const bool takes_maximum = job.time_limit == NO_VAL && job.part_ptr != nullptr;
+  return length_of(takes_maximum ? job.part_ptr->max_time : job.time_limit, job.time_min);
+}
+
 Guard& Guard::get() {
   static auto* const guard = new Guard;
   return *guard;
 }
 
 Claim Guard::claim_of(job_record_t& job, Clock::time_point now) {
-  const Holders& holders = policy_->holders;
+  const Holders& holders = *holders_;
   const Directory::Found user =
       holders.needs_user() ? Runtime::get().directory().peek(job.user_id, now) : nullptr;
-  const bool takes_maximum = job.time_limit == NO_VAL && job.part_ptr != nullptr;
-  const Minutes length =
-      length_of(takes_maximum ? job.part_ptr->max_time : job.time_limit, job.time_min);
-  Principal principal{user.get(), view(job.account)};
+  Principal principal{
+      user.get(), view(job.account), {}, job.qos_ptr == nullptr ? "" : view(job.qos_ptr->name)};
   if (holders.members.names_any(kByAccount) && job.assoc_ptr != nullptr) {
     const Names* known = lookup(parents_, principal.account);
     principal.parent_accounts =
         known != nullptr ? *known : parents_[std::string(principal.account)] = parent_accounts(job);
   }
-  return {holders.all_of(principal), may_hide_its_limit(job) ? kUnlimited : length,
-          borrower_kinds(holders, job, job.part_ptr)};
+  return {holders.all_of(principal), longest_run(job), borrower_kinds(holders, job, job.part_ptr)};
 }
 
 void Guard::enter(const job_record_t& job, Claim claim) {
   forecast_.forget();
-  ledger_.add(job.job_id, allocation_of(job, std::move(claim), nodes_of(job.node_bitmap)));
+  Allocation allocation =
+      allocation_of(job, std::move(claim), nodes_of(job.node_bitmap), counts_gpu_types_);
+  if (has_trial_) trial_.add(job.job_id, allocation);
+  ledger_.add(job.job_id, std::move(allocation));
+}
+
+void Guard::leave(JobId job) {
+  forecast_.forget();
+  ledger_.remove(job);
+  if (has_trial_) trial_.remove(job);
 }
 
 void Guard::job_started(job_record_t& job) {
@@ -72,14 +84,20 @@ bool Guard::job_ended(const job_record_t& job) {
                           std::any_of(own.begin(), own.end(), [&](auto i) {
                             return i < has_queue_.size() && has_queue_[i];
                           });
-  forecast_.forget();
-  ledger_.remove(job.job_id);
+  leave(job.job_id);
   return is_awaited;
 }
 
 void Guard::recount() {
-  const std::shared_ptr<const Policy> policy = Runtime::get().in_force()->policy;
-  if (!std::exchange(is_valid_, false) || policy != policy_) {
+  const std::shared_ptr<const Site> site = Runtime::get().last_site();
+  if (!site) return invalidate();
+  const std::shared_ptr<const Policy>& policy = site->policy;
+  holders_ = site->holders;
+  if (!std::exchange(is_valid_, false) || policy != policy_ ||
+      site->guarantees.counts_gpu_types() != counts_gpu_types_) {
+    counts_gpu_types_ = site->guarantees.counts_gpu_types();
+    has_trial_ = site->trial != nullptr;
+    trial_ = Ledger();
     forecast_.forget();
     shapes_.reset();
     ledger_ = Ledger();
@@ -110,8 +128,7 @@ void Guard::recount() {
       if (!std::binary_search(running.begin(), running.end(), entry.first))
         gone.push_back(entry.first);
     }
-    forecast_.forget();
-    for (const JobId job : gone) ledger_.remove(job);
+    for (const JobId job : gone) leave(job);
   }
   is_valid_ = true;
 }
@@ -122,7 +139,10 @@ void Guard::bind(const std::shared_ptr<const Site>& site) {
   forecast_.clear();
   picks_.clear();
   plan_prints_.clear();
-  ledger_.bind(site->guarantees);
+  std::vector<Coming> coming;
+  for (const auto& later : site->coming) coming.push_back({later->time, &later->guarantees});
+  ledger_.bind(site->guarantees, coming);
+  if (site->trial) trial_.bind(site->trial->guarantees);
   topology_ = live_topology(*site->cluster);
   shapes_.emplace(*site);
   site_ = site;

@@ -6,6 +6,9 @@
 
 namespace steward {
 
+/// The longest that the job can hold its nodes, in the partition that it runs or is being tried in.
+Minutes longest_run(const job_record_t& job);
+
 /// Keeps what the guarantees decide on in step with the controller: the running jobs, the nodes'
 /// states and backfill's plans. The job write lock guards it: every caller holds that, and the node
 /// lock.
@@ -32,6 +35,9 @@ class Guard {
   /// `is_exact`. Gives whether they have changed.
   bool refresh(const std::shared_ptr<const Site>& site, bool is_exact);
   Forecast& forecast() { return forecast_; }
+  /// The running jobs, under the guarantees as they would be if all were enforced.
+  [[nodiscard]] const Ledger& audited() const { return has_trial_ ? trial_ : ledger_; }
+  [[nodiscard]] bool counts_gpu_types() const { return counts_gpu_types_; }
   /// Valid until the next change.
   const Holds& holds() { return forecast_.present().holds(); }
   JobShapes& shapes() { return *shapes_; }
@@ -54,13 +60,18 @@ class Guard {
 
  private:
   void enter(const job_record_t& job, Claim claim);
+  void leave(JobId job);
   void drop_plan(JobId job);
   PlannedJob plan_without_pick(job_record_t& job, const NodeSet& nodes);
   void bind(const std::shared_ptr<const Site>& site);
 
   std::shared_ptr<const Policy> policy_;
   std::shared_ptr<const Site> site_;  ///< The ledger and the shapes point into it.
+  std::shared_ptr<const Holders> holders_;
+  bool counts_gpu_types_ = false;
+  bool has_trial_ = false;
   Ledger ledger_;
+  Ledger trial_;
   ByName<Names> parents_;  ///< Of each account, as of the last recount.
   Health health_;
   Topology topology_;

@@ -53,7 +53,7 @@ std::optional<NodePick> pick_from(const NodeOffer& offer, JobTest test, const Jo
   if (offer.question == Question::kTime) {
     pick.start = job.start_time > std::time(nullptr) ? job.start_time : 0;
   } else if (job.job_resrcs != nullptr) {
-    pick.allocation = allocation_of(job, shape.claim, pick.nodes);
+    pick.allocation = allocation_of(job, shape.claim, pick.nodes, Guard::get().counts_gpu_types());
     pick.allocation->id = job.job_id;
   }
   return pick;

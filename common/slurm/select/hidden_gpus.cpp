@@ -54,14 +54,34 @@ std::vector<bitoff_t> idle_gpus(const Devices& devices) {
   return idle;
 }
 
-/// Gives the cores that the GPU is bound to, if any.
-bitstr_t* mark_allocated(gres_node_state_t& gpus, bitoff_t gpu) {
-  ++gpus.gres_cnt_alloc;
-  if (gpu >= 0) bit_set(gpus.gres_bit_alloc, gpu);
+/// Its entry of gres.conf.
+std::optional<std::size_t> group_of(const gres_node_state_t& gpus, bitoff_t gpu) {
   std::optional<std::size_t> group;
   for (std::size_t i = 0; gpu >= 0 && gpus.topo_gres_bitmap != nullptr && i < gpus.topo_cnt; ++i) {
     if (is_set(gpus.topo_gres_bitmap[i], gpu)) group = i;
   }
+  return group;
+}
+
+/// Takes out of `idle` the first ones that `most` allows.
+void drop_allowed(std::vector<bitoff_t>& idle, const gres_node_state_t& gpus, Tres most,
+                  bool by_type) {
+  for (std::size_t i = idle.size(); i-- > 0;) {
+    Tres one{{kGpu, 1}};
+    const std::optional<std::size_t> group = by_type ? group_of(gpus, idle[i]) : std::nullopt;
+    if (group && gpus.topo_type_name[*group] != nullptr)
+      one[Resource(text("gpu:{}", gpus.topo_type_name[*group]))] = 1;
+    if (!most.covers(one)) continue;
+    most -= one;
+    idle.erase(idle.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
+/// Gives the cores that the GPU is bound to, if any.
+bitstr_t* mark_allocated(gres_node_state_t& gpus, bitoff_t gpu) {
+  ++gpus.gres_cnt_alloc;
+  if (gpu >= 0) bit_set(gpus.gres_bit_alloc, gpu);
+  const std::optional<std::size_t> group = group_of(gpus, gpu);
   if (group) ++gpus.topo_gres_cnt_alloc[*group];
   for (std::size_t i = gpus.type_cnt; i-- > 0;) {
     if (gpus.type_cnt_alloc[i] < gpus.type_cnt_avail[i] &&
@@ -75,12 +95,12 @@ bitstr_t* mark_allocated(gres_node_state_t& gpus, bitoff_t gpu) {
 
 }  // namespace
 
-HiddenGpus hide_gpus(SlurmList gres, std::uint64_t most) {
+HiddenGpus hide_gpus(SlurmList gres, const Tres& most, bool by_type) {
   const Devices devices = devices_in(gres);
   if (devices.gpus == nullptr) return {};
   std::vector<bitoff_t> idle = idle_gpus(devices);
-  if (idle.size() <= most) return {};
-  idle.resize(idle.size() - most);
+  drop_allowed(idle, state_of(devices.gpus), most, by_type);
+  if (idle.empty()) return {};
   HiddenGpus hidden{OwnedList(gres_node_state_list_dup(gres)), {}};
   link_shards_to_gpus(hidden.gres.get());
   gres_node_state_t& copy = state_of(devices_in(hidden.gres.get()).gpus);

@@ -13,8 +13,9 @@ struct HiddenGpus {
   std::vector<bitstr_t*> cores;
 };
 
-/// Leaves at most so many of the GPUs that nobody has all or a shard of.
-HiddenGpus hide_gpus(SlurmList gres, std::uint64_t most);
+/// Leaves at most so many of the GPUs that nobody has all or a shard of: in all and,
+/// if the guarantees go `by_type`, of each type.
+HiddenGpus hide_gpus(SlurmList gres, const Tres& most, bool by_type);
 
 /// Before 26.05, a copy of a node's GRES forgets that its shards and its GPUs are the same devices.
 void link_shards_to_gpus(SlurmList gres);

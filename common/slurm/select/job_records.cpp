@@ -22,12 +22,36 @@ namespace steward {
 namespace {
 
 struct Gpus {
-  std::uint64_t whole = 0;
+  Tres whole;
   std::uint64_t shared = 0;  ///< A bit for each.
 };
 
+/// The types of so many of the node's GPUs. `bits` may be null.
+Tres types_on(NodeIndex node, bitstr_t* bits, std::uint64_t count) {
+  Tres types;
+  const auto add = [&](const char* type, std::uint64_t most) {
+    if (type == nullptr || most == 0 || count == 0) return;
+    types[Resource(text("gpu:{}", type))] += std::min(most, count);
+    count = minus(count, most);
+  };
+  for_each_in<gres_state_t>(node_record_table_ptr[node]->gres_list, [&](const gres_state_t& gres) {
+    const auto* gpus = static_cast<const gres_node_state_t*>(gres.gres_data);
+    if (gpus == nullptr || view(gres.gres_name) != "gpu") return;
+    for (std::size_t i = 0;
+         bits != nullptr && gpus->topo_gres_bitmap != nullptr && i < gpus->topo_cnt; ++i) {
+      bitstr_t* group = gpus->topo_gres_bitmap[i];
+      if (group != nullptr && bit_size(group) == bit_size(bits))
+        add(gpus->topo_type_name[i], static_cast<std::uint64_t>(bit_overlap(group, bits)));
+    }
+    // A node that has not registered has no device files yet.
+    for (std::size_t i = 0; i < gpus->type_cnt; ++i)
+      add(gpus->type_name[i], gpus->type_cnt_avail[i]);
+  });
+  return types;
+}
+
 /// Slurm numbers the nodes of a running job from 0, and those of a mere pick as the cluster does.
-Gpus gpus_on(const job_record_t& job, std::uint32_t place, NodeIndex node) {
+Gpus gpus_on(const job_record_t& job, std::uint32_t place, NodeIndex node, bool by_type) {
   const bool is_pick = IS_JOB_PENDING((&job));
   Gpus gpus;
   for_each_in<gres_state_t>(is_pick ? job.gres_list_req : job.gres_list_alloc, [&](auto& gres) {
@@ -38,8 +62,12 @@ Gpus gpus_on(const job_record_t& job, std::uint32_t place, NodeIndex node) {
     const std::uint64_t* counts =
         is_pick ? state->gres_cnt_node_select : state->gres_cnt_node_alloc;
     if (counts == nullptr || given(counts[at]) == 0) return;
-    if (name == "gpu") gpus.whole += counts[at];
     bitstr_t** bits = is_pick ? state->gres_bit_select : state->gres_bit_alloc;
+    if (name == "gpu") gpus.whole[kGpu] += counts[at];
+    if (name == "gpu" && by_type)
+      gpus.whole += state->type_name != nullptr
+                        ? Tres{{Resource(text("gpu:{}", state->type_name)), counts[at]}}
+                        : types_on(node, bits == nullptr ? nullptr : bits[at], counts[at]);
     if ((name != "shard" && name != "mps") || bits == nullptr || bits[at] == nullptr) return;
     for (bitoff_t gpu = 0; gpu < bit_size(bits[at]); ++gpu) {
       if (bit_test(bits[at], gpu) != 0) gpus.shared |= std::uint64_t{1} << (gpu % 64);
@@ -121,7 +149,8 @@ NodeSet closed_by([[maybe_unused]] const job_record_t& job, const NodeSet& nodes
 #endif
 }
 
-Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& nodes) {
+Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& nodes,
+                         bool by_gpu_type) {
   Allocation allocation{.claim = std::move(claim),
                         .end = job.end_time,
                         .nodes = closed_by(job, nodes).indexes(),
@@ -142,10 +171,10 @@ Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& no
       const auto cores = static_cast<std::uint64_t>(count_job_resources_node(resources, place));
       const bool has_memory =
           is_memory_counted(slurm_conf) && resources->memory_allocated != nullptr;
-      const Gpus gpus = gpus_on(job, place, node);
-      allocation.amounts.push_back({{kCpu, cores * node_record_table_ptr[node]->tpc},
-                                    {kGpu, gpus.whole},
-                                    {kMem, has_memory ? resources->memory_allocated[place] : 0}});
+      const Gpus gpus = gpus_on(job, place, node, by_gpu_type);
+      allocation.amounts.push_back(
+          gpus.whole + Tres{{kCpu, cores * node_record_table_ptr[node]->tpc},
+                            {kMem, has_memory ? resources->memory_allocated[place] : 0}});
       if (gpus.shared != 0) {
         allocation.shared_gpus.resize(allocation.amounts.size());
         allocation.shared_gpus.back() = gpus.shared;

@@ -26,7 +26,8 @@ Rank rank_of(const job_record_t& job, const part_record_t* partition);
 JobNeeds needs_of(const job_record_t& job, Claim claim);
 
 /// What a running job has, or what the select plugin has just picked for a pending one.
-Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& nodes);
+Allocation allocation_of(const job_record_t& job, Claim claim, const NodeSet& nodes,
+                         bool by_gpu_type);
 
 /// Whether a preemption would requeue or cancel the job.
 bool gives_way(job_record_t& job);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "guarantee/ceilings.hpp"
 #include "guarantee/plan.hpp"
-#include "guarantee/rule.hpp"
 #include "placement/ordering.hpp"
+#include "site/dated_nodes.hpp"
 #include "site/only_for.hpp"
 #include "slurm/controller/live_records.hpp"
+#include "slurm/select/audit.hpp"
 #include "slurm/select/guarantee_scheduler.hpp"
 #include "slurm/select/guarded_choice.hpp"
 #include "slurm/select/ranking.hpp"
@@ -36,7 +38,11 @@ class Steering {
   int run() {
     const int result = choose();
     if (result != SLURM_SUCCESS) fill(test_.nodes, offered_);
-    if (result == SLURM_SUCCESS && is_start()) just_placed = &job_;
+    if (result != SLURM_SUCCESS || !is_start()) return result;
+    just_placed = &job_;
+    const bool is_audited = site_->trial || (site_->policy->audit && !site_->guarantees.empty());
+    if (is_audited && test_.max_nodes != 0 && !is_in_reservation())
+      audit_start(site_, job_, nodes_of(test_.nodes));
     return result;
   }
 
@@ -52,21 +58,27 @@ class Steering {
     if (asks_if_it_could_have_what_it_prefers()) return attempt(candidates_);
     if (!site_->policy->audit) {
       keep_off_restricted_flavors();
+      if (!is_test_only()) keep_off_arrivals();
       if (is_start()) prefer_own_nodes();
     }
-    if (site_->guarantees.empty() || test_.max_nodes == 0 || is_in_reservation())
+    if (site_->guarantees.empty() || site_->policy->audit || test_.max_nodes == 0 ||
+        is_in_reservation())
       return attempt(candidates_);
     Guard& guard = Guard::get();
     if (!guard.is_valid()) {
       wake_guarantee_scheduler(Urgency::kUrgent);
-      return is_test_only() || site_->policy->audit ? attempt(candidates_) : SLURM_ERROR;
+      return is_test_only() ? attempt(candidates_) : SLURM_ERROR;
     }
     if (is_test_only() && has_claim_that_will_do()) return SLURM_SUCCESS;
-    if (is_test_only() && (site_->policy->audit || !is_new())) return attempt(candidates_);
+    if (is_test_only() && !is_new()) return attempt(candidates_);
     guard.tests(job_.job_id);
     guard.refresh(site_, false);
     const JobShape shape = shape_of_test();
-    if (site_->policy->audit) return audit(shape.claim);
+    // As with Slurm's own limits, backfill keeps no nodes for a job that has to wait for its
+    // ceiling.
+    if ((job_.bit_flags & BACKFILL_TEST) != 0 && !is_test_only() &&
+        ceiling_in_the_way(guard.forecast().ledger(), guard.forecast().scene(), shape))
+      return SLURM_ERROR;
     note_holder_waits(shape);
     const Attempt ask = [&](const JobTest& test, const NodeSet& nodes, const NodeSet& avoided) {
       preferences_.held_for_others = avoided;
@@ -120,11 +132,35 @@ class Steering {
     return guard.shapes().of(needs);
   }
 
+  [[nodiscard]] const Partition* tried_partition() const {
+    return job_.part_ptr == nullptr ? nullptr
+                                    : site_->cluster->find_partition(view(job_.part_ptr->name));
+  }
+
+  /// Only what bears on whose member it is.
+  [[nodiscard]] Job as_member(const Directory::Found& user) const {
+    Job job{.user = user.get(), .uid = job_.user_id};
+    job.account = view(job_.account);
+    job.qos = job_.qos_ptr == nullptr ? "" : view(job_.qos_ptr->name);
+    job.parent_accounts = parent_accounts(job_);
+    return job;
+  }
+
+  void keep_off_arrivals() {
+    const Partition* partition = site_->arrivals.empty() ? nullptr : tried_partition();
+    if (partition == nullptr) return;
+    const Directory::Found user = Runtime::get().directory().peek(job_.user_id);
+    NodeSet barred;
+    for (const Arrival* arrival : arrivals_in_the_way(*site_, as_member(user), *partition,
+                                                      longest_run(job_), std::time(nullptr)))
+      barred |= arrival->nodes;
+    if (job_.resv_ptr != nullptr) barred -= nodes_of(job_.resv_ptr->node_bitmap);
+    candidates_ -= barred;
+  }
+
   void keep_off_restricted_flavors() {
     if (!site_->restricted.intersects(candidates_)) return;
-    const Partition* partition = job_.part_ptr == nullptr
-                                     ? nullptr
-                                     : site_->cluster->find_partition(view(job_.part_ptr->name));
+    const Partition* partition = tried_partition();
     if (partition == nullptr) return;
     const ResourceRequest asked = resources_of(job_);
     NodeSet barred =
@@ -142,11 +178,7 @@ class Steering {
         lane->role == ManagedPartition::Role::kAffiliates)
       return;
     const Directory::Found user = Runtime::get().directory().peek(job_.user_id);
-    Job job{.user = user.get(), .uid = job_.user_id};
-    job.account = view(job_.account);
-    job.qos = job_.qos_ptr == nullptr ? "" : view(job_.qos_ptr->name);
-    job.parent_accounts = parent_accounts(job_);
-    preferences_.memberships = site_->memberships(job);
+    preferences_.memberships = site_->memberships(as_member(user));
   }
 
   [[nodiscard]] int attempt(const NodeSet& nodes) const { return attempt(nodes, test_); }
@@ -154,19 +186,6 @@ class Steering {
   [[nodiscard]] int attempt(const NodeSet& nodes, const JobTest& test) const {
     const Ranking ranking(is_start() ? job_order(*site_, preferences_) : NodeOrder(), nodes);
     return placement_ ? run_with_spec(test, *placement_, nodes) : test.run_on(nodes);
-  }
-
-  int audit(const Claim& claim) {
-    const int result = attempt(candidates_);
-    if (result != SLURM_SUCCESS || !is_start()) return result;
-    const NodeSet chosen = nodes_of(test_.nodes);
-    Guard::get().refresh(site_, true);
-    GuaranteeRule rule(Guard::get().forecast().scene(), claim, &Guard::get().holds());
-    if (!rule.permits(allocation_of(job_, claim, chosen))) {
-      log_info(text("audit: JobId={}: would keep it off {}, held for guarantees", job_.job_id,
-                    printable(site_->nodes().hostlist(chosen & rule.barrier().touched()))));
-    }
-    return result;
   }
 
   /// A holder fills its own nodes first, and takes those that count for it.
@@ -205,8 +224,7 @@ class Steering {
   /// Also if it is not yet known who the user is.
   [[nodiscard]] bool is_surely_possible() const {
     return is_accepted() || job_.resv_name != nullptr ||
-           (site_->policy->holders.needs_user() &&
-            !Runtime::get().directory().peek(job_.user_id)) ||
+           (site_->holders->needs_user() && !Runtime::get().directory().peek(job_.user_id)) ||
            (job_.details->req_node_bitmap == nullptr &&
             candidates_.size() >= site_->guarantees.most_nodes() + test_.max_nodes);
   }

@@ -191,6 +191,7 @@ void launch(job_record_t& job, const Start& start) {
   last_job_update = std::time(nullptr);
   const char* how = start.right == Start::Right::kGuarantee ? "within its guarantee"
                     : start.right == Start::Right::kLoan    ? "as a borrower"
+                    : start.right == Start::Right::kTurn    ? "in its turn"
                                                             : "in the room that it has claimed";
   log_var(LOG_LEVEL_INFO, "steward: JobId=%u starts %s on %s", job.job_id, how, job.nodes);
   if (job.batch_flag == 0) {

@@ -84,7 +84,7 @@ void PendingJobs::read(Guard& guard, job_record_t& job, Known& known, bool may_t
     Claim claim = guard.claim_of(job);
     BorrowerKinds in_any = 0;
     for (part_record_t* partition : partitions_of(job)) {
-      const BorrowerKinds kinds = borrower_kinds(site_->policy->holders, job, partition);
+      const BorrowerKinds kinds = borrower_kinds(*site_->holders, job, partition);
       claim.kinds &= kinds;
       in_any |= kinds;
     }

@@ -62,13 +62,13 @@ class CopiedBooks {
 /// Makes some of a node's memory and GPUs look allocated.
 class HiddenPart {
  public:
-  HiddenPart(NodeIndex node, const Tres& most)
+  HiddenPart(NodeIndex node, const Tres& most, bool by_gpu_type)
       : use_(select_node_usage[node]), memory_(use_.alloc_memory), gres_(use_.gres_list) {
     const node_record_t& record = *node_record_table_ptr[node];
     if (is_memory_counted(slurm_conf))
       use_.alloc_memory =
           std::max(memory_, minus(record.real_memory - record.mem_spec_limit, most[kMem]));
-    gpus_ = hide_gpus(gres_ != nullptr ? gres_ : record.gres_list, most[kGpu]);
+    gpus_ = hide_gpus(gres_ != nullptr ? gres_ : record.gres_list, most, by_gpu_type);
     if (gpus_.gres != nullptr) use_.gres_list = gpus_.gres.get();
   }
   HiddenPart(const HiddenPart&) = delete;
@@ -219,7 +219,8 @@ int ask_as_if(const NodeOffer& offer, const Ledger& ledger, JobTest test,
   ExcludedCores excluded(test.excluded_cores);
   for (const auto& [node, most] : offer.most) {
     if (!offer.nodes.contains(node)) continue;
-    const HiddenGpus& gpus = parts.emplace_back(node, most).gpus();
+    const HiddenGpus& gpus =
+        parts.emplace_back(node, most, ledger.usage().guarantees().counts_gpu_types()).gpus();
     const std::vector<bitoff_t> cores = cores_to_hide(node, most, gpus, excluded);
     if (!cores.empty()) excluded.add(node, cores);
   }
