@@ -143,7 +143,8 @@ Result<void> PolicyHistory::append(const HistoryRecord& record, const std::strin
   const std::uint64_t number = known->empty() ? 1 : known->back() + 1;
   const unsigned mode = is_public ? 0644 : 0600;
   std::error_code error;
-  if (create_directory(folder_, error)) permissions(folder_, fs::perms{0755}, error);
+  if (std::error_code ignored; create_directory(folder_, error))
+    permissions(folder_, fs::perms{0755}, ignored);
   if (!error && source_of(number) != source)
     error = replace_file(path_of(number, kSource), source, mode);
   if (!error) error = replace_file(path_of(number, kRecord), format_record(record), mode);

@@ -315,6 +315,11 @@ class Routing {
     };
     Misfit misfit;
     fit_.test(**std::ranges::max_element(routed_.partitions, smaller), length, &misfit);
+    for (const Partition* other : routed_.partitions) {
+      Misfit ours;
+      if (has_extras_ && misfit.is_stock && !fit_.test(*other, length, &ours) && !ours.is_stock)
+        misfit = ours;
+    }
     if (misfit.is_stock && (is_only_sites_own() || site_.owners.empty())) return std::nullopt;
     // The nodes may be yet to register, and Slurm lets a job wait for them.
     const auto pool = std::ranges::find_first_of(routed_.partitions, ownership_.pools());

@@ -17,11 +17,11 @@ groups:
           summary: The controller does not run the policy in steward.yaml. Run steward check.
 
       - alert: StewardPolicyNotSaved
-        expr: steward_policy_saved == 0
+        expr: steward_policy_saved == 0 or steward_policy_history_saved == 0
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: The controller cannot save its last good policy in StateSaveLocation.
+          summary: The controller cannot save its last good policy, or its history, in StateSaveLocation.
 
       - alert: StewardDirectoryFailing
         expr: steward_directory_state{state="ok"} == 0
@@ -32,13 +32,28 @@ groups:
 
       # A guarantee that lacks something harms nobody until its holder waits.
       - alert: StewardGuaranteeNotKept
-        expr: steward_guarantee_lacking > 0 and ignoring (resource) steward_guarantee_waiting_jobs > 0
+        expr: >-
+          steward_guarantee_lacking > 0 and ignoring (resource) steward_guarantee_waiting_jobs > 0
+          unless ignoring (resource) steward_guarantee_audit == 1
         for: 30m
         labels: {severity: warning}
         annotations:
           summary: >-
             Guarantee {{ $labels.guarantee }} lacks {{ $value }} {{ $labels.resource }}, and its
             holder waits.
+
+      - alert: StewardAmountNotFollowed
+        expr: steward_policy_refused_amounts > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A GrpTRES that a guarantee adopts cannot be kept or read. Run steward check.
+
+      - alert: StewardDealEndsSoon
+        expr: steward_deal_remaining_seconds < 30 * 86400
+        labels: {severity: info}
+        annotations:
+          summary: A deal of {{ $labels.kind }} {{ $labels.name }} ends within 30 days. Run steward check.
 
       - alert: StewardRefusesMostJobs
         expr: >-

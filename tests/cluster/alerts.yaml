@@ -16,6 +16,11 @@ tests:
       - {series: 'steward_guarantee_waiting_jobs{guarantee="a"}', values: 0x60}
       - {series: 'steward_guarantee_lacking{guarantee="b",resource="cpus"}', values: 0x60}
       - {series: 'steward_guarantee_waiting_jobs{guarantee="b"}', values: 9x60}
+      - {series: 'steward_guarantee_lacking{guarantee="pilot",resource="cpus"}', values: 8x60}
+      - {series: 'steward_guarantee_waiting_jobs{guarantee="pilot"}', values: 9x60}
+      - {series: 'steward_guarantee_audit{guarantee="pilot"}', values: 1x60}
+      - {series: 'steward_deal_remaining_seconds{kind="owner",name="a"}', values: 9000000-60x60}
+      - {series: steward_policy_refused_amounts, values: 0x60}
       - {series: steward_jobs_accepted_total, values: 0+10x60}
       - {series: 'steward_jobs_refused_total{rule="a"}', values: 0+5x60}
     promql_expr_test:
@@ -44,6 +49,9 @@ tests:
       - {series: 'steward_directory_state{state="ok"}', values: 0x60}
       - {series: 'steward_guarantee_lacking{guarantee="a",resource="nodes"}', values: 2x60}
       - {series: 'steward_guarantee_waiting_jobs{guarantee="a"}', values: 1x60}
+      - {series: 'steward_guarantee_audit{guarantee="a"}', values: 0x60}
+      - {series: 'steward_deal_remaining_seconds{kind="owner",name="a"}', values: 900000-60x60}
+      - {series: steward_policy_refused_amounts, values: 1x60}
       - {series: steward_jobs_accepted_total, values: 0+3x60}
       - {series: 'steward_jobs_refused_total{rule="a"}', values: 0+2x60}
       - {series: 'steward_jobs_refused_total{rule="b"}', values: 0+2x60}
@@ -55,6 +63,8 @@ tests:
           - {labels: '{alertname="StewardPolicyNotSaved"}', value: 1}
           - {labels: '{alertname="StewardDirectoryFailing"}', value: 1}
           - {labels: '{alertname="StewardGuaranteeNotKept"}', value: 1}
+          - {labels: '{alertname="StewardAmountNotFollowed"}', value: 1}
+          - {labels: '{alertname="StewardDealEndsSoon"}', value: 1}
           - {labels: '{alertname="StewardRefusesMostJobs"}', value: 1}
           - {labels: '{alertname="StewardMetricsIncomplete"}', value: 1}
           - {labels: '{alertname="StewardMetricsStale"}', value: 1}

@@ -51,7 +51,7 @@ is_quiet() {
 
 schema_accepts() {
   /usr/bin/python3 -c 'import json, sys, jsonschema, yaml
-jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1])))' \
+jsonschema.validate(json.loads(json.dumps(yaml.safe_load(open(sys.argv[2])), default=str)), json.load(open(sys.argv[1])))' \
     "$CHECKOUT/docs/steward.schema.json" "$1" 2>/dev/null
 }
 
@@ -59,7 +59,7 @@ jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1
   add_nodes 'c[1-2],p[1-2],s[1-3],f[1-2],n[01-13]' RealMemory=524288
   # shellcheck disable=SC2016 # Markdown's backticks
   sed -n '/^```yaml$/,/^```$/{/^```/!p}' "$CHECKOUT/docs/policy.md" >manual.yaml
-  for file in "$EXAMPLES"/{,rules/}*.yaml manual.yaml; do schema_accepts "$file"; done
+  for file in "$EXAMPLES"/{,rules/,deals/}*.yaml manual.yaml; do schema_accepts "$file"; done
   # The condo and the rules need their own sites, and are loaded by the tests that have those.
   for file in "$EXAMPLES"/{flavors,guarantees,owners}.yaml manual.yaml; do steward config --policy "$file"; done
   for edit in s/^version:.1/version:\ 2/ s/enforce/loose/ s/runs_on:.any/runs_on:\ all/ 's/, *runs_on: any//' s/parent:/father:/ \
@@ -75,7 +75,7 @@ jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1
   source "$CHECKOUT/tools/steward/completion.bash"
   COMP_WORDS=(steward st) COMP_CWORD=1 && _steward
   same "${COMPREPLY[*]}" status
-  for command in nodes reserve config check explain status access import replay simulate report; do
+  for command in nodes reserve config check explain status access import replay simulate report history; do
     COMP_WORDS=(steward "$command" --) COMP_CWORD=2 && _steward
     contains "${COMPREPLY[*]}" --json
     known=$(<"$CHECKOUT/docs/man/steward.1.scd")

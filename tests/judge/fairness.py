@@ -1,6 +1,7 @@
 """The top job is not passed for ever, and what may be lent does not idle beside a borrower that fits."""
 
 from promises import Promise
+from world import GPU_TYPES
 
 # Backfill plans in steps of a minute, and Slurm ends a job up to 30 s after its limit.
 PLANS_SLIP_BY = 150
@@ -18,6 +19,9 @@ class TopJobStarts(Promise):
 
     top = None
     best_start = ()  # The highest rank that has started since the last look.
+
+    def on_date(self):
+        self.top = None
 
     def after(self, record):
         world = self.world
@@ -63,7 +67,7 @@ class TopJobStarts(Promise):
         size = world.plain_size(job, nodes)
         if not size or job.is_het or len(job.partitions) > 1 or not waits_for_nodes(job) or not world.is_whole(nodes):
             return False
-        if world.has_islands or any(g.pool != nodes or g.counts(job) for g in guarantees):
+        if world.may_be_kept_back(job) or world.has_islands or any(g.pool != nodes or g.counts(job) for g in guarantees):
             return False
         [(kind, amount)] = size.items()
         if any(g.amounts.keys() != {kind} for g in guarantees):
@@ -112,6 +116,7 @@ class HeldIsLent(Promise):
         if (
             job.size not in ({"ntasks": 1}, {"cpus_per_task": 2}, {"gpus": "1"})
             or job.is_het
+            or world.may_be_kept_back(job)
             or not waits_for_nodes(job)
         ):
             return None
@@ -120,6 +125,7 @@ class HeldIsLent(Promise):
         ):
             return None
         needs = {"count": 1, "cpus": 2, "memory": 1000, "gpus": int("gpus" in job.size)}
+        needs |= dict.fromkeys(GPU_TYPES, needs["gpus"])
         if "flavors" in world.case["policy"] and world.nodes[min(pool)]["gpus"] and not needs["gpus"]:
             return None
         lent = [other for other in world.running.values() if guarantee.lends_to(other)]
@@ -127,12 +133,13 @@ class HeldIsLent(Promise):
             guarantee.left(kind) - guarantee.used_by(lent, kind) >= max(1, needs[kind])
             for kind in guarantee.amounts
         )
-        if "cpus" not in guarantee.amounts and "gpus" in guarantee.amounts:
+        gpu_kinds = guarantee.amounts.keys() & {"gpus", *GPU_TYPES}
+        if "cpus" not in guarantee.amounts and gpu_kinds:
             # Each GPU keeps its share of the CPUs, and no more of those is lent.
             node = world.nodes[min(pool)]
-            kept = guarantee.left("gpus") * node["cpus"] // node["gpus"]
+            kept = sum(map(guarantee.left, gpu_kinds)) * node["cpus"] // node["gpus"]
             is_unlent = is_unlent and (needs["gpus"] or kept - guarantee.used_by(lent, "cpus") >= needs["cpus"])
         has_room = any(
-            all(world.room(node, kind) >= needs[kind] for kind in ("cpus", "memory", "gpus")) for node in pool
+            all(world.room(node, kind) >= needs[kind] for kind in ("cpus", "memory", "gpus", *gpu_kinds)) for node in pool
         )
         return job if is_unlent and has_room else None

@@ -6,7 +6,7 @@ from itertools import combinations
 from people import is_member
 from promises import Promise
 from sites import MEMORY_PER_CPU
-from world import KINDS, Job
+from world import GPU_TYPES, KINDS, Job
 
 SLACK = 5
 
@@ -58,8 +58,8 @@ class NothingIsTaken(Promise):
             if world.reserved_cpus(node)
         }
 
-    def lacks(self):
-        world, lacks = self.world, {}
+    def lacks(self, world):
+        lacks = {}
         for kind in KINDS:
             alike = [g for g in world.guarantees if kind in g.amounts]
             for group in (group for size in range(len(alike)) for group in combinations(alike, size + 1)):
@@ -77,7 +77,7 @@ class NothingIsTaken(Promise):
         elif record["is"] in ("start", "end"):
             self.vacated.pop(record["tag"], None)
         if record["is"] == "start":
-            self.earlier = self.lacks()
+            self.earlier = self.lacks(self.world)
 
     def after(self, record):
         world = self.world
@@ -86,7 +86,7 @@ class NothingIsTaken(Promise):
         job = world.running[record["id"]]
         if "reservation" in job.options or world.is_within_a_guarantee(job):
             return
-        for (kind, group), lack in self.lacks().items():
+        for (kind, group), lack in self.lacks(world).items():
             if any(g.counts(job) for g in group):
                 continue
             is_cut = any(
@@ -99,6 +99,60 @@ class NothingIsTaken(Promise):
             )
 
 
+class ComesOnTime(NothingIsTaken):
+    """Within the notice, the same holds for each date on which a guarantee begins or grows."""
+
+    def lacks_ahead(self):
+        world = self.world
+        return {
+            (date, kind, tuple(g.name for g in group)): (lack, group)
+            for date in world.starts
+            if world.is_within_notice(date)
+            for (kind, group), lack in self.lacks(world.on_date(date)).items()
+        }
+
+    def before(self, record):
+        if record["is"] == "start":
+            self.earlier = self.lacks_ahead()
+
+    def after(self, record):
+        world = self.world
+        if record["is"] != "start" or world.is_unsettled or not world.is_whole(world.nodes):
+            return
+        job = world.running[record["id"]]
+        if "reservation" in job.options or world.is_within_a_guarantee(job):
+            return
+        for (date, kind, names), (lack, group) in self.lacks_ahead().items():
+            if not any(g.counts(job) for g in group):
+                self.judge(
+                    "comes-late",
+                    lack <= self.earlier[date, kind, names][0],
+                    f"the start of {job} leaves {' and '.join(names)} short of {lack} ({kind}) at {date} s",
+                )
+
+
+class Ceilings(Promise):
+    def drawn(self):
+        return {(g, kind): g.drawn(kind) for g in self.world.ceilings for kind in g.kinds}
+
+    def before(self, record):
+        if record["is"] == "start":
+            self.earlier = self.drawn()
+
+    def after(self, record):
+        world = self.world
+        if record["is"] != "start" or world.is_unsettled:
+            return
+        job = world.running[record["id"]]
+        for (guarantee, kind), drawn in self.drawn().items():
+            if guarantee.counts(job):
+                self.judge(
+                    "exceeds-ceiling",
+                    drawn <= max(guarantee.amounts.get(kind, 0), self.earlier[guarantee, kind]),
+                    f"the start of {job} lifts {guarantee.name} to {drawn} ({kind})",
+                )
+
+
 class HolderStarts(Promise):
     def __init__(self, *arguments):
         super().__init__(*arguments)
@@ -106,6 +160,9 @@ class HolderStarts(Promise):
         self.rooms_left = {}  # By guarantee and kind: each node's room when the holder's last job ended.
         self.waiting = {}  # By tag: the users' jobs that have neither started nor ended.
         self.promised = {}  # By tag: the guarantee, the deadline and the kind of failure.
+
+    def on_date(self):
+        self.promised.clear()
 
     def before(self, record):
         for tag, (guarantee, deadline, kind) in list(self.promised.items()):
@@ -147,7 +204,7 @@ class HolderStarts(Promise):
     def consider(self, submission):
         world, options = self.world, submission["parts"][0]
         job = Job({"part": 0, "qos": options.get("qos")}, submission, [options.get("partition")])
-        if any(part.get("partition") != options.get("partition") or "qos" in part for part in submission["parts"][1:]):
+        if any(part.get("partition") != options.get("partition") or part.get("qos") != options.get("qos") for part in submission["parts"][1:]):
             return
         queued = [*self.waiting.values(), *(pending.submission for pending in world.queue)]
         for guarantee in world.guarantees:
@@ -176,7 +233,11 @@ class HolderStarts(Promise):
         ):
             return False
         # Each GPU needs a core, and each CPU its memory.
-        size.setdefault("cpus", size.get("gpus", 0) * world.nodes[min(guarantee.pool)]["threads"])
+        size.setdefault("cpus", sum(size.get(kind, 0) for kind in ("gpus", *GPU_TYPES)) * world.nodes[min(guarantee.pool)]["threads"])
+        # Its holder's jobs elsewhere count against a ceiling too.
+        if guarantee in world.ceilings or guarantee.adopted():
+            if any(guarantee.drawn(kind) > guarantee.used_by(guarantee.own_jobs(), kind) for kind in guarantee.kinds):
+                return False
         # Whole cores could take the job past a rule's bound, so the rule fixes its tasks on each node.
         bounds = dict(rule["when"].split(" > ") for rule in world.case["policy"].get("rules", ()))
         spare_threads = sum(world.nodes[node]["threads"] - 1 for node in guarantee.pool)

@@ -15,12 +15,20 @@ def account_of(user):
     return GROUP_OF[user] or "guests"
 
 
-def is_member(user, entry):
-    """Whether an owner or a guarantee of the policy names the user."""
+def qos_of(group):
+    """Only that group's jobs name it."""
+    return f"lab-{group}"
+
+
+def is_member(user, entry, qos=None):
+    """Whether an owner or a guarantee of the policy names the user. With a `qos`, for such a job."""
+    if "qos" in entry and entry["qos"] != (qos_of(GROUP_OF[user]) if qos is None else qos):
+        return False
     return (
         user in entry.get("users", ())
-        or GROUP_OF[user] in entry.get("groups", ())
+        or GROUP_OF[user] in (*entry.get("groups", ()), entry.get("owner", ""))
         or account_of(user) in entry.get("accounts", ())
+        or ("qos" in entry and not entry.keys() & {"users", "groups", "accounts"})
     )
 
 

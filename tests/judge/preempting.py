@@ -51,6 +51,9 @@ class Preemptors(Promise):
         super().__init__(*arguments)
         self.owed = {}  # By the preemptor's tag.
 
+    def on_date(self):
+        self.owed.clear()
+
     def before(self, record):
         # A guarantee needs other room once its holder's job has ended on a node that is out.
         job = self.world.running.get(record["id"]) if record["is"] == "end" else None

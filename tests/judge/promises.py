@@ -16,6 +16,9 @@ class Promise:
     def after(self, record):
         pass
 
+    def on_date(self):
+        """A date of the policy has come."""
+
     def judge(self, kind, is_kept, sentence):
         self.tally[kind.partition(":")[0]] += 1
         if not is_kept:
@@ -27,7 +30,9 @@ def watch(case, records, promises, tally):
     world, failures = World(case), {}
     watchers = [promise(world, failures, tally) for promise in promises]
     for record in records:
-        world.now = record.get("at", world.now)
+        if world.advance(record.get("at", world.now)):
+            for watcher in watchers:
+                watcher.on_date()
         for watcher in watchers:
             watcher.before(record)
         world.apply(record)

@@ -2,7 +2,7 @@
 
 A case is plain JSON, so that it can be kept. Its times count from zero.
   conf, topology   The lines of slurm.conf and topology.conf.
-  policy           The policy.
+  policy           The policy. With `include`, each owner and guarantee gets a file of its own.
   qos              Rows of `sacctmgr show qos`; absent if the site has no database.
   jobs, events     As in docs/simulator.md. An event may also be {"do": "edit", "policy": ...}.
   stop             When the run ends.
@@ -17,8 +17,8 @@ import tempfile
 from pathlib import Path
 
 from people import GROUP_OF, account_of, is_member
+from world import START
 
-START = 1_800_000_000
 LOOK_EVERY = 20
 INSTALLED = Path(os.environ["SANDBOX"], "steward")
 LIBRARIES = [INSTALLED / "lib/slurm-steward/simulator/virtual_time.so", INSTALLED / "lib/status_probe.so"]
@@ -47,7 +47,7 @@ def events_of(case, folder):
     events = []
     for number, event in enumerate(case["events"]):
         if event["do"] == "edit":
-            (folder / f"edit{number}").write_text(json.dumps(event["policy"]))
+            (folder / f"edit{number}").write_text(json.dumps({k: v for k, v in event["policy"].items() if k != "include"}))
             event = {**event, "do": "replace", "file": "steward.yaml", "with": f"edit{number}"}
         events.append(event)
     guarantees = case["policy"].get("guarantees", {}).values()
@@ -72,13 +72,22 @@ def scenario_of(case, folder):
     return scenario
 
 
+def policy_files(policy):
+    sections = ("owners", "guarantees") if "include" in policy else ()
+    files = {"steward.yaml": {key: value for key, value in policy.items() if key not in sections}}
+    for section in sections:
+        for name, entry in policy.get(section, {}).items():
+            files[f"lab-{len(files):02}.yaml"] = {section: {name: entry}}
+    return {name: [json.dumps(content)] for name, content in files.items()}
+
+
 def records_of(case, stock=False, timeout=300, **settings):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files = {
             "slurm.conf": case["conf"],
             "topology.conf": case["topology"],
-            "steward.yaml": [json.dumps(case["policy"])],
+            **policy_files(case["policy"]),
             "scenario.json": [json.dumps(scenario_of(case, folder) | settings)],
             "jobs.jsonl": [json.dumps(shifted(job, START)) for job in case["jobs"]],
         }

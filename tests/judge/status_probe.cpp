@@ -3,6 +3,8 @@
 
 #include "guarantee_status.hpp"
 #include "policy/loader.hpp"
+#include "review/adopted.hpp"
+#include "slurm/client/accounts.hpp"
 #include "slurm/policy_file.hpp"
 
 namespace steward {
@@ -15,6 +17,9 @@ Json status_now() {
       parse_policy(load_policy_file("steward.yaml").value().source.value(), "steward.yaml")
           .value());
   context.roster = look_up_roster(policy->named(&Members::users), policy->named(&Members::groups));
+  if (!adopted_keys(*policy).empty())
+    context.roster.amounts =
+        wanted_amounts(*policy, *load_records(*context.live), context.live->cluster->settings());
   context.site = bind_site(policy, context.live->cluster, context.roster);
   return guarantee_rows(*context.site, load_occupancy(context).value());
 }

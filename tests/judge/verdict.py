@@ -5,12 +5,12 @@ from itertools import zip_longest
 
 from access import Access
 from fairness import HeldIsLent, TopJobStarts
-from holding import HolderStarts, NothingIsTaken
+from holding import Ceilings, ComesOnTime, HolderStarts, NothingIsTaken
 from preempting import Preemptors, Victims
 from promises import watch
 from simulate import BrokenRun, records_of
 
-PROMISES = (Access, NothingIsTaken, HolderStarts, Victims, Preemptors, TopJobStarts, HeldIsLent)
+PROMISES = (Access, NothingIsTaken, ComesOnTime, Ceilings, HolderStarts, Victims, Preemptors, TopJobStarts, HeldIsLent)
 
 
 def first_difference(ours, theirs):
@@ -20,13 +20,23 @@ def first_difference(ours, theirs):
     return next((f"{a} against {b}" for a, b in zip_longest(fates(ours), fates(theirs)) if a != b), None)
 
 
+def changes_nothing(case):
+    """Whether the policy is empty, or has only guarantees that are audited."""
+    policies = [case["policy"], *(event["policy"] for event in case["events"] if "policy" in event)]
+    return all(
+        policy.keys() <= {"version", "guarantees", "notice", "include"}
+        and all(entry.get("mode") == "audit" for entry in policy.get("guarantees", {}).values())
+        for policy in policies
+    )
+
+
 def verdict_on(case):
     """Gives a sentence for each kind of failure, and how often each promise was put to the test."""
     tally = Counter()
     try:
         records = records_of(case | {"policy": case.get("sabotage", case["policy"])})
         others = {}
-        if case["policy"].keys() == {"version"}:
+        if changes_nothing(case):
             others["differs-from-stock"] = records_of(case, stock=True)
         if case.get("repeats"):
             others["differs-on-repeat"] = records_of(case)

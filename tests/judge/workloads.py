@@ -2,10 +2,12 @@
 
 import random
 
+from deals import Dealer
 from people import GROUP_OF, is_member
 from sites import OWNERS, edited_policy, make_site
 
 SPAN = 1500
+DEALS_EVERY = 3
 OUTSIDERS = ("dev", "eve", "fay")
 # How many of each part a workload may have. Some faults need many of one part, and few of the others.
 MOODS = {
@@ -253,6 +255,8 @@ def make_case(seed, release):
     site = make_site(dice, release, dice.choices(list(MOODS), weights=(3, 3, 2, 1))[0])
     workload = Workload(site)
     workload.fill()
+    if seed % DEALS_EVERY == 0 and len(site.policy) > 1:
+        Dealer(site, workload).run()
     case = {"conf": site.conf, "topology": site.topology, "policy": site.policy}
     if site.qos:
         case["qos"] = site.qos

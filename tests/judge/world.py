@@ -1,17 +1,46 @@
 """The cluster as Slurm's records show it, and the policy as the manual reads."""
 
+import copy
 import re
+from collections import Counter
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from people import is_member
 
-KINDS = ("count", "cpus", "gpus", "memory")
+START = 1_800_000_000
+GPU_TYPES = ("gpu:old", "gpu:new")
+KINDS = ("count", "cpus", "gpus", "memory", *GPU_TYPES)
 QOS_LEVELS = {"spare": -1, "urgent": 1}
 EDIT_ARRIVES_IN = 3
 
 
 def minutes_of(time):
     return int(time[:-1]) * {"m": 1, "h": 60, "d": 1440}[time[-1]]
+
+
+def date_of(seconds):
+    return datetime.fromtimestamp(START + seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")
+
+
+def seconds_of(date):
+    return int(datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()) - START
+
+
+def is_in_force(entry, time):
+    return entry.get("since", "") <= date_of(time) < entry.get("until", "never")
+
+
+def dates_in(entries, *keys):
+    items = [item for entry in entries for item in (entry, *entry.get("purchases", ()))]
+    return sorted({seconds_of(item[key]) for item in items for key in keys if key in item})
+
+
+def amounts_in(entry):
+    amounts = {kind: entry[kind] for kind in KINDS if kind in entry}
+    if isinstance(amounts.get("gpus"), dict):
+        amounts |= {f"gpu:{kind}": count for kind, count in amounts.pop("gpus").items()}
+    return Counter(amounts)
 
 
 @dataclass
@@ -59,23 +88,44 @@ class Job:
 
 
 class Guarantee:
-    def __init__(self, name, entry, world):
+    def __init__(self, name, entry, world, time):
         self.name, self.entry, self.world = name, entry, world
-        self.amounts = {kind: entry[kind] for kind in KINDS if kind in entry}
+        purchases = entry.get("purchases") or [self.adopted() or entry]
+        self.kinds = sum(map(amounts_in, purchases), Counter()).keys()
+        self.amounts = dict(sum((amounts_in(each) for each in purchases if is_in_force(each, time)), Counter()))
         self.home = entry["from"]
         self.pool = set(world.partitions[self.home]["nodes"])
+
+    def adopted(self):
+        """Slurm itself then holds the QOS to that amount."""
+        rows = [row for row in self.world.case.get("qos", ()) if row["name"] == self.entry.get("qos")]
+        limits = re.findall(r"(\w+)=(\d+)", rows[0].get("grptres", "")) if rows else ()
+        return {{"cpu": "cpus", "mem": "memory"}[name]: int(amount) for name, amount in limits}
+
+    def capped_nodes(self):
+        """All, but those of its holder's other guarantees."""
+        user = self.name.split("-")[0]
+        others = [g for g in self.world.guarantees if g is not self and g.name.startswith(user + "-")]
+        return self.world.nodes.keys() - {node for other in others for node in other.pool}
+
+    def drawn(self, kind):
+        """What counts against its ceiling."""
+        jobs, nodes = [job for job in self.world.running.values() if self.counts(job)], self.capped_nodes()
+        if kind == "count":
+            return len({node for job in jobs for node in job.nodes} & nodes)
+        return sum(self.world.used(jobs, node, kind) for node in nodes)
 
     def may_preempt(self, job):
         name = self.entry.get("lend_to")
         others = [part for part in job.submission["parts"] if part is not job.options]
         return (
             name is not None
-            and (job.record["qos"] == name or job.partitions == [name])
+            and (job.record["qos"] == name or all(each.startswith(name) for each in job.partitions))
             and all(name in (part.get("qos"), part.get("partition")) for part in others)
         )
 
     def counts(self, job):
-        return is_member(job.user, self.entry) and not self.may_preempt(job)
+        return is_member(job.user, self.entry, job.record["qos"] or "") and not self.may_preempt(job)
 
     def lends_to(self, job):
         limit = minutes_of(self.entry.get("lend_up_to", "0m"))
@@ -114,6 +164,7 @@ class World:
         self.submissions = {job["tag"]: job for job in case["jobs"]}
         self.nodes, self.partitions, self.running = {}, {}, {}
         self.guarantees, self.queue, self.out, self.reservations = [], [], [], []
+        self.policy, self.dates, self.ceilings = case["policy"], [], []
         self.has_islands = bool(case["topology"]) and "Switches=" not in case["topology"][-1]
         self.now = 0
         self.disturbed_at = -1000  # The last outage, reservation, edit or cancellation.
@@ -131,9 +182,12 @@ class World:
         if kind == "cluster":
             self.nodes, self.partitions = record["nodes"], record["partitions"]
             for node in self.nodes.values():
-                node["gpus"] = sum(map(int, re.findall(r"gpu:(\d+)", node["gres"])))
+                node["gpus"] = sum(map(int, re.findall(r"gpu:(?:\w+:)?(\d+)", node["gres"])))
+                node |= {kind: sum(map(int, re.findall(kind + r":(\d+)", node["gres"]))) for kind in GPU_TYPES}
             self.take(self.case["policy"])
         elif kind == "start":
+            for got in record["nodes"].values():
+                got |= {gpu_type: got["gres"].get(gpu_type, 0) for gpu_type in GPU_TYPES}
             self.running[record["id"]] = self.job_of(record)
         elif kind == "end":
             self.running.pop(record["id"], None)
@@ -147,10 +201,41 @@ class World:
             if "policy" in record["event"]:
                 self.take(record["event"]["policy"])
 
-    def take(self, policy):
-        self.guarantees = [
-            Guarantee(name, entry, self) for name, entry in policy.get("guarantees", {}).items()
-        ]
+    def take(self, policy, time=None):
+        time = self.now if time is None else time
+        entries = {name: entry for name, entry in policy.get("guarantees", {}).items() if entry.get("mode") != "audit"}
+        in_force = [Guarantee(name, entry, self, time) for name, entry in entries.items() if is_in_force(entry, time)]
+        self.policy, self.guarantees = policy, [g for g in in_force if g.amounts]
+        self.ceilings = [g for g in in_force if g.entry.get("ceiling")]
+        self.starts = [date for date in dates_in(entries.values(), "since") if date > time]
+        everything = [*entries.values(), *policy.get("owners", {}).values()]
+        self.dates = [date for date in dates_in(everything, "since", "until") if date > time]
+
+    def advance(self, time):
+        """A date unsettles as an edit does. Gives whether one has come."""
+        self.now = time
+        if not self.dates or self.dates[0] > time:
+            return False
+        self.disturbed_at = max(self.disturbed_at, *(date for date in self.dates if date <= time))
+        self.take(self.policy)
+        return True
+
+    def is_within_notice(self, date):
+        return date - 60 * minutes_of(self.policy.get("notice", "14d")) + EDIT_ARRIVES_IN < self.now
+
+    def on_date(self, date):
+        """If every job runs to its limit."""
+        later = copy.copy(self)
+        later.running = {
+            job.id: job for job in self.running.values() if job.record["at"] + 60 * job.record["minutes"] > date + 1
+        }
+        later.take(self.policy, date)
+        return later
+
+    def may_be_kept_back(self, job):
+        """By a ceiling, a GrpTRES, or a date that is to come."""
+        limited = [row["name"] for row in self.case.get("qos", ()) if "grptres" in row]
+        return bool(self.dates) or job.record["qos"] in limited or any(g.counts(job) for g in self.ceilings)
 
     def rank(self, job):
         """The greater goes first in Slurm's queue."""
@@ -208,7 +293,8 @@ class World:
         if size.keys() == {"ntasks"}:
             return {"cpus": -(-size["ntasks"] // node["threads"]) * node["threads"]}
         if size.keys() == {"gpus"}:
-            return {"gpus": int(size["gpus"])}
+            kind, _, count = size["gpus"].rpartition(":")
+            return {f"gpu:{kind}" if kind else "gpus": int(count)}
         if size.keys() == {"nodes", "exclusive"}:
             return {"count": size["nodes"]}
         return None

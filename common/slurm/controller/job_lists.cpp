@@ -130,10 +130,9 @@ bool change_list(job_record_t& job, const Names& list) {
 }
 
 void release_if_it_lacked_nodes(job_record_t& job) {
-  if (job.priority != 0 || job.state_reason != FAIL_BAD_CONSTRAINTS) return;
+  if (!IS_JOB_PENDING((&job)) || job.priority != 0 || job.state_reason != FAIL_BAD_CONSTRAINTS)
+    return;
   job.state_reason = WAIT_NO_REASON;
-  job.start_time = job.end_time = 0;
-  xfree(job.state_desc);
   set_job_prio(&job);
   last_job_update = std::time(nullptr);
   queue_job_scheduler();

@@ -14,8 +14,8 @@ void cut_list(job_record_t& job);
 /// it keeps the job's age. False, and no change, if the user has no association there.
 bool change_list(job_record_t& job, const Names& list);
 
-/// Slurm holds a job for good once none of its partitions has the nodes for it, as when a date has
-/// just taken them.
+/// Slurm holds a job that no node of its partitions satisfies, and releases it only when a real
+/// feature changes. A term's nodes, or a date, can end that too.
 void release_if_it_lacked_nodes(job_record_t& job);
 
 /// Takes the partitions that no longer exist out of routed jobs' lists, just before Slurm would end

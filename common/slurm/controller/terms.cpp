@@ -8,6 +8,7 @@
 #include "lang/node_spec.hpp"
 #include "slurm/controller/feature_hooks.hpp"
 #include "slurm/controller/feature_records.hpp"
+#include "slurm/controller/job_lists.hpp"
 
 namespace steward {
 namespace {
@@ -46,16 +47,6 @@ bool could_be_term(std::string_view word) {
 
 bool lists_exist() {
   return active_feature_list != nullptr && avail_feature_list != nullptr && node_record_count > 0;
-}
-
-/// Slurm holds a job that no node satisfies, and releases it only when a real feature changes.
-void release_if_unsatisfied(job_record_t& job) {
-  if (!IS_JOB_PENDING((&job)) || job.priority != 0 || job.state_reason != FAIL_BAD_CONSTRAINTS)
-    return;
-  job.state_reason = WAIT_NO_REASON;
-  set_job_prio(&job);
-  last_job_update = std::time(nullptr);
-  queue_job_scheduler();
 }
 
 }  // namespace
@@ -202,7 +193,7 @@ void Terms::sweep() {
     for (const char* features : {job.details->features, job.details->prefer, job.batch_features})
       keep(features, job.user_id);
     if (has_changed && uses_steward_terms(site->catalog, view(job.details->features)))
-      release_if_unsatisfied(job);
+      release_if_it_lacked_nodes(job);
   });
   for_each_in<slurmctld_resv_t>(
       resv_list, [&](const slurmctld_resv_t& reservation) { keep(reservation.features, 0); });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "guarantee/ceilings.hpp"
 #include "guarantee/plan.hpp"
 #include "placement/ordering.hpp"
 #include "site/dated_nodes.hpp"
@@ -57,6 +56,7 @@ class Steering {
     }
     if (asks_if_it_could_have_what_it_prefers()) return attempt(candidates_);
     if (!site_->policy->audit) {
+      if (is_start() && would_borrow_after_preempting()) return SLURM_ERROR;
       keep_off_restricted_flavors();
       if (!is_test_only()) keep_off_arrivals();
       if (is_start()) prefer_own_nodes();
@@ -74,11 +74,6 @@ class Steering {
     guard.tests(job_.job_id);
     guard.refresh(site_, false);
     const JobShape shape = shape_of_test();
-    // As with Slurm's own limits, backfill keeps no nodes for a job that has to wait for its
-    // ceiling.
-    if ((job_.bit_flags & BACKFILL_TEST) != 0 && !is_test_only() &&
-        ceiling_in_the_way(guard.forecast().ledger(), guard.forecast().scene(), shape))
-      return SLURM_ERROR;
     note_holder_waits(shape);
     const Attempt ask = [&](const JobTest& test, const NodeSet& nodes, const NodeSet& avoided) {
       preferences_.held_for_others = avoided;
@@ -144,6 +139,19 @@ class Steering {
     job.qos = job_.qos_ptr == nullptr ? "" : view(job_.qos_ptr->name);
     job.parent_accounts = parent_accounts(job_);
     return job;
+  }
+
+  /// While a job's victims clear its own nodes, Slurm tries the rest of its list. It must not end
+  /// up preemptible itself there. Slurm renews that time for as long as a victim runs.
+  [[nodiscard]] bool would_borrow_after_preempting() const {
+    constexpr UnixTime kSchedulerComesIn = 60;
+    const UnixTime preempted = job_.details->preempt_start_time;
+    if (preempted == 0 || job_.part_ptr == nullptr || job_.part_ptr_list == nullptr) return false;
+    const ManagedPartition* lane = site_->managed_named(view(job_.part_ptr->name));
+    return lane != nullptr && lane->job_class != nullptr && lane->job_class->is_automatic &&
+           std::time(nullptr) < preempted +
+                                    2 * (UnixTime{slurm_conf.kill_wait} + slurm_conf.msg_timeout) +
+                                    kSchedulerComesIn;
   }
 
   void keep_off_arrivals() {

@@ -27,10 +27,21 @@ constexpr Time kIntoTheSecond = std::chrono::milliseconds(500);
 constexpr seconds kSweepEvery{600};
 /// After the last job, the queue is stuck if nothing has run for this long and nothing is due.
 constexpr seconds kPatience{900};
+/// A cluster that has nothing to do for this long jumps to just before its next job or event. What
+/// is left of the wait lets the controller catch up with the time.
+constexpr seconds kLongestIdle = std::chrono::hours(6);
+constexpr seconds kCatchingUp = std::chrono::minutes(20);
 /// For an event or the end of a reservation.
 constexpr seconds kLongestAwaited = std::chrono::days(60);
 
 Time moment_of(const Json& item) { return seconds(item.at("at")) + kIntoTheSecond; }
+
+bool has_pending_job() {
+  bool found = false;
+  for_each_in<job_record_t>(
+      job_list, [&](const job_record_t& job) { found = found || IS_JOB_PENDING((&job)); });
+  return found;
+}
 
 class Player {
  public:
@@ -61,7 +72,11 @@ class Player {
       if (now() >= next_sweep_) sweep();
       if (next_event() <= now()) continue;
       if (now() >= until) return;
-      wait_for(kNodeNews, std::min({until, next_event(), next_message, next_look_}));
+      const Time next = std::min({until, next_event(), next_message, next_look_});
+      const bool is_far = next > now() + kLongestIdle;
+      if (is_far && last_busy() + kCatchingUp < now() && !has_pending_job())
+        set_clock(next - kCatchingUp);
+      wait_for(kNodeNews, is_far ? std::min<Time>(next, now() + kCatchingUp) : next);
     }
   }
 

@@ -38,7 +38,9 @@ SideOutcome::SideOutcome(const Site& site, const JobTrace& trace, const ByName<I
       owners_(site.owners.size()),
       guarantees_(site.policy->guarantees.size()),
       groups_(trace.submitters.size()),
-      attribution_(site, accounts_, [this](Uid) { return asked_user_; }),
+      attribution_(
+          site, accounts_, [this](Uid) { return asked_user_; },
+          Dates{trace.submissions.start, trace.submissions.end + 1}),
       clock_(trace.submissions.start) {}
 
 const std::vector<SideOutcome::Figures*>& SideOutcome::groups_of(std::size_t submitter) {
