@@ -24,6 +24,24 @@ std::string many_owners(std::int64_t count) {
   return yaml;
 }
 
+/// Each has five nodes, bought a year apart for five years. The first has ended, and the last is to
+/// come.
+std::string many_buyers(std::int64_t count) {
+  std::string yaml = "version: 1\nclasses: {short: {max_time: 4h, runs_on: any}}\nowners:\n";
+  const auto year = static_cast<std::int64_t>(1970 + std::time(nullptr) / 31'556'952);
+  for (std::int64_t i = 0; i < count; ++i) {
+    Names purchases;
+    for (const std::int64_t since : {year - 7, year - 3, year - 2, year - 1, year + 1}) {
+      purchases.push_back(
+          text("{{nodes: n{0}, since: {1}-{3:02}-{4:02}, until: {2}-{3:02}-{4:02}}}",
+               5 * i + std::ssize(purchases), since, since + 5, 1 + i % 12, 1 + i % 28));
+    }
+    yaml += text("  o{0}: {{groups: g{0}, purchases: [{1}]{2}}}\n", i, join(purchases, ", "),
+                 i > 0 ? ", parent: o0" : "");
+  }
+  return yaml;
+}
+
 void lightest_100_by_filter(benchmark::State& state) {
   const Catalog catalog(many_nodes(state.range()));
   for ([[maybe_unused]] const auto run : state) {
@@ -47,6 +65,21 @@ void load_policy_of_owners(benchmark::State& state) {
   for ([[maybe_unused]] const auto run : state) benchmark::DoNotOptimize(site_of(nodes, yaml));
 }
 BENCHMARK(load_policy_of_owners)->Arg(200)->Arg(2000);
+
+void route_among_buyers(benchmark::State& state) {
+  const auto site = site_of(many_nodes(10'000), many_buyers(state.range()));
+  const Identity user{1, "u", "u", {"g2", "u"}};
+  const Job job{.user = &user, .time_limit = Minutes(60)};
+  for ([[maybe_unused]] const auto run : state) benchmark::DoNotOptimize(route(Fit(*site, job)));
+}
+BENCHMARK(route_among_buyers)->Arg(2000);
+
+void load_policy_of_buyers(benchmark::State& state) {
+  const auto nodes = many_nodes(10'000);
+  const std::string yaml = many_buyers(state.range());
+  for ([[maybe_unused]] const auto run : state) benchmark::DoNotOptimize(site_of(nodes, yaml));
+}
+BENCHMARK(load_policy_of_buyers)->Arg(2000);
 
 void hold_for_200_guarantees(benchmark::State& state) {
   const auto nodes = many_nodes(state.range());

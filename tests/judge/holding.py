@@ -203,7 +203,7 @@ class HolderStarts(Promise):
 
     def consider(self, submission):
         world, options = self.world, submission["parts"][0]
-        job = Job({"part": 0, "qos": options.get("qos")}, submission, [options.get("partition")])
+        job = Job({"part": 0, "qos": options.get("qos")}, submission, [options.get("partition", "")])
         if any(part.get("partition") != options.get("partition") or part.get("qos") != options.get("qos") for part in submission["parts"][1:]):
             return
         queued = [*self.waiting.values(), *(pending.submission for pending in world.queue)]

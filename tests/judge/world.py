@@ -186,9 +186,8 @@ class World:
                 node |= {kind: sum(map(int, re.findall(kind + r":(\d+)", node["gres"]))) for kind in GPU_TYPES}
             self.take(self.case["policy"])
         elif kind == "start":
-            for got in record["nodes"].values():
-                got |= {gpu_type: got["gres"].get(gpu_type, 0) for gpu_type in GPU_TYPES}
-            self.running[record["id"]] = self.job_of(record)
+            nodes = {name: dict.fromkeys(GPU_TYPES, 0) | got["gres"] | got for name, got in record["nodes"].items()}
+            self.running[record["id"]] = self.job_of(record | {"nodes": nodes})
         elif kind == "end":
             self.running.pop(record["id"], None)
         elif kind == "preemption":
