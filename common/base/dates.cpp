@@ -127,15 +127,17 @@ std::optional<TimeOfDay> time_in(std::string_view rest) {
   return is_sound && rest.empty() && time.seconds <= 24 * 3600 ? std::optional(time) : std::nullopt;
 }
 
+/// Not by mktime, which looks at the zone's file for each date. Where the clocks skip a time, it
+/// stands for the moment as long after the change.
 UnixTime local_time(const chrono::year_month_day& day, int seconds) {
-  std::tm parts{.tm_sec = seconds % 60,
-                .tm_min = seconds / 60 % 60,
-                .tm_hour = seconds / 3600,
-                .tm_mday = static_cast<int>(static_cast<unsigned>(day.day())),
-                .tm_mon = static_cast<int>(static_cast<unsigned>(day.month())) - 1,
-                .tm_year = static_cast<int>(day.year()) - 1900,
-                .tm_isdst = -1};
-  return std::mktime(&parts);
+  const UnixTime wall = chrono::seconds(chrono::sys_days(day).time_since_epoch()).count() + seconds;
+  const auto by_zone_at = [&](std::time_t time) {
+    std::tm parts{};
+    localtime_r(&time, &parts);
+    return wall - parts.tm_gmtoff;
+  };
+  const UnixTime first = by_zone_at(by_zone_at(wall));
+  return std::max(first, by_zone_at(first));
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ class SharedVector {
   T* end() { return begin() + size(); }
   T& operator[](std::size_t index) { return (*items_)[index]; }
   T& back() { return items_->back(); }
-  void push_back(T item) { items_->push_back(std::move(item)); }
+  void reserve(std::size_t count) { items_->reserve(count); }
+  void push_back(T&& item) { items_->push_back(std::move(item)); }
 
  private:
   std::shared_ptr<std::vector<T>> items_ = std::make_shared<std::vector<T>>();

@@ -113,8 +113,9 @@ bool Fit::is_enough(const NodeSet& nodes, const Partition& partition) const {
 
 bool Fit::test(const Partition& partition, Minutes length, Misfit* why) const {
   const Footprint& known = footprint(partition);
-  if (auto above =
-          known.is_possible() ? why_above_ceiling(site_, job_, length, known) : std::nullopt) {
+  if (auto above = site_.guarantees.has_ceilings() && known.is_possible()
+                       ? why_above_ceiling(site_, job_, length, known)
+                       : std::nullopt) {
     if (why != nullptr) *why = {std::move(*above)};
     return false;
   }

@@ -29,7 +29,7 @@ Claim claim_of(const Site& site, const Job& job, Minutes length, std::string_vie
 
 std::optional<std::string> why_above_ceiling(const Site& site, const Job& job, Minutes length,
                                              const Footprint& footprint) {
-  if (!site.guarantees.has_ceilings() || job.reservation) return std::nullopt;
+  if (job.reservation) return std::nullopt;
   const JobShape shape = shape_of(site, job, length, footprint);
   const Tres size = most(shape.total, footprint.on(footprint.fewest_nodes(), Bound::kLeast).total);
   for (const GuaranteeIndex index : shape.claim.guarantees) {

@@ -104,6 +104,7 @@ std::string NodeTable::Found::describe_unknown() const {
 
 Result<NodeTable::Found> NodeTable::search(std::string_view hostlist) const {
   if (same_word(trim(hostlist), "ALL")) return Found{all_, {}};
+  if (const auto only = find(hostlist)) return Found{{*only}, {}};
   Result<Names> hosts = expand_hostlist(hostlist);
   if (!hosts) return failure_of(hosts);
   Found found;

@@ -36,7 +36,7 @@ void Field::refuse_in_value(std::size_t character, const std::string& why) const
 }
 
 Field Field::child(const Yaml& item) const {
-  return {*files_, item, text("{}{}{}", path_, path_.empty() ? "" : ".", printable(item.key, 60))};
+  return {*files_, item, (path_.empty() ? path_ : path_ + '.') + printable(item.key, 60)};
 }
 
 std::vector<Field> Field::entries(std::size_t most, Keys keys) const {

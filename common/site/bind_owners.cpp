@@ -15,6 +15,7 @@ class OwnerBinder : public Binding {
 
   void run() {
     if (policy_.has_dates()) deeds_.resize(site_.nodes().index_limit());
+    site_.owners.reserve(policy_.owners.size());
     for (const OwnerEntry& entry : policy_.owners) bind_owner(entry);
     std::ranges::stable_sort(site_.arrivals, {}, &Arrival::since);
   }

@@ -40,7 +40,8 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	*--strict* on a warning too. *--terms* instead lists the jobs and
 	reservations that use filter terms.
 
-	It also names the policy's side effects, the pending jobs that no longer
+	It warns 60 days before a deal ends, and names the running jobs that will make
+	one begin late. It also names the policy's side effects, the pending jobs that no longer
 	route, and the jobs that list a partition which is to go. With *-f*, it
 	works before steward.conf exists. With *--policy*, it passes a valid draft and
 	prints the steps that put it in force. *--nagios* prints one line, and exits with 0 if all is
@@ -77,6 +78,10 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 
 	*--prometheus* prints metrics instead, also if the controller is down. *-o*
 	replaces a file with them in one step, for node\_exporter to read.
+
+*history* [*--at* _time_]
+	Shows when each policy came into force, and what changed. *--at* prints the
+	policy of that moment. It reads the controller's StateSaveLocation.
 
 *import*
 	Prints a draft policy for the controller's cluster, or with *-f* or
@@ -115,6 +120,10 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 
 *--policy* _file_
 	Another policy than steward.yaml beside slurm.conf.
+
+*--at* _time_
+	For *check*, *explain*, *access* and *nodes*: answer by the policy's dates at
+	that moment, such as 2028-07-01 or now+30days.
 
 *--offline*
 	Do not ask the controller.

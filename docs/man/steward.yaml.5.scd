@@ -11,7 +11,8 @@ seconds. If the edit is wrong, it logs why and keeps the last good policy. Witho
 the file, filters work and jobs are left alone.
 
 Times are Slurm's (*4:00:00*, *2-0*, *UNLIMITED*) or have a unit (*30m*, *100h*,
-*7d*). One name may stand for a list.
+*7d*). One name may stand for a list. Dates are local, such as *2027-01-11* or
+*2027-01-11T08:00:00*. *since* begins with its day, and *until* includes its day.
 
 # KEYS
 
@@ -25,18 +26,28 @@ Times are Slurm's (*4:00:00*, *2-0*, *UNLIMITED*) or have a unit (*30m*, *100h*,
 	*true* lets every user read the policy from the controller, so that
 	*steward*(1) works on hosts without a copy. It is off by default.
 
+*include*
+	More files in this one's folder or below it, such as *labs.d/\*.yaml*. All are
+	taken together or not at all.
+
+*notice*
+	How long before a start date jobs keep clear of it. The default is *14d*.
+
 *owners*
-	By name: *groups* or *accounts*; *nodes* (a hostlist) or *match* (a
-	filter); *parent*, whose nodes its members may use too; *max_time*, for
-	its members on its nodes; *partition*, to adopt one that exists. An owner
-	without nodes is only a parent.
+	By name: *groups*, *accounts*, *users* or *qos*; *nodes* (a hostlist) or
+	*match* (a filter), or *purchases* of those, each with *since* and *until*;
+	its own *since* and *until*; *parent*, whose nodes its members may use too;
+	*max_time*, for its members on its nodes; *partition*, to adopt one or more
+	that exist; *lend_to*, the classes that may borrow; *grace*, its own notice
+	for preemptible guests. An owner without nodes is only a parent.
 
 *classes*
 	By name: *max_time*; *runs_on*, which is *any* or *affiliated*; *qos*. A
 	job's class is the shortest that holds its time limit. A class with
 	*preempt* (*requeue* or *cancel*) is never chosen by time: it is a
 	partition below all others, whose jobs owners may preempt after *grace*.
-	Its *partition* adopts one that exists.
+	Its *partition* adopts one that exists. With *automatic: true*, routed jobs
+	list it last.
 
 *pools*
 	The public partitions that routed jobs may use. A job gets the first that
@@ -53,11 +64,16 @@ Times are Slurm's (*4:00:00*, *2-0*, *UNLIMITED*) or have a unit (*30m*, *100h*,
 	check* does not warn about them.
 
 *guarantees*
-	By name: *users*, *groups* or *accounts*; either a *count* of whole nodes,
+	By name: *users*, *groups*, *accounts*, *qos* or an *owner*; either a *count* of whole nodes,
 	or any of *cpus*, *gpus* and *memory*; *from*, an owner, flavor, partition
 	or filter to keep them on; *lend_up_to*, the longest job that may borrow
 	them; *lend_to*, the classes, partitions or QOSs whose preemptible jobs may
 	borrow them for any time.
+
+	*gpus* may go by type, as in *{h100: 4}*. *purchases* lists amounts with
+	*since* and *until*, which the guarantee takes too. Without any amount, it
+	adopts the GrpTRES of its QOS or account. With *ceiling: true*, its jobs get no
+	more than the amount. With *mode: audit*, it only shows what it would hold.
 
 *flavors*
 	By name: *nodes* or *match*; *only_for*, a test of the *memory*, *cpus*
@@ -82,7 +98,7 @@ Times are Slurm's (*4:00:00*, *2-0*, *UNLIMITED*) or have a unit (*30m*, *100h*,
 	become of it: the fields that it *gets*, the *owners* on whose nodes it
 	may run, *refused: true*, the rule that it is *refused_by*, the rules that
 	it is *warned_by*, or words that Steward *says*. With *update*, the job is
-	submitted and then updated with those fields.
+	submitted and then updated with those fields. With *at*, it is for that date.
 
 # RULES
 

@@ -162,3 +162,19 @@ only_jobs_at_home_end() {
   cluster_start
   only_jobs_at_home_end
 }
+
+@test "a history of format 1 is read whole, and the controller goes on with it" {
+  cp -r "$RELEASED/history-1" "$CLUSTER/state/steward.history"
+  add_nodes 'n[1-4]'
+  prints "$(<"$RELEASED/history-1.txt")" env TZ=UTC steward history -P
+  TZ=UTC steward history --at "$(tail -n 1 "$RELEASED/history-1.txt" | cut -d'|' -f1)" >old.yaml
+  cmp old.yaml "$(find "$RELEASED/history-1" -name '*.yaml' | sort | tail -n 1)"
+
+  # Without a database, only the history can tell the last good amount.
+  conf 'PartitionName=main Nodes=ALL Default=YES'
+  policy <<<'{version: 1, guarantees: {alpha: {qos: alpha}}}'
+  use_steward
+  start_controller
+  same "$(steward status --json | jq -c '.guarantees[0] | [.count, .unit]')" '[4,"cpus"]'
+  wait_until sh -c 'steward history | grep "owners.lab removed"'
+}

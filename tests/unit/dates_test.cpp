@@ -34,6 +34,21 @@ TEST(Dates, AreReadAsPeopleAndToolsWriteThem) {
   EXPECT_EQ(on("2027-01-15 03:00:00 -5"), on("2027-01-15T08:00:00Z"));
 }
 
+TEST(Dates, ADayBeginsWhereTheClocksSaySo) {
+  const auto hours_in = [](const char* zone, const char* day) {
+    setenv("TZ", zone, 1);  // NOLINT(concurrency-mt-unsafe)
+    tzset();
+    return (parse_date(day, DayEdge::kEnd).value() - on(day)) / 3600;
+  };
+  EXPECT_EQ(hours_in("CET-1CEST,M3.5.0,M10.5.0/3", "2027-03-28"), 23);
+  EXPECT_EQ(hours_in("CET-1CEST,M3.5.0,M10.5.0/3", "2027-10-31"), 25);
+  // These skip midnight.
+  EXPECT_EQ(hours_in("CST5CDT,M3.2.0/0,M11.1.0/1", "2027-03-13"), 24);
+  EXPECT_EQ(hours_in("CST5CDT,M3.2.0/0,M11.1.0/1", "2027-03-14"), 23);
+  EXPECT_EQ(hours_in("EET-2EEST,M3.5.0/0,M10.5.0/0", "2027-03-28"), 23);
+  EXPECT_EQ(hours_in("UTC0", "2027-03-28"), 24);
+}
+
 TEST(Dates, OneThatCouldMeanTwoDaysIsRefusedWithTheCause) {
   EXPECT_THAT(read_date("03/04/2027"),
               HasSubstr("the day or the month may come first; write 2027-03-04 or 2027-04-03"));
