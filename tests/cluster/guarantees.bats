@@ -134,7 +134,7 @@ setup() {
   first=$(submit O2 -t 30)
   second=$(submit O2 -t 20)
   runs "$first" "$second"
-  prints 'beta|4|0|0|4|0|0|0:30:32||nodes' sh -c 'steward status -nP | tail -n 1'
+  prints 'beta|4|0|0|4|0|0|0:30:32||nodes|enforce' sh -c 'steward status -nP | tail -n 1'
   lender=$(submit B4)
   borrower=$(submit O1 -t 5)
   end "$second"

@@ -19,11 +19,11 @@ scrape() { steward status --prometheus --output steward.prom && promtool check m
   add_user anna astro
   add_user bea bio
   add_user gus
-  policy <<'YAML'
+  policy <<YAML
 version: 1
 owners: {astro: {groups: [astro], nodes: "a[1-2]"}, bio: {groups: [bio], nodes: b1}}
 classes: {short: {max_time: 4h, runs_on: any}, long: {max_time: 7d, runs_on: affiliated}}
-guarantees: {gus: {users: [gus], count: 2, from: main}}
+guarantees: {gus: {users: [gus], count: 2, from: main, until: $(date -d '100 days' +%F)}}
 rules: [{name: no-coins, when: name == "miner", refuse: no mining}]
 YAML
   use_steward
@@ -51,6 +51,8 @@ guarantee_in_use{guarantee="gus",resource="nodes"} 1
 guarantee_lacking{guarantee="gus",resource="nodes"} 1
 guarantee_waiting_jobs{guarantee="gus"} 1
 END
+  days=$(awk '/^steward_deal_remaining_seconds{kind="guarantee",name="gus"}/ { print int($2 / 86400) }' steward.prom)
+  ((days >= 99 && days <= 101))
   has_waited() { (($(metric 'guarantee_longest_wait_seconds{guarantee="gus"}') > 0)); }
   wait_until has_waited
   # The alerts and the manual use no name but these.
