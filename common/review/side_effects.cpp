@@ -37,6 +37,13 @@ class BeforeAndAfter {
   [[nodiscard]] std::string hosts(const NodeSet& nodes) const {
     return printable(site_.nodes().hostlist(nodes));
   }
+  [[nodiscard]] std::string reach_of(const ManagedPartition& managed) const {
+    const NodeSet& now = managed.wanted.nodes;
+    const NodeSet at_times = managed.dated - now;
+    if (at_times.empty()) return hosts(now);
+    return now.empty() ? text("{} on other dates", hosts(at_times))
+                       : text("{} (and {} on other dates)", hosts(now), hosts(at_times));
+  }
 
   template <typename Keep>
   [[nodiscard]] Names managed_where(Keep keep) const {
@@ -59,7 +66,7 @@ class BeforeAndAfter {
     for (const ManagedPartition* lent : site_.guests) {
       if (lent->reach().empty()) continue;
       tell(false, "{} may run jobs of up to {} on {}, in {}{}", who_may(*lent),
-           format_time(lent->wanted.max_time), hosts(lent->reach()), lent->wanted.name,
+           format_time(lent->wanted.max_time), reach_of(*lent), lent->wanted.name,
            adopted.empty() ? "" : text("; jobs in {} may have to wait for them", some_of(adopted)));
     }
     for (const ManagedPartition& managed : site_.managed) {
@@ -109,7 +116,7 @@ class BeforeAndAfter {
          "{} may run jobs of up to {} on {}, in {}; only these become preemptible, and are {} "
          "after {} s",
          managed.wanted.allowed_qos.empty() ? who_may(managed) : "anyone",
-         format_time(job_class.max_time), hosts(managed.reach()), managed.wanted.name,
+         format_time(job_class.max_time), reach_of(managed), managed.wanted.name,
          job_class.preempt == PreemptMode::kCancel ? "cancelled" : "requeued", grace.count());
     if (!job_class.qos.empty() && &managed == site_.partition_of(job_class))
       tell(

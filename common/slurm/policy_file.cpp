@@ -81,6 +81,9 @@ Result<PolicyFile> load_policy_file(const fs::path& path) {
     Result<PolicyFile> file = load_one(file_path);
     if (file && !file->source) file = fail("{}: no such file", printable(file_path.string()));
     if (!file) return fail("{}: {}", place, file.error().message);
+    if (trim(*file->source).empty())
+      return fail("{}: it is empty, as a failed write leaves it; remove it, or give it a comment",
+                  printable(file_path.string()));
     if (is_bundled(*file->source))
       return fail("{}: an included file cannot include others", printable(file_path.string()));
     if ((size += file->source->size()) > kLargestBundle)

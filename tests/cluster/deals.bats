@@ -41,6 +41,8 @@ amounts() { steward status --json | jq -r '[.guarantees[] | "\(.guarantee) \(.co
   wait_until history_has 'guarantees.kim added; guarantees.physics changed'
   cp "$labs/kim.yaml" "$labs/twice.yaml"
   refused "$labs/twice.yaml:2:3" steward check
+  : >"$labs/twice.yaml"
+  refused "$labs/twice.yaml: it is empty" steward check
   rm "$labs"/{kim,twice}.yaml
   wait_until history_has 'guarantees.kim removed; guarantee kim ends'
   same "$(steward history --json | jq -c '[.history[].guarantees.physics]')" '["1 node","2 nodes","2 nodes"]'

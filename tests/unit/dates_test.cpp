@@ -3,6 +3,7 @@
 #include "review/dates.hpp"
 
 #include "review/review.hpp"
+#include "review/side_effects.hpp"
 #include "routing/route.hpp"
 #include "site/conf_lines.hpp"
 #include "sites.hpp"
@@ -114,6 +115,14 @@ TEST_F(Dated, TheGeneratedLinesAreTheSameOnEveryDayAndHaveNoDatedNode) {
   EXPECT_EQ(lines("2027-01-01"), lines("2030-01-01"));
   EXPECT_THAT(lines("2028-01-01"),
               ElementsAre(HasSubstr("=lab Nodes=p4 "), HasSubstr("=steward-pool Nodes=\"\" ")));
+}
+
+TEST_F(Dated, SideEffectsTellWhatGuestsGetTodayFromWhatTheyGetLater) {
+  yaml += "classes: {short: {max_time: 1h, runs_on: any}}";
+  Names texts;
+  for (const SideEffect& effect : side_effects(*at("2027-01-01"), Records(), {"steward"}))
+    texts.push_back(effect.text);
+  EXPECT_THAT(texts, testing::Contains(HasSubstr("on p[1-2,4] (and p3 on other dates), in")));
 }
 
 TEST_F(Dated, AnEndIsToldSixtyDaysAheadUnlessItIsRenewed) {

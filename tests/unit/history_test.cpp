@@ -20,7 +20,7 @@ std::string with_labs(const std::vector<IncludedFile>& files) {
 TEST(Include, JoinsTheFilesEntriesAndNamesTheFileOfAMistake) {
   const IncludedFile lab{"labs.d/b.yaml",
                          "\xef\xbb\xbf---\r\nOwners:\r\n  b: {groups: b, nodes: n2, parent: a}"};
-  EXPECT_EQ(parse_policy(with_labs({lab, {"labs.d/empty.yaml", ""}}), "f").value().owners.size(),
+  EXPECT_EQ(parse_policy(with_labs({lab, {"labs.d/none.yaml", "#"}}), "f").value().owners.size(),
             2U);
   const auto error = [&](const std::string& source) {
     return error_of(parse_policy(with_labs({lab, {"labs.d/c.yaml", source}}), "/etc/steward.yaml"));
