@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each example in etc/deals keeps what it promises, on virtual time.
+# From 24.05 Slurm requeues a job that had a grace time once more, so such a story may go on.
 
 setup() {
   load helpers
@@ -62,7 +63,7 @@ JOBS
 }
 
 @test "only owners borrow, and a renewal leaves no gap" {
-  deal_site 'gen[1-2]' "${BY_PARTITION[@]}" \
+  deal_site 'gen[1-2]' "${BY_PARTITION[@]}" EnforcePartLimits=ANY \
     'PartitionName=owners Nodes=a[1-2],b[1-2] AllowGroups=geology,biology MaxTime=2-0 PriorityTier=1'
   example owners-only
   play <<'JOBS'
@@ -89,7 +90,7 @@ stranger 2027-03-01T08:00 stu 60 {"partition": "preemptable", "nodelist": "a2"}
 member   2027-03-01T08:10 stu 10 {"qos": "geology", "nodes": 2, "exclusive": true, "time": 10080}
 without  2027-03-01T08:10 geo 10 {"time": 10080}
 JOBS
-  fares partner '2027-03-01T08:00 preemptable a1, 08:12 preempted, 08:2? preemptable a1'
+  fares partner '2027-03-01T08:00 preemptable a1, 08:12 preempted, 08:2? preemptable a1*'
   fares member '2027-03-01T08:12 geology a1,a2'
   [[ $(fate stranger) =~ ^(refusal|stuck)$ ]]
   fares without refusal
@@ -126,7 +127,7 @@ geology  2027-03-01T08:10 geo 10 {"nodelist": "a1", "exclusive": true}
 JOBS
   fares short '2027-03-01T08:00 steward-any b1'
   fares biology '2027-03-01T09:00 biology b1'
-  fares day '2027-03-01T08:00 scavenger a1, 08:12 preempted, 08:2? scavenger a1'
+  fares day '2027-03-01T08:00 scavenger a1, 08:12 preempted, 08:2? scavenger a1*'
   fares geology '2027-03-01T08:12 geology a1'
   fares not_here refusal
 }

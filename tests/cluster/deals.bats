@@ -54,7 +54,8 @@ amounts() { steward status --json | jq -r '[.guarantees[] | "\(.guarantee) \(.co
 
 @test "an owner's users enter its partition, until the policy drops them, and not without the plugins" {
   add_nodes 'gen1,p1'
-  conf 'PartitionName=general Nodes=gen1 Default=YES'
+  # From 23.11 Slurm otherwise queues a stranger's job, and never starts it.
+  conf 'PartitionName=general Nodes=gen1 Default=YES' EnforcePartLimits=ALL
   policy <<<'{version: 1, owners: {physics: {groups: physics, users: [kim, gus], nodes: p1}}}'
   use_steward
   cluster_start
