@@ -12,6 +12,7 @@ deal_site() {
   add_nodes 'a[1-2]'
   add_nodes 'b[1-2]'
   conf GresTypes=gpu "PartitionName=general Nodes=$1 Default=YES MaxTime=2-0 PriorityTier=5 PreemptMode=OFF" "${@:2}"
+  conf PriorityCalcPeriod=120 # Fair share saves a file for each period, also of those that are skipped.
   add_user geo geology
   add_user bio biology
   add_user cleo
