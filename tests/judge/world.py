@@ -284,6 +284,8 @@ class World:
 
     def plain_size(self, job, nodes):
         """What a job takes that fits wherever so much is free, by kind. Nothing for any other job."""
+        if not nodes:  # Between two purchases, an owner's partition is empty.
+            return None
         size, node = job.size, self.nodes[min(nodes)]
         if job.is_het:
             parts = job.submission["parts"]
