@@ -57,8 +57,9 @@ stay_pending() {
   end "${array}_1"
   runs "${array}_2"
 
-  # A requeued job waits until its last run is cleaned up and its new begin time has come.
+  # A requeued job waits for its new begin time, also once its last run is cleaned up.
   scontrol requeue "$held"
+  wait_until state_is "$held" PENDING
   stay_pending "$held"
 }
 
