@@ -140,7 +140,10 @@ void Search::add_coming_dates(Moment& moment) {
       if (moment.time > since) then->advance(moment.time);
     }
     for (const PlannedJob& claim : forecast.claims()) {
-      if (!heeds(claim)) continue;
+      // The room that one task of an array has preempted for goes to the next, if it is not ready.
+      const bool is_passed_on = request.has_more_tasks && claim.rank.id == request.rank.id &&
+                                forecast.awaits_victims(claim);
+      if (!heeds(claim) && !is_passed_on) continue;
       then->end(ledger, claim.victims);
       if (claim.allocation.end > std::max(since, moment.time)) then->start(claim.allocation);
     }

@@ -29,6 +29,7 @@ struct NodeRequest {
   const Start* start = nullptr;      ///< If it is being started ahead of the queue.
   /// It stands for a further task of an array, whose first is planned or preempting already.
   bool is_further_task = false;
+  bool has_more_tasks = false;  ///< Others of its array stay pending when it starts.
   JobId het_leader = 0;
   bool has_licences = false;
   bool may_share_cores = false;  ///< Busy cores will do for it.

@@ -70,6 +70,7 @@ NodeRequest request_of(const JobTest& test, const JobShape& shape, const NodeSet
                       .earliest = now,
                       .latest = is_plan && (job.bit_flags & TEST_NOW_ONLY) == 0 ? kNever : now,
                       .is_plan = is_plan,
+                      .has_more_tasks = job.array_recs != nullptr,
                       .het_leader = job.het_job_id,
                       .has_licences = job.license_list != nullptr};
 #if STEWARD_SLURM_SINCE(24, 11)
