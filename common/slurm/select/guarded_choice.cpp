@@ -138,12 +138,12 @@ void renew_claim(Forecast& forecast, const NodeRequest& request, const job_recor
 }
 
 /// Backfill starts a het job's components one by one, and requeues them if a later one has to
-/// preempt. So our own thread does that, for all at once.
+/// preempt. So our own thread does that, for all at once, unless it must preempt for licences.
 bool is_ours_to_preempt_for(job_record_t& job, const NodeRequest& request, const NodePick& pick) {
   const auto is_suspended = [&](const Victim& one) {
     return !one.gives_way && has(pick.victims, one.id);
   };
-  return job.het_job_id != 0 && !pick.victims.empty() && !request.has_licences &&
+  return job.het_job_id != 0 && !pick.victims.empty() && has_free_licences(job) &&
          std::ranges::none_of(request.victims, is_suspended) && can_start_het_job(job);
 }
 

@@ -128,7 +128,7 @@ bool has_account(const job_record_t& job) {
 }
 
 bool has_account_and_licences(job_record_t& job) {
-  return has_account(job) && license_job_test(&job, std::time(nullptr), true) == SLURM_SUCCESS;
+  return has_account(job) && has_free_licences(job);
 }
 
 bool select(job_record_t& job) {
@@ -222,6 +222,10 @@ bool is_ready(job_record_t& job) {
 #endif
   const auto preempting = without_preempting_tasks(job);
   return job_independent(&job) && IS_JOB_PENDING((&job)) && job.priority != 0;
+}
+
+bool has_free_licences(job_record_t& job) {
+  return license_job_test(&job, std::time(nullptr), true) == SLURM_SUCCESS;
 }
 
 bool is_within_limits(job_record_t& job) {
