@@ -77,7 +77,8 @@ class GuaranteeScheduler {
     while_serving(kSchedule, [&] {
       began_ = Clock::now();
       starting_ = {};
-      guarded("the guarantee scheduler", [&] { round(); });
+      const auto drop_half_made_outlooks = [&] { guard_.forecast().forget(); };
+      guarded("the guarantee scheduler", drop_half_made_outlooks, [&] { round(); });
       spent = Clock::now() - began_ - starting_;
     });
     return spent;

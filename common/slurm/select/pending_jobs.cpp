@@ -109,9 +109,18 @@ void PendingJobs::read(Guard& guard, job_record_t& job, Known& known, bool may_t
 }
 
 bool PendingJobs::gather(Guard& guard, const std::shared_ptr<const Site>& site) {
-  if (site != site_ || kinds_.size() > 2 * known_.size() + kSpareKinds) start_afresh(site);
+  // A walk that an exception has ended may have left a kind without its shape.
+  if (std::exchange(is_walking_, true) || site != site_ ||
+      kinds_.size() > 2 * known_.size() + kSpareKinds)
+    start_afresh(site);
+  const bool has_read_all = walk(guard);
+  is_walking_ = false;
+  return has_read_all;
+}
+
+bool PendingJobs::walk(Guard& guard) {
   ++round_;
-  has_queue_.assign(site->guarantees.size(), false);
+  has_queue_.assign(site_->guarantees.size(), false);
   has_room_ = has_queue_;
   const Forecast& forecast = guard.forecast();
   snapshot_.ledger = &forecast.ledger();

@@ -35,6 +35,7 @@ class PendingJobs {
   };
 
   void start_afresh(const std::shared_ptr<const Site>& site);
+  bool walk(Guard& guard);
   void read(Guard& guard, job_record_t& job, Known& known, bool may_take_long);
   bool may_start(Guard& guard, std::size_t shape);
 
@@ -45,6 +46,7 @@ class PendingJobs {
   std::unordered_map<JobId, Known> known_;
   std::vector<bool> has_queue_;
   std::vector<bool> has_room_;  ///< By guarantee, where `has_queue_` is set.
+  bool is_walking_ = false;
   std::uint64_t round_ = 0;
   std::size_t next_to_read_ = 0;
   Clock::time_point turn_began_;
