@@ -9,6 +9,7 @@ namespace steward {
 
 /// The checks of the job itself: its state, holds, dependencies, begin time and array limit.
 bool is_ready(job_record_t& job);
+/// It takes the licences' mutex, which Slurm does not hold while it selects nodes.
 bool has_free_licences(job_record_t& job);
 /// Those of its account, QOS, partition and licences. True if any of its choices passes.
 bool is_within_limits(job_record_t& job);
