@@ -60,6 +60,15 @@ void NodeTable::add(NodeIndex index, std::string_view name, const NodeFacts& fac
   hosts_->kind_of[index] = &hosts_->kinds.try_emplace(key, std::move(kind)).first->second;
 }
 
+std::shared_ptr<NodeTable> NodeTable::copy() const {
+  auto table = std::make_shared<NodeTable>(*this);
+  table->hosts_ = std::make_shared<Hosts>(*hosts_);
+  std::unordered_map<const NodeKind*, const NodeKind*> copies;
+  for (const auto& [key, kind] : hosts_->kinds) copies[&kind] = &table->hosts_->kinds.at(key);
+  for (const NodeKind*& kind : table->hosts_->kind_of) kind = copies[kind];
+  return table;
+}
+
 std::vector<KindCount> NodeTable::kinds_of(const NodeSet& nodes) const {
   std::vector<KindCount> kinds;
   std::unordered_map<const NodeKind*, std::size_t> places;

@@ -54,6 +54,9 @@ class NodeTable {
   /// The same nodes with other weights. The copy shares the names.
   [[nodiscard]] std::shared_ptr<const NodeTable> with_weights(Column weights) const;
 
+  /// One that shares nothing with this, so that nodes can be added to it.
+  [[nodiscard]] std::shared_ptr<NodeTable> copy() const;
+
   [[nodiscard]] const NodeSet& all() const { return all_; }
   [[nodiscard]] std::size_t index_limit() const { return hosts_->names.size(); }
   [[nodiscard]] const std::string& name(NodeIndex index) const { return hosts_->names.at(index); }

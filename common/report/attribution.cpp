@@ -18,19 +18,65 @@ Attribution::Attribution(const Site& site, const Records& records, UserSource us
     site.owners[owner].nodes.for_each([&](NodeIndex node) { owners_[node] = owner; });
 }
 
-const Party& Attribution::party(Uid uid, std::string_view account, std::string_view qos) {
+// An adopted partition may admit more than the members whom the policy names.
+std::optional<OwnerIndex> Attribution::proven_by(std::string_view partition) const {
+  const ManagedPartition* managed = site_.managed_named(partition);
+  if (managed == nullptr || !managed->is_owners()) return std::nullopt;
+  const OwnerEntry& owner = *site_.owners[managed->owner].entry;
+  const bool names_members = !owner.members.groups.empty() || !owner.members.accounts.empty() ||
+                             !owner.members.qos.empty();
+  if ((managed->is_adopted && names_members) ||
+      (owner.dates & during_.value_or(Dates{site_.time, site_.time + 1})).empty())
+    return std::nullopt;
+  return managed->owner;
+}
+
+bool Attribution::is_guests(const Job& job) const {
+  const auto is_its_qos = [&](const auto& kind) {
+    return !job.qos.empty() && same_word(kind.qos, job.qos);
+  };
+  return std::ranges::any_of(site_.policy->preempt_classes, is_its_qos) ||
+         std::ranges::any_of(site_.policy->borrowers, is_its_qos) ||
+         std::ranges::any_of(site_.preemptible, [&](const ManagedPartition* managed) {
+           return has(managed->partition().accounts, job.account);
+         });
+}
+
+void Attribution::add_owner(Party& party, OwnerIndex owner) const {
+  add_once(party.owners, owner);
+  for (std::optional up = owner; up; up = parent_of(*up)) add_once(party.affiliated, *up);
+}
+
+/// Those that routing would find under the user's other accounts and QOSs.
+void Attribution::add_owners_of_guest(Party& party, const Job& job) const {
+  for (const std::string& account : records_.accounts_of(job)) {
+    Job other{.user = job.user, .uid = job.uid, .account = account};
+    look_up_names(site_, records_, other);
+    other.qos = join(records_.association(other, "").value_or(Association()).qos);
+    for (const Membership& membership : site_.memberships(other, during_))
+      add_owner(party, membership.owner);
+  }
+}
+
+const Party& Attribution::party(Uid uid, std::string_view account, std::string_view qos,
+                                const Proof& proof) {
   ByName<Party>& known_parties = parties_[uid];
-  std::string key = std::string(account).append(",").append(qos);
+  std::string key(account);
+  for (const std::string_view part : {qos, proof.group, proof.partition})
+    key.append(",").append(part);
   if (const Party* known = lookup(known_parties, key)) return *known;
   Party party{users_(uid)};
-  Job job{.user = party.user, .uid = uid, .account = lower(account), .qos = std::string(qos)};
+  Identity user = *party.user;
+  if (!proof.group.empty()) user.groups.emplace_back(proof.group);
+  user.groups = sorted(std::move(user.groups));
+  Job job{.user = &user, .uid = uid, .account = lower(account), .qos = std::string(qos)};
   if (!account.empty()) look_up_names(site_, records_, job);
   party.guarantees = site_.holders->all_of(job.principal());
-  for (const Membership& membership : site_.memberships(job, during_)) {
-    party.owners.push_back(membership.owner);
-    for (std::optional owner = membership.owner; owner; owner = parent_of(*owner))
-      add_once(party.affiliated, *owner);
-  }
+  for (const Membership& membership : site_.memberships(job, during_))
+    add_owner(party, membership.owner);
+  if (const auto owner = proven_by(proof.partition); owner && !has(party.affiliated, *owner))
+    add_owner(party, *owner);
+  if (!acting_for(party, std::nullopt) && is_guests(job)) add_owners_of_guest(party, job);
   return known_parties.emplace(std::move(key), std::move(party)).first->second;
 }
 
@@ -55,6 +101,15 @@ std::optional<OwnerIndex> Attribution::acting_for(const Party& party,
   }
   const auto first = std::find_if(party.owners.begin(), party.owners.end(), is_private);
   return first == party.owners.end() ? std::nullopt : std::optional(*first);
+}
+
+bool has_guests_accounts(const Site& site) {
+  const auto has_qos = [](const auto& kind) { return !kind.qos.empty(); };
+  return std::ranges::any_of(site.policy->preempt_classes, has_qos) ||
+         std::ranges::any_of(site.policy->borrowers, has_qos) ||
+         std::ranges::any_of(site.preemptible, [](const ManagedPartition* managed) {
+           return !managed->partition().accounts.empty();
+         });
 }
 
 std::vector<double> spread(double total, std::span<const double> sizes) {

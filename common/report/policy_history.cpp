@@ -22,7 +22,28 @@ std::string format_record(const HistoryRecord& record) {
     lines += text("guarantee {} {}\n", name, to_words(amount));
   for (const auto& [key, amount] : record.adopted)
     lines += text("adopted {} {}\n", printable(key, SIZE_MAX), to_words(amount));
+  const RecordedCluster& cluster = record.cluster;
+  for (const auto& [name, partition] : cluster.partitions) {
+    lines += text("partition {} {}\n", name, partition.nodes);
+    for (const auto& [key, value] : partition.gates)
+      lines += text("gate {}={} {}\n", key, printable(value, SIZE_MAX), name);
+  }
+  for (const std::string& pool : cluster.pools) lines += text("pool {}\n", pool);
+  if (!cluster.default_partition.empty()) lines += text("default {}\n", cluster.default_partition);
+  for (const auto& [nodes, size] : cluster.sizes)
+    lines += text("size {} {}\n", nodes, to_words(size));
   return lines + "end\n";
+}
+
+void parse_cluster_line(std::string_view kind, const std::string& name, const std::string& value,
+                        RecordedCluster& cluster) {
+  const std::size_t equals = name.find('=');
+  if (kind == "partition") cluster.partitions[name].nodes = value;
+  if (kind == "gate")
+    cluster.partitions[value].gates.push_back({name.substr(0, equals), name.substr(equals + 1)});
+  if (kind == "pool") cluster.pools.push_back(value);
+  if (kind == "default") cluster.default_partition = value;
+  if (kind == "size") cluster.sizes[name] = from_words(value);
 }
 
 Result<HistoryRecord> parse_record(std::string_view lines) {
@@ -40,6 +61,7 @@ Result<HistoryRecord> parse_record(std::string_view lines) {
     if (kind == "owner") record.owners[name] = value;
     if (kind == "guarantee") record.guarantees[name] = from_words(value);
     if (kind == "adopted") record.adopted[name] = from_words(value);
+    parse_cluster_line(kind, name, std::string(value), record.cluster);
   }
   if (!lines.starts_with(kHeading) || !lines.ends_with("\nend\n") || record.since == 0)
     return fail("it is damaged");
@@ -54,11 +76,49 @@ Result<std::string> read_whole(const fs::path& path) {
   return std::string(std::istreambuf_iterator<char>(file), {});
 }
 
+// Dynamic nodes come and go all day. A record for each would soon push the policies out.
+RecordedCluster cluster_of(const Site& site) {
+  RecordedCluster cluster;
+  const NodeTable& nodes = site.nodes();
+  const bool is_whole = !site.cluster->has_dynamic_nodes();
+  const auto add = [&](const Partition& partition) {
+    auto& recorded = cluster.partitions[partition.name] = {nodes.hostlist(partition.nodes), {}};
+    std::ranges::copy_if(gate_settings(partition), std::back_inserter(recorded.gates),
+                         [](const Setting& gate) { return !gate.value.empty(); });
+  };
+  for (const ManagedPartition& managed : site.managed) {
+    if (managed.is_adopted && managed.actual != nullptr && (is_whole || managed.is_owners()))
+      add(*managed.actual);
+  }
+  for (const Partition* pool : site.pools) {
+    cluster.pools.push_back(pool->name);
+    if (is_whole) add(*pool);
+  }
+  if (site.site_default != nullptr) cluster.default_partition = site.site_default->name;
+  if (site.site_default != nullptr && is_whole) add(*site.site_default);
+  std::map<std::pair<const NodeKind*, double>, NodeSet> alike;
+  (is_whole ? nodes.all() : site.bought).for_each([&](NodeIndex node) {
+    alike[{&nodes.kind_of(node), nodes.column(kMemory)[node]}].insert(node);
+  });
+  for (const auto& [kind, some] : alike)
+    cluster.sizes[nodes.hostlist(some)] = size_of_node(nodes, some.first(1).indexes().front());
+  return cluster;
+}
+
 }  // namespace
+
+Tres size_of_node(const NodeTable& nodes, NodeIndex node) {
+  const auto amount = [&](Builtin row) {
+    return static_cast<std::uint64_t>(nodes.column(row)[node]);
+  };
+  return gpu_types_in(nodes.kind_of(node).capacity) +
+         Tres{{kCpu, amount(kCpus)}, {kGpu, amount(kGpus)}, {kMem, amount(kMemory)}};
+}
 
 HistoryRecord record_of(const Site& site, const Roster& roster) {
   HistoryRecord record{
       .since = site.time, .digest = site.policy->digest, .adopted = roster.amounts};
+  if (!record.digest.empty()) record.cluster = cluster_of(site);
   for (const Owner& owner : site.owners) {
     if (owner.entry->dates.contain(site.time))
       record.owners[owner.entry->name] = site.nodes().hostlist(owner.nodes);

@@ -8,6 +8,25 @@
 
 namespace steward {
 
+/// What a policy took from slurm.conf, which may say something else later.
+struct RecordedCluster {
+  struct SitePartition {
+    std::string nodes;
+    std::vector<Setting> gates;  ///< Those that are set.
+    friend bool operator==(const SitePartition&, const SitePartition&) = default;
+  };
+
+  /// The adopted ones, the pools and the default one.
+  std::map<std::string, SitePartition> partitions;
+  Names pools;
+  std::string default_partition;
+  std::map<std::string, Tres> sizes;  ///< Of each node, by hostlist.
+  friend bool operator==(const RecordedCluster&, const RecordedCluster&) = default;
+};
+
+/// A node's CPUs, memory and GPUs as slurm.conf has them, the last by type too.
+Tres size_of_node(const NodeTable& nodes, NodeIndex node);
+
 /// What was in force from one moment until the next record's.
 struct HistoryRecord {
   UnixTime since = 0;
@@ -15,11 +34,12 @@ struct HistoryRecord {
   std::map<std::string, std::string> owners;  ///< The hostlist of each that was within its dates.
   std::map<std::string, Tres> guarantees;     ///< Those that had an amount, audited ones too.
   AdoptedAmounts adopted;
+  RecordedCluster cluster;
   std::uint64_t number = 0;  ///< Of its file.
 
   [[nodiscard]] bool says_the_same_as(const HistoryRecord& other) const {
     return digest == other.digest && owners == other.owners && guarantees == other.guarantees &&
-           adopted == other.adopted;
+           adopted == other.adopted && cluster == other.cluster;
   }
 };
 

@@ -16,7 +16,7 @@ constexpr double kDay = 24 * 3600;
 constexpr std::int64_t kFirstSlice = 600;
 constexpr double kGrowth = 4;
 /// A burst after a long calm must still fit in memory.
-constexpr double kLongestSlice = 7 * kDay;
+constexpr auto kLongestSlice = static_cast<std::int64_t>(7 * kDay);
 /// A quiet night or weekend must not make Monday's slice too long.
 constexpr double kPeakHalfLife = 3 * kDay;
 
@@ -63,10 +63,28 @@ std::string describe(const TimeSpan& period) {
   return text("from {} to {}", format_moment(period.start), format_moment(period.end));
 }
 
-Slicer::Slicer(const TimeSpan& period, std::size_t records_per_slice)
+// It goes back from the start of this hour, day or month.
+UnixTime purge_horizon(std::string_view setting, UnixTime now) {
+  const std::vector<std::string_view> words = split(setting, ' ');
+  const auto count = static_cast<int>(parse_whole(words.front()).value_or(0));
+  if (words.size() != 2 || count == 0) return 0;
+  std::tm fields{};
+  const std::time_t time = now;
+  localtime_r(&time, &fields);
+  fields.tm_sec = fields.tm_min = 0;
+  fields.tm_isdst = -1;
+  fields.tm_hour = words[1].starts_with("hour") ? fields.tm_hour - count : 0;
+  if (words[1].starts_with("day")) fields.tm_mday -= count;
+  if (words[1].starts_with("month")) fields.tm_mday = 1, fields.tm_mon -= count;
+  return std::max<UnixTime>(std::mktime(&fields), 0);
+}
+
+Slicer::Slicer(const TimeSpan& period, std::size_t records_per_slice, std::int64_t longest_slice)
     : period_(period),
-      slice_(period.within({period.start, period.start + kFirstSlice})),
-      records_per_slice_(records_per_slice) {}
+      records_per_slice_(records_per_slice),
+      longest_slice_(std::clamp<std::int64_t>(longest_slice, 1, kLongestSlice)) {
+  slice_ = period.within({period.start, period.start + std::min(kFirstSlice, longest_slice_)});
+}
 
 bool Slicer::is_fresh(UnixTime eligible) const {
   return slice_.start == period_.start || eligible >= slice_.start;
@@ -80,13 +98,9 @@ void Slicer::advance(std::size_t fresh, std::size_t repeated) {
                                        static_cast<double>(records_per_slice_) / (kDay / 4)));
   // Behind a long queue, smaller slices would only read that queue more often.
   const auto wanted = static_cast<double>(std::max(records_per_slice_, repeated));
-  double next = std::min(length * kGrowth, kLongestSlice);
+  double next = std::min(length * kGrowth, static_cast<double>(longest_slice_));
   if (peak_rate_ > 0) next = std::clamp(wanted / peak_rate_, 1.0, next);
   slice_ = period_.within({slice_.end, slice_.end + static_cast<std::int64_t>(next)});
-}
-
-double Slicer::fraction_done() const {
-  return static_cast<double>(slice_.start - period_.start) / static_cast<double>(period_.seconds());
 }
 
 }  // namespace steward

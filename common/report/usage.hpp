@@ -1,95 +1,110 @@
 #pragma once
 
-#include <array>
+// The owners' report: what each owner had, used, lent, borrowed and left idle in a period, and how
+// long its members waited. docs/reports.md states the method.
 
-#include "report/attribution.hpp"
-
-// The owners' report: what each owner used, lent, borrowed and left idle in a period.
-// docs/reports.md states the method.
+#include "report/keeping.hpp"
+#include "report/waits.hpp"
 
 namespace steward {
 
-/// CPU-seconds or GPU-seconds. An owner's figures take in the owners below it, as if they were one.
+/// Seconds of CPUs or GPUs. An owner's figures take in the owners below it, as if they were one.
 struct Use {
-  double own = 0;       ///< Its members, on its nodes.
-  double lent = 0;      ///< Others, on its nodes.
+  struct Part {
+    double own = 0;   ///< Its members, on its nodes. For a pool, everyone.
+    double lent = 0;  ///< Others, on its nodes.
+    double down = 0;
+    double capacity = 0;
+
+    /// Where jobs shared CPUs, it stops at zero.
+    [[nodiscard]] double idle() const { return std::max(0.0, capacity - own - lent - down); }
+  };
+
+  Part nodes;
+  std::vector<Part> by_step;
   double borrowed = 0;  ///< Its members, on other owners' nodes.
   double pool = 0;      ///< Its members, on nodes that have no owner.
-  double capacity = 0;  ///< Of its nodes.
-  std::vector<double> own_by_step;
-  std::vector<double> lent_by_step;
 
-  /// Nodes that were down count too. Where jobs shared CPUs, it stops at zero.
-  [[nodiscard]] double idle() const { return std::max(0.0, capacity - own - lent); }
-  [[nodiscard]] bool is_empty() const { return capacity + borrowed + pool <= 0; }
+  [[nodiscard]] bool is_empty() const { return nodes.capacity + used() + borrowed <= 0; }
+  /// In the total: by all jobs on all nodes, as sacct counts.
+  [[nodiscard]] double used() const { return nodes.own + nodes.lent + pool; }
 };
 
-enum Metered : std::size_t { kCpuTime, kGpuTime };
+struct Figures {
+  /// By resource: `cpu`, `gpu`, and each type, such as `gpu:a100`.
+  std::map<std::string, Use, std::less<>> use;
+  Waits waits;
 
-struct OwnerUsage {
+  [[nodiscard]] const Use& of(std::string_view resource) const;
+};
+
+/// What was owned or guaranteed for a while.
+struct Tenure {
+  TimeSpan span;
+  Tres amount;
+  std::string nodes;  ///< An owner's, without those of the owners below it.
+};
+
+/// A purchase as the policy names it, and when it ends.
+struct Deed {
+  std::string what;
+  UnixTime until = kNever;
+};
+
+/// Owners and guarantees alike.
+struct Entitlement {
   std::string name;
+  std::vector<Tenure> tenures;
+  std::vector<Deed> deeds;  ///< Those of its last tenure.
+
+  void add(Tenure tenure);
+};
+
+struct OwnerUsage : Entitlement, Figures {
   std::string parent;
   unsigned depth = 0;
-  std::array<Use, 2> use;  ///< By `Metered`.
 };
 
-/// One amount of a guarantee, in seconds of that resource.
-struct GuaranteeUsage {
+struct PoolUsage : Figures {
   std::string name;
-  std::string unit;  ///< "node", "CPU", "GPU" or "GiB".
-  double guaranteed = 0;
-  double used = 0;  ///< By the holder on the guarantee's nodes; it may be more than guaranteed.
+};
+
+struct GuaranteeUsage : Entitlement {
+  /// In seconds of that resource.
+  struct Amount {
+    std::string unit;  ///< "node", "CPU", "GPU" or "GiB".
+    double guaranteed = 0;
+    double used = 0;    ///< By the holder on the guarantee's nodes; it may be more than guaranteed.
+    double within = 0;  ///< The part of that which the amount covered.
+  };
+
+  std::string owner;  ///< Whose members hold it, if an owner's.
+  bool is_audit = false;
+  std::vector<Amount> amounts;
+  Keeping keeping;
+  Waits waits;  ///< Of all the holder's jobs.
 };
 
 struct Usage {
   TimeSpan period;
-  std::int64_t step = 0;  ///< The seconds of each entry of `Use::own_by_step`; the last is cut.
+  UnixTime sure_since = 0;  ///< What lies before that rests on a guess, which a note names.
+  std::int64_t step = 0;    ///< The seconds of each entry of `Use::by_step`; the last is cut.
   std::size_t records = 0;
-  bool has_gpus = true;            ///< Whether the GPU figures mean anything.
+  bool has_gpus = true;  ///< Whether the GPU figures mean anything; the next likewise.
+  bool has_downtime = true;
   std::vector<OwnerUsage> owners;  ///< Each is followed by those below it.
-  /// All the top owners together. Here `pool` is that of all users.
-  std::array<Use, 2> total;
+  /// All the top owners together. Here `pool` and the waits are those of all users.
+  Figures total;
+  std::vector<PoolUsage> pools;
   std::vector<GuaranteeUsage> guarantees;
-  Names notes;  ///< What the reader should know of these figures.
-
-  /// By all jobs on all nodes, as sacct counts.
-  [[nodiscard]] double used(Metered resource) const {
-    return total[resource].own + total[resource].lent + total[resource].pool;
-  }
+  Names notes;         ///< What the reader should know of these figures.
+  Names policy_notes;  ///< Likewise, but they can name any owner.
 };
 
-/// Adds up records one by one, in memory that does not grow with their number.
-class UsageMeter {
- public:
-  UsageMeter(const Site& site, const Records& records, const TimeSpan& period,
-             const HistoryScope& scope, UserSource users);
+/// The resources of which these figures have any, CPUs first. Types of GPU follow all GPUs.
+Names resources_of(const Usage& usage, const Figures& figures);
 
-  void add(const PastJob& job);
-  [[nodiscard]] Usage result() const;
-
- private:
-  /// What a job has on the nodes of one owner, or on the pool.
-  struct Share {
-    std::optional<OwnerIndex> host;
-    std::array<double, 2> amounts{};
-  };
-
-  void find_nodes(const PastJob& job);
-  [[nodiscard]] std::vector<double> divide(std::uint64_t total, Builtin attribute) const;
-  void book(const PastJob& job, const Party& party, const Share& share, Metered resource);
-  void book_guarantees(const PastJob& job, const Party& party);
-  [[nodiscard]] std::vector<GuaranteeUsage> guarantee_usage() const;
-  void add_over_time(std::vector<double>& steps, const TimeSpan& ran, double amount) const;
-
-  const Site& site_;
-  Attribution attribution_;
-  Usage usage_;  ///< Its owners are in the policy's order here.
-  /// By guarantee: seconds of nodes, CPUs, GPUs and MiB.
-  std::vector<std::array<double, 4>> holders_use_;
-  std::vector<NodeIndex> nodes_;  ///< Of the record at hand.
-  std::size_t lost_nodes_ = 0;    ///< Likewise: those that the cluster no longer has.
-  std::size_t on_lost_nodes_ = 0;
-  std::size_t of_lost_users_ = 0;
-};
+/// Only this owner and its guarantees, or only the guarantee of this name. It names no other.
+Result<Usage> only_owner(Usage usage, std::string_view name);
 
 }  // namespace steward

@@ -1,24 +1,24 @@
 #include "report/waits.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace steward {
 
 void Waits::add(std::int64_t seconds) {
-  ++counts_[seconds];
-  ++jobs_;
-  sum_ += seconds;
+  seconds_.push_back(static_cast<std::uint32_t>(std::clamp<std::int64_t>(seconds, 0, UINT32_MAX)));
 }
 
-double Waits::mean() const {
-  return jobs_ == 0 ? 0 : static_cast<double>(sum_) / static_cast<double>(jobs_);
-}
-
-std::int64_t Waits::percentile(unsigned percent) const {
-  std::uint64_t so_far = 0;
-  for (const auto& [seconds, count] : counts_) {
-    so_far += count;
-    if (so_far * 100 >= jobs_ * percent) return seconds;
-  }
-  return 0;
+WaitSummary Waits::summary() const {
+  if (seconds_.empty()) return {};
+  std::vector<std::uint32_t> all = seconds_;
+  std::ranges::sort(all);
+  const auto percentile = [&](std::size_t percent) {
+    return all[(all.size() * percent - 1) / 100];
+  };
+  return {all.size(),
+          std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size()),
+          percentile(50), percentile(95), all.back()};
 }
 
 }  // namespace steward

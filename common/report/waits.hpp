@@ -1,25 +1,30 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <vector>
 
 namespace steward {
 
-/// How long jobs waited, in whole seconds. It keeps a count for each length, and nothing of a job.
+/// In seconds, and all zero without jobs. A percentile is the shortest wait that at least this
+/// share of the jobs did not exceed.
+struct WaitSummary {
+  std::uint64_t jobs = 0;
+  double mean = 0;
+  std::int64_t median = 0;
+  std::int64_t p95 = 0;
+  std::int64_t max = 0;
+};
+
+/// How long jobs waited. It keeps four bytes for each.
 class Waits {
  public:
   void add(std::int64_t seconds);
 
-  [[nodiscard]] std::uint64_t jobs() const { return jobs_; }
-  /// This and the next are zero without jobs.
-  [[nodiscard]] double mean() const;
-  /// The shortest wait that at least this share of the jobs did not exceed.
-  [[nodiscard]] std::int64_t percentile(unsigned percent) const;
+  [[nodiscard]] std::uint64_t jobs() const { return seconds_.size(); }
+  [[nodiscard]] WaitSummary summary() const;
 
  private:
-  std::map<std::int64_t, std::uint64_t> counts_;
-  std::uint64_t jobs_ = 0;
-  std::int64_t sum_ = 0;
+  std::vector<std::uint32_t> seconds_;
 };
 
 }  // namespace steward

@@ -81,6 +81,10 @@ all_records_ended() { prints "$1" bash -c 'sacct -aXDnP -S now-1hour -o End | gr
   same "$(figure_of bio gpu_seconds.lent)" "$(cpus_of "$gpu")"
   same "$(figure_of astro gpu_seconds.borrowed)" "$(cpus_of "$gpu")"
   same "$(figure ".guarantees[0].used_seconds == ($(cpus_of "$own") / 4 | round)")" true
+  same "$(figure '[.total.waits.jobs, (.owners[] | .waits.jobs)]' | xargs)" '[ 6, 2, 3 ]'
+  simulated=$(steward simulate --json --start "uts$begin" --end "uts$finish")
+  same "$(jq .actual.cpu_seconds <<<"$simulated")" "$(figure .total.cpu_seconds.used)"
+  same "$(jq -c '[.actual.waits.jobs, .baseline.waits.jobs, .baseline.gpu_seconds > 0]' <<<"$simulated")" '[6,6,true]'
 
   contains "$(as gus steward report -nP -S "uts$begin")" 'bio||gpu-hours|0.00|'
   steward report -S "uts$begin" --html page.html

@@ -136,12 +136,13 @@ TEST(ClusterEvents, ComeInTheOrderOfTime) {
 
 TEST(Waits, GivesTheLowestWaitThatEnoughJobsKept) {
   Waits waits;
-  EXPECT_EQ(waits.percentile(95), 0);
+  EXPECT_EQ(waits.summary().p95, 0);
   for (int seconds = 20; seconds > 0; --seconds) waits.add(seconds);
-  EXPECT_EQ(waits.mean(), 10.5);
-  EXPECT_EQ(waits.percentile(50), 10);
-  EXPECT_EQ(waits.percentile(95), 19);
-  EXPECT_EQ(waits.percentile(100), 20);
+  const WaitSummary summary = waits.summary();
+  EXPECT_EQ(summary.mean, 10.5);
+  EXPECT_EQ(summary.median, 10);
+  EXPECT_EQ(summary.p95, 19);
+  EXPECT_EQ(summary.max, 20);
 }
 
 }  // namespace

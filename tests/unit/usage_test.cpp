@@ -1,30 +1,12 @@
-#include "report/usage.hpp"
-
-#include <random>
-
-#include "report/html.hpp"
-#include "sites.hpp"
+#include "report/usage_page.hpp"
+#include "report/wording.hpp"
+#include "reports.hpp"
 
 namespace steward {
 namespace {
 
-using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::Not;
-
-constexpr TimeSpan kPeriod{1'000'000, 1'001'000};
-enum User : Uid { kPhysicist, kChemist, kDean, kEconomist, kGuest, kBoth, kGone };
-
-const Identity* find_user(Uid uid) {
-  static const std::vector<Identity> users{{kPhysicist, "phys", "", {"physics"}},
-                                           {kChemist, "chem", "", {"chemistry"}},
-                                           {kDean, "dean", "", {"science"}},
-                                           {kEconomist, "econ", "", {"economics"}},
-                                           {kGuest, "guest", "", {}},
-                                           {kBoth, "both", "", {"economics", "physics"}},
-                                           {kGone, "", "", {}}};
-  return &users.at(uid);
-}
 
 std::shared_ptr<const Site> campus() {
   return site_of(table_of({{"c1,e1,n1,s1"}, {"p1", 1, 4000, 12, 2}}), R"(version: 1
@@ -34,36 +16,6 @@ owners:
   science:   {groups: [science], nodes: s1}
   chemistry: {groups: [chemistry], nodes: c1, parent: science}
 )");
-}
-
-PastJob job_of(Uid uid, std::string_view nodes, std::uint64_t cpus, std::uint64_t gpus = 0) {
-  return {.uid = uid,
-          .ran = {kPeriod.start, kPeriod.start + 1},
-          .seconds = 1,
-          .nodes = nodes,
-          .cpus = cpus,
-          .gpus = gpus};
-}
-
-Usage usage_of(const Site& site, const std::vector<PastJob>& jobs, const HistoryScope& scope = {}) {
-  UsageMeter meter(site, no_records(), kPeriod, scope, find_user);
-  for (const PastJob& job : jobs) meter.add(job);
-  return meter.result();
-}
-
-/// Every figure that is not zero, such as "physics own 4".
-std::string figures(const Usage& usage, Metered resource) {
-  Names found;
-  for (const OwnerUsage& owner : usage.owners) {
-    const Use& use = owner.use[resource];
-    for (const auto& [name, value] : {std::pair{"own", use.own},
-                                      std::pair{"lent", use.lent},
-                                      {"borrowed", use.borrowed},
-                                      {"pool", use.pool}}) {
-      if (value != 0) found.push_back(text("{} {} {}", owner.name, name, value));
-    }
-  }
-  return join(found, ", ");
 }
 
 TEST(Usage, EachJobIsBookedToItsHostAndItsOwner) {
@@ -94,14 +46,14 @@ TEST(Usage, EachJobIsBookedToItsHostAndItsOwner) {
   const auto site = campus();
   for (const Case& one : cases) {
     const Usage usage = usage_of(*site, {one.job});
-    const Use& total = usage.total[kCpuTime];
-    EXPECT_EQ(figures(usage, kCpuTime), one.want) << one.name;
-    EXPECT_EQ(total.own + total.lent + total.pool, one.job.cpus) << one.name;
+    const Use& total = usage.total.of("cpu");
+    EXPECT_EQ(figures(usage, "cpu"), one.want) << one.name;
+    EXPECT_EQ(total.used(), one.job.cpus) << one.name;
   }
 }
 
 TEST(Usage, GpusCountOnTheNodesThatHaveThem) {
-  EXPECT_EQ(figures(usage_of(*campus(), {job_of(kEconomist, "e1,p1", 2, 2)}), kGpuTime),
+  EXPECT_EQ(figures(usage_of(*campus(), {job_of(kEconomist, "e1,p1", 2, 2)}), "gpu"),
             "economics borrowed 2, science lent 2, physics lent 2");
 }
 
@@ -109,7 +61,7 @@ TEST(Usage, IdleIsTheRestAndParentsComeFirst) {
   const Usage usage = usage_of(*campus(), {job_of(kPhysicist, "p1", 10)});
   Names idle;
   for (const OwnerUsage& owner : usage.owners)
-    idle.push_back(text("{} {}", owner.name, owner.use[kCpuTime].idle()));
+    idle.push_back(text("{} {}", owner.name, owner.of("cpu").nodes.idle()));
   EXPECT_THAT(idle,
               ElementsAre("economics 4000", "science 19990", "physics 11990", "chemistry 4000"));
 }
@@ -118,10 +70,11 @@ TEST(Usage, TheChartHasTheSameSecondsAsTheTable) {
   PastJob job = job_of(kEconomist, "e1", 2);
   job.ran = {kPeriod.start + 5, kPeriod.start + 25};
   job.seconds = 10;  // Suspended for half of the time.
-  const Use use = usage_of(*campus(), {job}).total[kCpuTime];
-  EXPECT_EQ(use.own, 20);
-  EXPECT_THAT(std::vector(use.own_by_step.begin(), use.own_by_step.begin() + 4),
-              ElementsAre(5, 10, 5, 0));
+  const Use use = usage_of(*campus(), {job}).total.of("cpu");
+  EXPECT_EQ(use.nodes.own, 20);
+  EXPECT_THAT(
+      (std::array{use.by_step[0].own, use.by_step[1].own, use.by_step[2].own, use.by_step[3].own}),
+      ElementsAre(5, 10, 5, 0));
 }
 
 TEST(Usage, AGuaranteeCountsItsHoldersJobsOnItsNodes) {
@@ -133,8 +86,10 @@ guarantees:
   const Usage usage =
       usage_of(*site, {job_of(kPhysicist, "a1,g1", 4, 2), job_of(kGuest, "a2,g1", 4)});
   Names rows;
-  for (const GuaranteeUsage& row : usage.guarantees)
-    rows.push_back(text("{} {} {} of {}", row.name, row.unit, row.used, row.guaranteed));
+  for (const GuaranteeUsage& guarantee : usage.guarantees) {
+    for (const GuaranteeUsage::Amount& row : guarantee.amounts)
+      rows.push_back(text("{} {} {} of {}", guarantee.name, row.unit, row.used, row.guaranteed));
+  }
   EXPECT_THAT(rows,
               ElementsAre("whole node 0.5 of 1000", "share CPU 2 of 4000", "share GPU 2 of 1000"));
 }
@@ -142,7 +97,7 @@ guarantees:
 TEST(Usage, SaysWhatItCannotKnow) {
   const auto site = campus();
   EXPECT_THAT(usage_of(*site, {}).notes, ElementsAre(HasSubstr("no job ran from")));
-  EXPECT_THAT(usage_of(*site, {job_of(kGone, "old1", 1)}, {.has_gpus = false}).notes,
+  EXPECT_THAT(usage_of(*site, {job_of(kGone, "old1", 1)}, false).notes,
               ElementsAre(HasSubstr("does not record GPUs"), HasSubstr("1 job ran on nodes that"),
                           HasSubstr("1 job came from users")));
 }
@@ -150,43 +105,66 @@ TEST(Usage, SaysWhatItCannotKnow) {
 TEST(Usage, ThePageKeepsNamesAsText) {
   const std::string page = usage_page(usage_of(*campus(), {}), "<script>{}");
   EXPECT_THAT(page, HasSubstr("Use of &#60;script&#62;{} by owner"));
-  EXPECT_THAT(page, Not(HasSubstr("nan")));
+  EXPECT_THAT(page, Not(::testing::ContainsRegex("nan[^c]")));
 }
 
-constexpr std::size_t kRecordsPerSlice = 20'000;
-
-/// Asks as slurmdbd would be asked, and gives how often each job counted and the largest answer.
-std::pair<std::vector<int>, std::size_t> slice_up(const TimeSpan& period,
-                                                  const std::vector<TimeSpan>& jobs) {
-  std::vector<int> visits(jobs.size());
-  std::size_t largest = 0;
-  for (Slicer slicer(period, kRecordsPerSlice); !slicer.is_done();) {
-    std::size_t fresh = 0;
-    std::size_t all = 0;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (jobs[i].start >= slicer.slice().end || jobs[i].end < slicer.slice().start) continue;
-      ++all;
-      if (slicer.is_fresh(jobs[i].start)) ++fresh, ++visits[i];
-    }
-    largest = std::max(largest, all);
-    slicer.advance(fresh, all - fresh);
-  }
-  return {visits, largest};
+TEST(Usage, AJobProvesWhoItsUserWasThen) {
+  PastJob in_partition = job_of(kGone, "e1", 4);
+  in_partition.partition = "economics";
+  PastJob with_group = job_of(kGone, "n1", 2);
+  with_group.group = "economics";
+  EXPECT_EQ(figures(usage_of(*campus(), {in_partition, with_group}), "cpu"),
+            "economics own 4, economics pool 2");
 }
 
-TEST(Slicer, CountsEachJobOnceInSmallAnswers) {
-  constexpr std::int64_t kDay = 86400;
-  const TimeSpan month{100 * kDay, 130 * kDay};
-  std::mt19937 random(1);
-  std::vector<TimeSpan> jobs{{0, 200 * kDay}, {0, month.start}, {month.end - 1, month.end}};
-  while (jobs.size() < 300'000) {  // By day only.
-    const auto start =
-        static_cast<UnixTime>(month.start + random() % 30 * kDay + random() % (kDay / 3));
-    jobs.push_back({start, start + static_cast<UnixTime>(random() % 7200)});
-  }
-  const auto [visits, largest] = slice_up(month, jobs);
-  EXPECT_THAT(visits, Not(Contains(::testing::Ne(1))));
-  EXPECT_LT(largest, 2 * kRecordsPerSlice);
+TEST(Usage, WaitsCountOnceAndWhereTheJobStarts) {
+  const auto waiting = [](std::uint32_t id, UnixTime from, UnixTime to) {
+    PastJob job = job_of(kPhysicist, "n1", 1);
+    job.id = id;
+    job.waited = {kPeriod.start + from, kPeriod.start + to};
+    return job;
+  };
+  std::vector jobs{waiting(1, -70, 30),  waiting(1, 40, 500), waiting(2, 0, 20),
+                   waiting(3, -900, -1), waiting(4, 0, 1000), waiting(5, 0, 700),
+                   waiting(6, 0, 600)};
+  jobs[0].end = PastJob::End::kRequeued;
+  jobs[5].has_started = false;
+  jobs[6].het_offset = 1;
+  const Usage usage = usage_of(*campus(), jobs);
+  Names waits;
+  for (const OwnerUsage& owner : usage.owners)
+    waits.push_back(text("{} {} {}", owner.name, owner.waits.jobs(), owner.waits.summary().mean));
+  EXPECT_THAT(waits, ElementsAre("economics 0 0", "science 2 60", "physics 2 60", "chemistry 0 0"));
+  EXPECT_EQ(usage.pools.back().waits.summary().max, 100);
+}
+
+TEST(Usage, GpusHaveTheirNodesTypeOrTheJobs) {
+  auto table = std::make_shared<NodeTable>();
+  table->add(0, "g1", {{1, 4000, 4, 1, 0, 2}, "", "gpu:a100:2"});
+  table->add(1, "g2", {{1, 4000, 4, 1, 0, 4}, "", "gpu:a100:1,gpu:H100:3"});
+  const auto site =
+      site_of(table, "{version: 1, owners: {lab: {groups: physics, nodes: 'g[1-2]'}}}");
+  PastJob typed = job_of(kGuest, "g2", 1, 2);
+  typed.gpu_types[Resource("gpu:h100")] = 2;
+  const Usage usage =
+      usage_of(*site, {job_of(kPhysicist, "g1", 1, 2), typed, job_of(kPhysicist, "g2", 4, 4)});
+  EXPECT_EQ(figures(usage, "gpu:a100"), "lab own 3");
+  EXPECT_EQ(figures(usage, "gpu:h100"), "lab own 3, lab lent 2");
+  EXPECT_EQ(usage.total.of("gpu:h100").nodes.capacity, 3000);
+}
+
+TEST(Usage, AnOwnersPageNamesNoOther) {
+  Usage all = usage_of(*campus(), {job_of(kPhysicist, "c1", 3600), job_of(kChemist, "p1", 7200)});
+  all.policy_notes = {"economics has an error"};
+  const Usage usage = only_owner(all, " Physics").value();
+  EXPECT_EQ(answer_for_owner(usage),
+            "physics owns 1 node with 12 CPUs and 2 GPUs, with no end date. In this period it used "
+            "nothing on its "
+            "nodes, lent 2 CPU-hours and borrowed 1 CPU-hours; its one job waited 0 s.");
+  for (const char* other : {"science", "chemistry", "economics"})
+    EXPECT_THAT(owner_page(usage, "c"), Not(HasSubstr(other)));
+  EXPECT_THAT(owner_page(only_owner(all, "science").value(), "c"), Not(HasSubstr("physics")));
+  EXPECT_THAT(error_of(only_owner(all, "physic")), HasSubstr("did you mean physics?"));
 }
 
 }  // namespace

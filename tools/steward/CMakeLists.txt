@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 # Only the text format is used. The CMake package would also ask for an HTTP server and client.
 find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp simulate/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp report/*.cpp simulate/*.cpp)
 add_executable(steward ${sources})
 target_link_libraries(steward PRIVATE steward_client steward_simulator CLI11::CLI11 nlohmann_json::nlohmann_json
                       ${PROMETHEUS_LIBRARY})

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "report/attribution.hpp"
 #include "slurm/client/accounts.hpp"
 #include "slurm/client/privacy.hpp"
 
@@ -36,7 +37,9 @@ std::unique_ptr<Records> records_of_members(const Context& context) {
   const bool matter = site.cluster->settings().has_account_tree &&
                       (site.holders->members.names_any(kByAccount) ||
                        std::ranges::any_of(site.owners, goes_by_account));
-  return matter ? records_for(context, "") : std::make_unique<Records>();
+  return matter || (!site.owners.empty() && has_guests_accounts(site))
+             ? records_for(context, "")
+             : std::make_unique<Records>();
 }
 
 }  // namespace steward

@@ -79,6 +79,8 @@ Result<void> print_all(const Common& common, const PolicyHistory& history,
       last_source = std::move(*source);
     }
     for (std::string& line : changed_holdings(*before, record)) changes.push_back(std::move(line));
+    if (changes.empty() && record.cluster != before->cluster)
+      changes = {"nodes or partitions changed"};
     Json& row = rows.emplace_back(json_of(record));
     row["changes"] = changes;
     if (!common.style.json) {

@@ -1,10 +1,14 @@
 #include "output.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 
 #include "base/files.hpp"
 
@@ -19,7 +23,29 @@ std::string cell_text(const Json& value, bool is_parsable) {
   return printable(cell, std::string::npos);
 }
 
+std::string csv_cell(const Json& value) {
+  if (!value.is_string()) return cell_text(value, true);
+  std::string cell = cell_text(value, true);
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  static const RE2 date_or_truth(
+      R"((?i)true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]?\d[-.\d]*)");
+  if (!cell.empty() && cell != "(total)" &&
+      (!is_letter(cell[0]) || RE2::FullMatch(cell, date_or_truth)))
+    cell.insert(0, "'");
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  return (std::ostringstream() << std::quoted(cell, '"', '"')).str();
+}
+
 }  // namespace
+
+void print_csv(const Style& style, const Names& columns, const Json& rows) {
+  if (!style.no_header) print_line(join(columns));
+  for (const Json& row : rows) {
+    Names cells;
+    for (const std::string& column : columns) cells.push_back(csv_cell(row.value(column, Json())));
+    print_line(join(cells));
+  }
+}
 
 void print_line(const std::string& line) { std::cout << line << '\n'; }
 

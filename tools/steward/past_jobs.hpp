@@ -4,7 +4,8 @@
 #include "commands.hpp"
 #include "slurm/client/history.hpp"
 
-// What `report` and `replay` share: the period, the users, and the line that shows progress.
+// What `report`, `replay` and `simulate` share: the period, the users, and the line that shows
+// progress.
 
 namespace steward {
 
@@ -19,8 +20,14 @@ struct PastJobs {
   TimeSpan period;
   History history;
 };
+/// The site may have errors in its findings.
 Result<PastJobs> open_past_jobs(const Common& common, const PeriodOptions& options);
-Result<void> read_past_jobs(const PastJobs& past, const JobVisitor& visit);
+/// `on_slice` is told the time from which all later records were eligible.
+Result<void> read_past_jobs(const History& history, const TimeSpan& period, const JobVisitor& visit,
+                            const std::function<void(UnixTime)>& on_slice = {});
+
+/// Moves the period's start to where slurmdbd still has the jobs, and gives a note if it did.
+Result<std::string> leave_out_purged(const History& history, TimeSpan& period);
 
 /// Asks the directory once for each user. A user for whom it fails has no name and no group.
 const Identity* cached_user(Uid uid);

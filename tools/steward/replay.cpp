@@ -88,13 +88,16 @@ void print_replay(const Style& style, const Replay& replay) {
 Result<int> run_replay(const Common& common, const PeriodOptions& options) {
   Result<PastJobs> past = open_past_jobs(common, options);
   if (!past) return failure_of(past);
+  if (const Names& errors = past->context.site->findings.errors; !errors.empty())
+    return fail("{}", errors.front());
   if (options.end.empty()) ++past->period.end;  // A job of this very second counts too.
   if (!past->context.digest)
     return fail("there is no policy to replay at {}; name one with --policy",
                 past->context.policy_path.string());
   const auto records = records_for(past->context, "");
   Replayer replayer(*past->context.site, *records, past->period, past->history.scope, cached_user);
-  const auto read = read_past_jobs(*past, [&](const PastJob& job) { replayer.add(job); });
+  const auto read =
+      read_past_jobs(past->history, past->period, [&](const PastJob& job) { replayer.add(job); });
   if (!read) return failure_of(read);
   Replay replay = replayer.result();
   if (const auto note = note_on_other_plugins())

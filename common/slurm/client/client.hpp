@@ -18,6 +18,8 @@ std::filesystem::path configuration_path(const std::string& given);
 /// Parses that file.
 /// Slurm's parser ends the process on a bad file, with its own message.
 Result<std::filesystem::path> open_configuration(const std::string& path);
+/// Parses this one in place of any that is open. Nothing may talk to Slurm's daemons afterwards.
+Result<void> switch_configuration(const std::filesystem::path& path);
 bool has_configuration();
 /// Whether slurm.conf includes a steward.conf that has not been written yet.
 bool lacks_steward_conf();

@@ -57,6 +57,14 @@ Result<std::filesystem::path> open_configuration(const std::string& path) {
   return opened = is_copy ? given : view(slurm_conf.slurm_conf);
 }
 
+Result<void> switch_configuration(const std::filesystem::path& path) {
+  if (!has_configuration()) return open_configuration(path).map([](const auto&) {});
+  setenv("SLURM_CONF", path.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): one thread
+  if (slurm_conf_reinit(path.c_str()) != SLURM_SUCCESS)
+    return fail("Slurm cannot read this slurm.conf");
+  return {};
+}
+
 bool has_configuration() { return slurm_conf.slurm_conf != nullptr; }
 
 bool lacks_steward_conf() { return is_ungenerated; }

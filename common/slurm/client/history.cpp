@@ -1,5 +1,6 @@
 #include "slurm/client/history.hpp"
 
+#include "directory/entry.hpp"
 #include "slurm/client/database.hpp"
 #include "slurm/client/privacy.hpp"
 
@@ -24,18 +25,21 @@ Result<UnixTime> parse_bound(const char* option, const std::string& moment) {
               printable(moment));
 }
 
-bool keeps_jobs_private([[maybe_unused]] void* database) {
+/// slurmdbd.conf, as slurmdbd has it. From 26.05, its PrivateData is in fact slurm.conf's.
+ByName<std::string> settings_of_database(void* database) {
 #if STEWARD_SLURM_SINCE(26, 5)
-  // slurmdbd no longer tells its own setting, which sites keep equal to the controller's.
-  return (slurm_conf.private_data & PRIVATE_DATA_JOBS) != 0;
+  slurmdbd_conf_t* conf = nullptr;
+  if (slurmdb_config_get(database, &conf) != SLURM_SUCCESS) return {};
+  const OwnedList pairs(slurmdb_config_get_keypairs(conf));
+  slurmdbd_free_conf(conf);
 #else
-  const OwnedList settings(slurmdb_config_get(database));
-  bool found = false;
-  for_each_in<config_key_pair_t>(settings.get(), [&](const config_key_pair_t& pair) {
-    if (view(pair.name) == "PrivateData") found = has(split_list(view(pair.value)), "jobs");
-  });
-  return found;
+  const OwnedList pairs(slurmdb_config_get(database));
 #endif
+  ByName<std::string> settings;
+  for_each_in<config_key_pair_t>(pairs.get(), [&](const config_key_pair_t& pair) {
+    settings.emplace(view(pair.name), view(pair.value));
+  });
+  return settings;
 }
 
 HistoryScope scope_of(void* database) {
@@ -44,12 +48,21 @@ HistoryScope scope_of(void* database) {
 #else
   constexpr auto kStoresComments = CTL_CONF_SJC;
 #endif
+  ByName<std::string> settings = settings_of_database(database);
+  const auto hides = [&](const char* kind) {
+    return has(split_list(settings["PrivateData"]), kind) && !caller_is_operator();
+  };
+  const int longest_query = time_str2secs(settings["MaxQueryTimeRange"].c_str());
   return {
       .has_gpus = has(split_list(lower(view(slurm_conf.accounting_storage_tres))), "gres/gpu"),
       .has_comments = (slurm_conf.conf_flags & kStoresComments) != 0,
       .has_licenses = STEWARD_SLURM_SINCE(23, 11),
       .has_output_paths = STEWARD_SLURM_SINCE(24, 5),
-      .hides_others = keeps_jobs_private(database) && !caller_is_operator(),
+      .hides_others = hides("jobs"),
+      .hides_accounts = hides("users") || hides("accounts"),
+      .keeps_jobs_from = purge_horizon(settings["PurgeJobAfter"], std::time(nullptr)),
+      .keeps_events_from = purge_horizon(settings["PurgeEventAfter"], std::time(nullptr)),
+      .longest_query = longest_query > 0 && !caller_is_operator() ? longest_query : kNever,
   };
 }
 
@@ -88,6 +101,52 @@ TimeSpan whole_run(const slurmdb_job_rec_t& record, UnixTime now) {
   return {record.start, record.end != 0 ? record.end : now};
 }
 
+/// The reasons of a job that only waits for nodes, or that was not eligible yet.
+bool is_about_nodes_or_time(std::uint32_t reason) {
+  return has(
+      std::initializer_list<std::uint32_t>{WAIT_NO_REASON, WAIT_PRIORITY, WAIT_RESOURCES,
+                                           WAIT_NODE_NOT_AVAIL, WAIT_DEPENDENCY, WAIT_TIME,
+                                           WAIT_HELD, WAIT_HELD_USER, WAIT_PROLOG, WAIT_CLEANING},
+      reason);
+}
+
+PastJob::End end_of(const slurmdb_job_rec_t& record) {
+  using End = PastJob::End;
+  const std::uint32_t base = record.state & JOB_STATE_BASE;
+  if (record.end == 0) return End::kNone;
+  if ((record.state & JOB_RESIZING) != 0) return End::kResized;
+  if (base == JOB_PREEMPTED) return End::kPreempted;
+  return (record.state & JOB_REQUEUE) != 0 || base == JOB_NODE_FAIL ? End::kRequeued : End::kDone;
+}
+
+std::string_view name_of_group(gid_t gid) {
+  static std::unordered_map<gid_t, std::string> names;
+  const auto [name, is_new] = names.try_emplace(gid);
+  if (is_new) {
+    const DirectoryEntry<group> entry(getgrgid_r, gid);
+    if (entry.found() != nullptr) name->second = entry.found()->gr_name;
+  }
+  return name->second;
+}
+
+void read_course(const slurmdb_job_rec_t& record, UnixTime now, PastJob& job) {
+  job.array_id = record.array_job_id;
+  if (record.array_job_id != 0 && record.array_task_id != NO_VAL) job.task = record.array_task_id;
+  job.het_id = given(record.het_job_id);
+  job.het_offset = job.het_id != 0 ? record.het_job_offset : 0;
+  job.whole_run = whole_run(record, now);
+  // A job that is cancelled in the queue gets that time as its start.
+  job.has_started = job.whole_run.start != 0 && !view(record.tres_alloc_str).empty();
+  job.waited = {record.eligible, job.has_started   ? record.start
+                                 : record.end != 0 ? record.end
+                                                   : now};
+  job.waited.start = std::min(job.waited.start, job.waited.end);
+  job.was_held_by_limit =
+      !is_about_nodes_or_time(record.state_reason_prev) || record.array_max_tasks != 0;
+  job.end = end_of(record);
+  job.suspended = record.suspended;
+}
+
 PastJob past_job(const History& history, const slurmdb_job_rec_t& record, const TimeSpan& period,
                  UnixTime now) {
   PastJob job;
@@ -97,12 +156,19 @@ PastJob past_job(const History& history, const slurmdb_job_rec_t& record, const 
   job.account = view(record.account);
   job.partition = view(record.partition);
   if (const std::string* qos = lookup(history.qos_names, record.qosid)) job.qos = *qos;
-  job.ran = whole_run(record, now).within(period);
+  job.user_name = view(record.user);
+  job.group = name_of_group(record.gid);
+  read_course(record, now, job);
+  job.ran = job.whole_run.within(period);
   job.seconds = std::max<std::int64_t>(0, job.ran.seconds() - record.suspended);
   job.nodes = view(record.nodes);
   job.cpus = count_in(record.tres_alloc_str, TRES_CPU);
   job.gpus = count_in(record.tres_alloc_str, history.gpu_tres);
   job.memory = count_in(record.tres_alloc_str, TRES_MEM);
+  job.billing = count_in(record.tres_alloc_str, TRES_BILLING);
+  job.got_tres = view(record.tres_alloc_str);
+  job.asked_tres = view(record.tres_req_str);
+  if (job.gpus != 0) job.gpu_types = gpu_types_in(history.size_in(job.got_tres));
   read_request(history, record, job);
   return job;
 }
@@ -147,6 +213,27 @@ Result<void> cut_suspensions(const History& history, const TimeSpan& period, Uni
 
 }  // namespace
 
+std::vector<std::pair<std::string_view, std::uint64_t>> History::amounts_in(
+    std::string_view tres) const {
+  std::vector<std::pair<std::string_view, std::uint64_t>> amounts;
+  for (const std::string_view item : split(tres, ',')) {
+    const std::size_t equals = item.find('=');
+    const std::string* name = lookup(tres_names, parse_whole(item.substr(0, equals)).value_or(0));
+    const std::optional<std::uint64_t> count = parse_whole(item.substr(equals + 1));
+    if (name != nullptr && count) amounts.emplace_back(*name, *count);
+  }
+  return amounts;
+}
+
+Tres History::size_in(std::string_view tres) const {
+  Tres size;
+  for (const auto& [name, count] : amounts_in(tres)) {
+    if (name == "cpu" || name == "mem") size[name == "cpu" ? kCpu : kMem] = count;
+    if (name == "gres/gpu" || name.starts_with("gres/gpu:")) size[Resource(name.substr(5))] = count;
+  }
+  return size;
+}
+
 Result<TimeSpan> parse_period(const std::string& start, const std::string& end) {
   const auto first = parse_bound("--start", start);
   if (!first) return failure_of(first);
@@ -168,10 +255,21 @@ Result<History> open_history() {
   if (!tres) return fail("slurmdbd does not answer: {}", slurm_strerror(errno));
   for_each_in<slurmdb_tres_rec_t>(tres.get(), [&](const slurmdb_tres_rec_t& kind) {
     if (view(kind.type) == "gres" && view(kind.name) == "gpu") history.gpu_tres = kind.id;
+    history.tres_names[kind.id] = view(kind.name).empty()
+                                      ? std::string(view(kind.type))
+                                      : text("{}/{}", view(kind.type), view(kind.name));
   });
-  const OwnedList qos(slurmdb_qos_get(history.database.get(), nullptr));
-  for_each_in<slurmdb_qos_rec_t>(
-      qos.get(), [&](const slurmdb_qos_rec_t& one) { history.qos_names[one.id] = view(one.name); });
+  slurmdb_qos_cond_t deleted_too{};
+#if STEWARD_SLURM_SINCE(24, 11)
+  deleted_too.flags = QOS_COND_FLAG_WITH_DELETED;
+#else
+  deleted_too.with_deleted = 1;
+#endif
+  const OwnedList qos(slurmdb_qos_get(history.database.get(), &deleted_too));
+  for_each_in<slurmdb_qos_rec_t>(qos.get(), [&](const slurmdb_qos_rec_t& one) {
+    history.qos_names[one.id] = view(one.name);
+    history.usage_factors.emplace(view(one.name), one.usage_factor);
+  });
   history.scope = scope_of(history.database.get());
   return history;
 }
@@ -179,8 +277,8 @@ Result<History> open_history() {
 Result<void> read_history(const History& history, const TimeSpan& period, const JobVisitor& visit,
                           const Progress& progress) {
   std::size_t total = 0;
-  for (Slicer slicer(period, kRecordsPerSlice); !slicer.is_done();) {
-    progress(slicer.fraction_done(), total);
+  for (Slicer slicer(period, kRecordsPerSlice, history.scope.longest_query);
+       !slicer.is_done() && progress(slicer.slice().start, total);) {
     const auto records = query(history, slicer.slice(), JOBCOND_FLAG_NO_TRUNC);
     if (!records) return failure_of(records);
     const UnixTime now = std::time(nullptr);
@@ -188,6 +286,7 @@ Result<void> read_history(const History& history, const TimeSpan& period, const 
     for_each_in<slurmdb_job_rec_t>(records->get(), [&](slurmdb_job_rec_t& record) {
       if (slicer.is_fresh(record.eligible)) fresh.push_back(&record);
     });
+    std::ranges::stable_sort(fresh, {}, &slurmdb_job_rec_t::submit);
     if (auto cut = cut_suspensions(history, period, now, fresh); !cut) return cut;
     for (const slurmdb_job_rec_t* record : fresh) visit(past_job(history, *record, period, now));
     total += fresh.size();

@@ -17,15 +17,24 @@ struct History {
   std::string cluster;
   HistoryScope scope;
   std::uint32_t gpu_tres = 0;
+  std::map<std::uint32_t, std::string> tres_names;  ///< By id, such as `gres/gpu:a100`.
   std::unordered_map<std::uint32_t, std::string> qos_names;
+  ByName<double> usage_factors;  ///< By QOS.
+
+  /// The amounts of a text such as `1=4,2=400`, under their names.
+  [[nodiscard]] std::vector<std::pair<std::string_view, std::uint64_t>> amounts_in(
+      std::string_view tres) const;
+  /// Likewise: only CPUs, memory and GPUs, the last by type too.
+  [[nodiscard]] Tres size_in(std::string_view tres) const;
 };
 
 /// Fails, with the cause, on a cluster without a slurmdbd that answers.
 Result<History> open_history();
 
 using JobVisitor = std::function<void(const PastJob&)>;
-/// Is told the part of the period that is done, and the records so far.
-using Progress = std::function<void(double, std::size_t)>;
+/// Is told the time from which all later records were eligible, and the records so far. The reading
+/// stops if it says false.
+using Progress = std::function<bool(UnixTime, std::size_t)>;
 
 /// Visits once each record that `sacct -aXD` lists for the period, a job's first before its later
 /// ones. Only one slice of the period is in memory at a time.

@@ -150,8 +150,11 @@ std::uint32_t Accounts::qos_id(const std::string& name) const {
   return record == nullptr ? 0 : (*record)->id;
 }
 
-slurmdb_assoc_rec_t* Accounts::association_of(const std::string& user,
-                                              const std::string& account) const {
+slurmdb_assoc_rec_t* Accounts::association_of(const std::string& user, const std::string& account,
+                                              const std::string& partition) const {
+  if (auto* const* exact =
+          lookup(by_names_, std::array{lower(user), lower(account), lower(partition)}))
+    return *exact;
   slurmdb_assoc_rec_t* found = nullptr;
   for (auto at = by_names_.lower_bound({lower(user), lower(account), ""});
        at != by_names_.end() && at->first[0] == lower(user); ++at) {

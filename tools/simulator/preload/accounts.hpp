@@ -28,9 +28,11 @@ class Accounts {
                                         const std::string& partition = "");
 
   [[nodiscard]] std::uint32_t qos_id(const std::string& name) const;
-  /// Any one of the user's under this account, or the default one if that is empty.
+  /// The user's for this partition, or else any one under this account. Without an account, the
+  /// default one.
   [[nodiscard]] slurmdb_assoc_rec_t* association_of(const std::string& user,
-                                                    const std::string& account) const;
+                                                    const std::string& account,
+                                                    const std::string& partition = "") const;
 
  private:
   void load_saved();

@@ -30,14 +30,35 @@ void finish_database() {
   assign(slurm_conf.accounting_storage_type, "accounting_storage/slurmdbd");
   accounting_enforce &= ~ACCOUNTING_ENFORCE_WCKEYS;
   slurm_conf.accounting_storage_enforce &= ~ACCOUNTING_ENFORCE_WCKEYS;
-  Json tree{{"parents", Json::object()}, {"default_accounts", Json::object()}};
+  Json tree{{"parents", Json::object()}, {"users", Json::array()}};
   for_each_in<slurmdb_assoc_rec_t>(assoc_mgr_assoc_list, [&](const slurmdb_assoc_rec_t& record) {
     const slurmdb_assoc_rec_t* parent = record.usage->parent_assoc_ptr;
     if (record.user == nullptr && parent != nullptr) tree["parents"][record.acct] = parent->acct;
-    if (record.user != nullptr && record.uid != NO_VAL && record.is_def == 1)
-      tree["default_accounts"][record.user] = record.acct;
+    if (record.user == nullptr || record.uid == NO_VAL) return;
+    Names qos;
+    for_each_in<slurmdb_qos_rec_t>(assoc_mgr_qos_list, [&](const slurmdb_qos_rec_t& one) {
+      bitstr_t* allowed = record.usage->valid_qos;
+      if (allowed != nullptr && one.id < bit_size(allowed) && bit_test(allowed, one.id) != 0)
+        qos.emplace_back(one.name);
+    });
+    tree["users"].push_back({{"user", record.user},
+                             {"account", record.acct},
+                             {"qos", qos},
+                             {"is_default", record.is_def == 1}});
   });
   record("accounts", std::move(tree));
+}
+
+void set_usage(const Json& usage) {
+  if (!has_database()) return;
+  for_each_in<slurmdb_assoc_rec_t>(
+      assoc_mgr_assoc_list, [](slurmdb_assoc_rec_t& record) { record.usage->usage_raw = 0; });
+  for (const Json& row : usage) {
+    for (slurmdb_assoc_rec_t* record =
+             accounts().association_of(row.at("user"), row.at("account"), row.at("partition"));
+         record != nullptr; record = record->usage->parent_assoc_ptr)
+      record->usage->usage_raw += row.at("usage").get<double>();
+  }
 }
 
 bool is_default_qos(const std::string& user, const std::string& account, const std::string& qos) {

@@ -11,6 +11,7 @@
 #include "devices.hpp"
 #include "events.hpp"
 #include "nodes.hpp"
+#include "opening.hpp"
 #include "records.hpp"
 #include "scenario.hpp"
 #include "stand_in.hpp"
@@ -46,6 +47,7 @@ bool has_pending_job() {
 class Player {
  public:
   void play() {
+    if (scenario().contains("opening")) play_opening([&](Time until) { advance_to(until); });
     std::ifstream jobs("jobs.jsonl");
     for (std::string line; std::getline(jobs, line);) {
       const Json job = Json::parse(line);

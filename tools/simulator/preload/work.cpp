@@ -16,7 +16,8 @@ namespace {
 struct Work {  // NOLINT(bugprone-exception-escape): clang-tidy 14 thinks that moving a Json can
                // throw
   Json tag;
-  Json runs;  ///< Seconds, or for an array a map of them by task.
+  Json runs;    ///< Seconds, or for an array a map of them by task.
+  Time ends{};  ///< If set, its first run lasts until then.
 };
 
 /// By the id that sbatch would print.
@@ -138,9 +139,21 @@ Request& request_for(const Json& options, const passwd& user) {
   return request;
 }
 
+/// For a job that was in the queue before the run began.
+void make_older(std::uint32_t id, std::time_t eligible) {
+  const slurmctld_lock_t locks{READ_LOCK, WRITE_LOCK, READ_LOCK, READ_LOCK, NO_LOCK};
+  lock_slurmctld(locks);
+  job_record_t* job = find_job_record(id);
+  if (job != nullptr && job->details->accrue_time != 0) {
+    job->details->accrue_time = eligible;
+    set_job_prio(job);
+  }
+  unlock_slurmctld(locks);
+}
+
 }  // namespace
 
-void submit(const Json& job) {
+std::uint32_t submit(const Json& job) {
   const passwd user = user_named(job.at("user"));
   SlurmList parts =
       list_create([](void* part) { slurm_free_job_desc_msg(static_cast<Request*>(part)); });
@@ -149,26 +162,31 @@ void submit(const Json& job) {
   if (job.contains("array")) assign(first->array_inx, job["array"].get<std::string>());
   const AsUser as_user(user);
   submit_response_msg_t* reply = nullptr;
+  std::uint32_t id = 0;
   if ((list_count(parts) > 1 ? slurm_submit_batch_het_job(parts, &reply)
                              : slurm_submit_batch_job(first, &reply)) != SLURM_SUCCESS ||
       reply == nullptr) {
     record("refusal", {{"tag", job.at("tag")}, {"text", last_refusal()}});
   } else {
 #if STEWARD_SLURM_SINCE(25, 11)
-    const std::uint32_t id = reply->step_id.job_id;
+    id = reply->step_id.job_id;
 #else
-    const std::uint32_t id = reply->job_id;
+    id = reply->job_id;
 #endif
-    known_work[id] = {job.at("tag"), job.at("runs")};
+    known_work[id] = {job.at("tag"), job.at("runs"),
+                      std::chrono::seconds(job.value("ends", std::int64_t{0}))};
+    if (job.contains("queued_since")) make_older(id, job["queued_since"]);
     record("submission", {{"tag", job.at("tag")}, {"id", id}});
     slurm_free_submit_response_response_msg(reply);
   }
   list_destroy(parts);
+  return id;
 }
 
 const Json& tag_of(const job_record_t& job) { return work_of(job).tag; }
 
 Time run_time_of(const job_record_t& job) {
+  if (work_of(job).ends > now() && job.restart_cnt == 0) return work_of(job).ends - now();
   const Json& runs = work_of(job).runs;
   return std::chrono::seconds(runs.is_object() ? runs.at(std::to_string(job.array_task_id)) : runs);
 }

@@ -8,8 +8,9 @@
 
 namespace steward::simulator {
 
-/// Submits one line of the scenario's jobs, as sbatch would.
-void submit(const Json& job);
+/// Submits one line of the scenario's jobs, as sbatch would. Gives the id, or zero if it is
+/// refused.
+std::uint32_t submit(const Json& job);
 
 const Json& tag_of(const job_record_t& job);
 Time run_time_of(const job_record_t& job);

@@ -2,70 +2,42 @@
 
 #include <unistd.h>
 
-#include <iostream>
-
 #include "commands.hpp"
 #include "report/past_request.hpp"
+#include "simulate/comparison.hpp"
 #include "simulate/outcome.hpp"
+#include "simulate/progress.hpp"
 #include "simulate/sides.hpp"
 #include "simulator/confine.hpp"
 #include "simulator/run.hpp"
 #include "simulator/scratch.hpp"
-#include "slurm/configured.hpp"
 
 namespace steward {
 namespace {
 
-/// On a terminal only.
-class Progress {
- public:
-  explicit Progress(std::uint64_t jobs) : jobs_(jobs) {}
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() {
-    if (is_watched_) std::cerr << "\r\033[K";
-  }
-
-  void show(const SideOutcome& baseline, const SideOutcome& candidate) {
-    if (!is_watched_ || std::chrono::steady_clock::now() < next_) return;
-    next_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
-    const SideOutcome& behind =
-        baseline.jobs_settled() < candidate.jobs_settled() ? baseline : candidate;
-    std::cerr << text("\rSimulating: {}% of {}, at {}\033[K", behind.jobs_settled() * 100 / jobs_,
-                      counted(jobs_, "job"), format_moment(behind.clock()));
-  }
-
- private:
-  std::uint64_t jobs_;
-  bool is_watched_ = isatty(STDERR_FILENO) == 1;
-  std::chrono::steady_clock::time_point next_;
-};
-
-/// From a copy of slurm.conf that has only what the simulated controllers get.
-Result<std::shared_ptr<const Cluster>> simulated_cluster(const simulator::SiteConf& conf,
-                                                         const std::filesystem::path& scratch) {
-  const std::filesystem::path copy = scratch / "slurm.conf";
-  return simulator::write_whole(copy, join(conf.harmless_lines(), "\n") + '\n')
-      .and_then([&] { return open_configuration(copy); })
-      .map([](const auto&) { return configured_cluster(); });
-}
-
-Result<Json> run_sides(const Sides& sides, const JobTrace& trace, const ByName<Identity>& users,
-                       const std::filesystem::path& scratch, Names notes) {
+Result<Json> run_sides(const SimulationInputs& inputs, const Sides& sides, const JobTrace& trace,
+                       const ByName<Identity>& users, const std::filesystem::path& scratch) {
   SideOutcome baseline(*sides.candidate.site, trace, users);
   SideOutcome candidate(*sides.candidate.site, trace, users);
-  Progress progress(trace.jobs);
+  SideOutcome actual(*sides.candidate.site, trace, users);
+  ProgressLine progress(trace.jobs);
   const auto run_of = [&](const std::string& side, SideOutcome& outcome) {
-    return simulator::Run{"the " + side,
-                          scratch / side,
-                          {plugin_folder() / "simulator/virtual_time.so"},
-                          [&](const Json& record) {
-                            outcome.add(record);
-                            progress.show(baseline, candidate);
-                          }};
+    return simulator::Run{
+        "the " + side,
+        scratch / side,
+        {plugin_folder() / "simulator/virtual_time.so"},
+        [&](const Json& record) {
+          outcome.add(record);
+          if (&outcome == &baseline && (record["is"] == "cluster" || record["is"] == "accounts"))
+            actual.add(record);
+          const SideOutcome& behind =
+              baseline.jobs_settled() < candidate.jobs_settled() ? baseline : candidate;
+          progress.show(behind.jobs_settled(), behind.clock());
+        }};
   };
   const std::vector runs{run_of("baseline", baseline), run_of("candidate", candidate)};
   if (const Result<void> ran = simulator::run_all(runs); !ran) return failure_of(ran);
+  Names notes = inputs.notes;
   for (const Names& more :
        {baseline.notes(), candidate.notes(), explain_mishaps(baseline, candidate)}) {
     for (const std::string& note : more) add_once(notes, note);
@@ -78,11 +50,24 @@ Result<Json> run_sides(const Sides& sides, const JobTrace& trace, const ByName<I
       notes.push_back(
           text("The controller of {} logged an error: {}", run.name, printable(*ours, 400)));
   }
-  Json answer{
-      {"baseline", baseline.to_json()}, {"candidate", candidate.to_json()}, {"notes", notes}};
+  Json answer{{"baseline", baseline.to_json()}, {"candidate", candidate.to_json()}};
   answer["baseline"]["policy"] = sides.baseline ? Json(sides.baseline->text.name) : Json();
-  answer["candidate"]["policy"] = sides.candidate.text.name;
+  answer["candidate"]["policy"] = or_null(sides.candidate.text.name);
+  if (inputs.history) {
+    for (const ActualRun& run : inputs.history->runs) actual.add(run);
+    answer["actual"] = actual.to_json();
+  }
+  answer["notes"] = notes;
   return answer;
+}
+
+void note_later_dates(const Policy& policy, const TimeSpan& jobs, Names& notes) {
+  const auto later = std::ranges::upper_bound(policy.starts, jobs.end);
+  if (later != policy.starts.end())
+    notes.push_back(
+        text("What the candidate begins on {} or later comes after these jobs. To try it on them, "
+             "leave out its since.",
+             format_date(*later, DayEdge::kStart)));
 }
 
 void note_rules_that_guess(const Policy& policy, Names& notes) {
@@ -107,74 +92,42 @@ Result<Json> simulate(SimulationInputs& inputs) {
     inputs.notes.emplace_back(
         "This kernel has no Landlock, so it did not confine the simulation's writes to its "
         "folder.");
-  const auto cluster = simulated_cluster(inputs.conf, *scratch);
-  if (!cluster) return failure_of(cluster);
-  const Result<Sides> sides = bind_sides(inputs, *cluster);
+  const Result<Sides> sides = bind_sides(inputs, *scratch);
   if (!sides) return failure_of(sides);
   if (sides->baseline) note_rules_that_guess(*sides->baseline->site->policy, inputs.notes);
   note_rules_that_guess(*sides->candidate.site->policy, inputs.notes);
-  const Result<JobTrace> trace = write_trace(inputs, **cluster, *scratch);
+  const Result<JobTrace> trace = write_trace(inputs, *sides->cluster, *scratch);
   if (!trace) return failure_of(trace);
+  if (trace->period) note_later_dates(*sides->candidate.site->policy, *trace->period, inputs.notes);
   const ByName<Identity> users = look_up_users(inputs, *sides, *trace);
   if (const auto written = write_sides(inputs, *sides, *trace, users, *scratch); !written)
     return failure_of(written);
-  return run_sides(*sides, *trace, users, *scratch, inputs.notes);
+  return run_sides(inputs, *sides, *trace, users, *scratch);
 }
 
-Json table_row(const std::string& group, const char* side, const Json& figures) {
-  const Json& waits = figures["waits"];
-  const auto wait = [&](const char* key) {
-    return waits["jobs"] == 0
-               ? Json()
-               : Json(format_seconds(std::chrono::seconds(std::llround(waits[key].get<double>()))));
-  };
-  return {{"jobs_of", group},
-          {"side", side},
-          {"started", waits["jobs"]},
-          {"mean_wait", wait("mean")},
-          {"median", wait("median")},
-          {"p95", wait("p95")},
-          {"max", wait("max")},
-          {"use", text("{:.1f}%", 100 * figures["utilisation"].get<double>())},
-          {"refused", figures["refused"]},
-          {"unstarted", figures["unstarted"]},
-          {"preempted", figures["preempted"]},
-          {"lost_cpu_hours", text("{:.1f}", figures["lost_cpu_seconds"].get<double>() / 3600)}};
-}
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-void print_comparison(const Style& style, const Json& answer) {
-  Json rows = Json::array();
-  const auto add = [&](const std::string& group, const std::string& pointer) {
-    for (const char* side : {"baseline", "candidate"})
-      rows.push_back(table_row(group, side, answer[side][Json::json_pointer(pointer)]));
-  };
-  add("all", "");
-  for (const std::string kind : {"owner", "guarantee"}) {
-    const Json& groups = answer["candidate"][kind + "s"];
-    for (std::size_t i = 0; i < groups.size(); ++i)
-      add(text("{}:{}", kind, groups[i][kind].get<std::string>()), text("/{}s/{}", kind, i));
-  }
-  if (rows.size() > 2) add("others", "/others");
-  Names columns;
-  for (const auto& cell : rows.front().items()) columns.push_back(cell.key());
-  print_table(style, columns, rows);
-  // Sentences would get in the way of a program that reads the table.
-  const auto say = style.parsable ? print_error : print_line;
-  if (!style.parsable) print_line("");
-  const Json& baseline = answer["baseline"]["policy"];
-  say(text("The baseline is {}, and the candidate is {}.",
-           baseline.is_null() ? "stock Slurm" : printable(baseline.get<std::string>()),
-           printable(answer["candidate"]["policy"].get<std::string>())));
-  for (const Json& note : answer["notes"]) say(note);
+Failure cannot_write(const std::string& path) {
+  return fail("cannot write {}: {}", printable(path), std::generic_category().message(errno));
 }
 
 Result<int> run_simulate(const Common& common, const SimulateOptions& options) {
   Result<SimulationInputs> inputs = read_simulation_inputs(common, options);
   if (!inputs) return failure_of(inputs);
-  return simulate(*inputs).map([&](const Json& answer) {
-    common.style.json ? print_json(answer) : print_comparison(common.style, answer);
-    return EXIT_SUCCESS;
-  });
+  // Now, while this may still be root. An old page stays until there is a new one.
+  const OpenFile page(options.html.empty() ? nullptr : std::fopen(options.html.c_str(), "ae"),
+                      std::fclose);
+  if (!options.html.empty() && !page) return cannot_write(options.html);
+  Result<Json> answer = simulate(*inputs);
+  if (!answer) return failure_of(answer);
+  (*answer)["candidate"]["conf"] = or_null(options.candidate_conf);
+  common.style.json ? print_json(*answer) : print_comparison(common.style, *answer);
+  if (!page) return EXIT_SUCCESS;
+  std::ignore = ftruncate(fileno(page.get()), 0);  // A pipe has nothing to cut.
+  const std::string html = comparison_page(*answer, inputs->conf.value_of("ClusterName"));
+  if (std::fwrite(html.data(), html.size(), 1, page.get()) != 1 || std::fflush(page.get()) != 0)
+    return cannot_write(options.html);
+  return EXIT_SUCCESS;
 }
 
 }  // namespace
@@ -183,8 +136,14 @@ Command simulate_command() {
   static SimulateOptions options;
   return {"simulate",
           "Compare the waits under two policies, on virtual time",
-          {{"--jobs", &options.jobs, "What sacct -P printed, with its header; - for standard input",
-            "FILE", "", true},
+          {{"-S,--start,--starttime", &options.period.start,
+            "Take the jobs from slurmdbd, from this time, such as now-7days", "TIME"},
+           {"-E,--end,--endtime", &options.period.end, "By default, now", "TIME"},
+           {"--jobs", &options.jobs,
+            "Instead, what sacct -P printed, with its header; - for standard input", "FILE"},
+           {"--candidate-conf", &options.candidate_conf, "Another slurm.conf for the candidate",
+            "FILE"},
+           {"--html", &options.html, "Also write a page with charts", "FILE"},
            {"--against", &options.against,
             "The baseline's policy, or none for stock Slurm; by default, the one in force", "FILE"},
            {"--events", &options.events,

@@ -41,8 +41,12 @@ Result<void> read_policies(const Common& common, const SimulateOptions& options,
                            const fs::path& sites, SimulationInputs& inputs) {
   Result<PolicyText> candidate =
       policy_text_at(common.policy.empty() ? sites : fs::path(common.policy));
-  if (!candidate) return failure_of(candidate);
-  inputs.candidate = std::move(*candidate);
+  // Another slurm.conf can be tried at a site that has no policy.
+  std::error_code error;
+  const bool needs_none =
+      common.policy.empty() && !options.candidate_conf.empty() && !exists(sites, error);
+  if (!candidate && !needs_none) return failure_of(candidate);
+  if (candidate) inputs.candidate = std::move(*candidate);
   if (same_word(options.against, "none") ||
       (options.against.empty() && !loads_steward(inputs.conf)))
     return {};
@@ -113,6 +117,8 @@ Result<void> read_accounts(const SimulateOptions& options, SimulationInputs& inp
     database[key] = std::move(*rows);
   }
   if (has_tables) return {};
+  database["is_saved"] = true;
+  if (!inputs.saved_state.empty()) return {};
   for (const char* name : {"last_tres", "assoc_mgr_state"}) {
     Result<std::string> saved =
         simulator::read_whole(fs::path(inputs.conf.value_of("StateSaveLocation")) / name);
@@ -121,23 +127,37 @@ Result<void> read_accounts(const SimulateOptions& options, SimulationInputs& inp
           "Every account and user has one share, and no QOS has a limit or preempts, because the "
           "controller's copy of the database cannot be read ({}). Give --qos and --associations.",
           saved.error().message));
+      database.erase("is_saved");
       return {};
     }
     inputs.saved_state[name] = std::move(*saved);
   }
-  database["is_saved"] = true;
   return {};
 }
 
-void remove_generated(const fs::path& conf_path, SimulationInputs& inputs) {
+/// Without the partitions that Steward has generated.
+Result<simulator::SiteConf> read_conf(const fs::path& conf_path, Names& routed_partitions) {
+  Result<simulator::SiteConf> conf =
+      with_includes_found(conf_path).and_then([&](const ReadableConf& readable) {
+        return simulator::SiteConf::read(readable.path, fs::absolute(conf_path).parent_path());
+      });
+  if (!conf) return conf;
   for (const GeneratedPartition& partition : included_partitions(conf_path)) {
-    inputs.conf.remove_partition(partition.name);
+    conf->remove_partition(partition.name);
     // A user has to ask for a preemptible class.
     const bool is_class = std::ranges::any_of(partition.settings, [](const Setting& setting) {
       return setting.key == "PreemptMode" && setting.value != "OFF";
     });
-    if (!is_class) inputs.routed_partitions.push_back(partition.name);
+    if (!is_class) routed_partitions.push_back(partition.name);
   }
+  return conf;
+}
+
+Result<void> read_jobs(const Common& common, const SimulateOptions& options,
+                       SimulationInputs& inputs) {
+  if (!options.period.start.empty()) return read_site_history(common, options.period, inputs);
+  inputs.jobs_name = printable(options.jobs);
+  return open_input(options.jobs).map([&](std::ifstream jobs) { inputs.jobs = std::move(jobs); });
 }
 
 void note_what_is_left_out(SimulationInputs& inputs) {
@@ -157,26 +177,29 @@ void note_what_is_left_out(SimulationInputs& inputs) {
 
 Result<SimulationInputs> read_simulation_inputs(const Common& common,
                                                 const SimulateOptions& options) {
+  if (options.jobs.empty() == options.period.start.empty())
+    return fail("give either --start TIME, for the jobs in slurmdbd, or --jobs FILE");
+  if (options.period.start.empty() && !options.period.end.empty())
+    return fail("--end goes with --start");
   SimulationInputs inputs;
   const fs::path conf_path = configuration_path(common.conf);
   const fs::path folder = fs::absolute(conf_path).parent_path();
-  Result<simulator::SiteConf> conf =
-      with_includes_found(conf_path).and_then([&](const ReadableConf& readable) {
-        return simulator::SiteConf::read(readable.path, folder);
-      });
+  Result<simulator::SiteConf> conf = read_conf(conf_path, inputs.routed_partitions);
   if (!conf) return failure_of(conf);
   inputs.conf = std::move(*conf);
-  remove_generated(conf_path, inputs);
+  if (!options.candidate_conf.empty()) {
+    Names unused;
+    conf = read_conf(options.candidate_conf, unused);
+    if (!conf) return fail("--candidate-conf: {}", conf.error().message);
+    inputs.candidate_conf = std::move(*conf);
+  }
   note_what_is_left_out(inputs);
-  Result<std::ifstream> jobs = open_input(options.jobs);
-  if (!jobs) return failure_of(jobs);
-  inputs.jobs = std::move(*jobs);
-  inputs.jobs_name = printable(options.jobs);
   const Result<void> read =
       read_policies(common, options, folder / "steward.yaml", inputs)
           .and_then([&] {
             return options.events.empty() ? Result<void>() : read_events(options.events, inputs);
           })
+          .and_then([&] { return read_jobs(common, options, inputs); })
           .and_then([&] { return read_accounts(options, inputs); });
   if (!read) return failure_of(read);
   return inputs;

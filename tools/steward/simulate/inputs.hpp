@@ -6,12 +6,16 @@
 
 #include "generated_conf.hpp"
 #include "report/cluster_events.hpp"
+#include "simulate/site_history.hpp"
 #include "simulator/site_conf.hpp"
 
 namespace steward {
 
 struct SimulateOptions {
   std::string jobs;
+  PeriodOptions period;
+  std::string candidate_conf;
+  std::string html;
   std::string against;
   std::string events;
   std::string qos;
@@ -24,10 +28,11 @@ struct PolicyText {
 };
 
 struct SimulationInputs {
-  simulator::SiteConf conf;  ///< Without Steward's partitions.
+  simulator::SiteConf conf;                           ///< Without Steward's partitions.
+  std::optional<simulator::SiteConf> candidate_conf;  ///< Likewise, if it has its own.
   /// Those of Steward's partitions that only routing gives a job.
   Names routed_partitions;
-  PolicyText candidate;
+  std::optional<PolicyText> candidate;  ///< Nothing for stock Slurm.
   /// The first one that is sound is the baseline. There is none for stock Slurm.
   std::vector<PolicyText> baselines;
   std::vector<ClusterEvent> events;
@@ -39,6 +44,7 @@ struct SimulationInputs {
 
   std::string jobs_name;
   std::ifstream jobs;
+  std::optional<SiteHistory> history;  ///< If the jobs are slurmdbd's.
   Names notes;
 };
 

@@ -9,27 +9,9 @@ constexpr const char* kRefuses = "refuses";
 constexpr const char* kNeverStarts = "never starts";
 /// A job that ran into its limit has that and a little more as its recorded length.
 constexpr std::int64_t kOverrunSeconds = 120;
+constexpr std::int64_t kMostSteps = 200;
 
 }  // namespace
-
-void SimulatedAccounts::read(const Json& record) {
-  record.at("parents").get_to(parents_);
-  record.at("default_accounts").get_to(default_accounts_);
-}
-
-std::string SimulatedAccounts::account_of(const std::string& user, const std::string& named) const {
-  const std::string* usual = lookup(default_accounts_, user);
-  return named.empty() && usual != nullptr ? *usual : named;
-}
-
-std::optional<Association> SimulatedAccounts::association(const Job& job,
-                                                          const std::string& /*partition*/) const {
-  Association found{job.account};
-  for (const std::string* above = lookup(parents_, job.account); above != nullptr;
-       above = lookup(parents_, *above))
-    found.parents.push_back(*above);
-  return found;
-}
 
 SideOutcome::SideOutcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users)
     : site_(site),
@@ -41,27 +23,48 @@ SideOutcome::SideOutcome(const Site& site, const JobTrace& trace, const ByName<I
       attribution_(
           site, accounts_, [this](Uid) { return asked_user_; },
           Dates{trace.submissions.start, trace.submissions.end + 1}),
-      clock_(trace.submissions.start) {}
+      clock_(trace.submissions.start),
+      step_(trace.submissions.seconds() / kMostSteps + 1) {}
 
-const std::vector<SideOutcome::Figures*>& SideOutcome::groups_of(std::size_t submitter) {
-  std::vector<Figures*>& groups = groups_.at(submitter);
-  if (!groups.empty()) return groups;
-  const Submitter& who = trace_.submitters[submitter];
-  asked_user_ = &users_.at(who.user);
-  const std::string account = accounts_.account_of(who.user, who.account);
-  const Party& party = attribution_.party(*asked_user_->uid, account, who.qos);
-  for (const OwnerIndex owner : party.owners) add_once(groups, &owners_[owner]);
-  for (const GuaranteeIndex guarantee : party.guarantees) add_once(groups, &guarantees_[guarantee]);
-  if (groups.empty()) groups.push_back(&others_);
-  groups.push_back(&all_);
-  return groups;
+std::vector<SideOutcome::Figures*> SideOutcome::groups_of(const JobTag& tag) {
+  std::vector<Figures*>& groups = groups_.at(tag.submitter);
+  if (groups.empty()) {
+    const Submitter& who = trace_.submitters[tag.submitter];
+    asked_user_ = &users_.at(who.user);
+    const std::string account = accounts_.account_of(who.user, who.account);
+    const Party& party = attribution_.party(*asked_user_->uid, account, who.qos);
+    for (const OwnerIndex owner : party.owners) add_once(groups, &owners_[owner]);
+    for (const GuaranteeIndex guarantee : party.guarantees)
+      add_once(groups, &guarantees_[guarantee]);
+    if (groups.empty()) groups.push_back(&others_);
+    groups.push_back(&all_);
+  }
+  std::vector<Figures*> all = groups;
+  all.push_back(&shapes_.at(tag.shape));
+  return all;
+}
+
+void SideOutcome::add_accounts(const Json& record) {
+  for (const auto& [account, parent] : record.at("parents").items())
+    accounts_.add_account(account, parent);
+  for (const Json& row : record.at("users"))
+    accounts_.add_user(row.at("user"), row.at("account"), row.at("qos"), row.at("is_default"));
+}
+
+void SideOutcome::add(const ActualRun& run) {
+  if (run.is_first) {
+    for (Figures* figures : groups_of(run.tag))
+      figures->waits.add(run.ran.start - run.tag.eligible);
+  }
+  add_run(run.tag, {run.ran, run.seconds, run.cpus, run.gpus, run.is_lost ? run.seconds : 0,
+                    run.is_preempted});
 }
 
 void SideOutcome::add(const Json& record) {
   const auto& kind = record.at("is").get_ref<const std::string&>();
   clock_ = record.at("at");
   if (kind == "cluster") cpus_ = record.at("cpus");
-  if (kind == "accounts") accounts_.read(record);
+  if (kind == "accounts") add_accounts(record);
   if (kind == "note") notes_.push_back(record.at("text"));
   if (kind == "failed_event")
     notes_.push_back(text("Slurm refused the event of {}: {}.",
@@ -75,36 +78,72 @@ void SideOutcome::add_job_record(const std::string& kind, const JobTag& tag, con
   // A het job counts once, and a requeued job waits only for its first start.
   const bool is_first = record.value("part", 0) == 0 && record.value("restarts", 0) == 0;
   if (kind == "end" && record.contains("ran")) return add_end(tag, record);
+  if (tag.was_running) return;
   if (kind == "refusal") {
-    for (Figures* figures : groups_of(tag.submitter)) figures->refused += tag.jobs;
+    for (Figures* figures : groups_of(tag)) figures->refused += tag.jobs;
     add_mishap(tag, {kRefuses, record.at("text"), tag.jobs});
   } else if (kind == "start" && is_first) {
-    for (Figures* figures : groups_of(tag.submitter)) figures->waits.add(clock_ - tag.eligible);
+    for (Figures* figures : groups_of(tag)) figures->waits.add(clock_ - tag.eligible);
   } else if ((kind == "stuck" || kind == "end") && record.at("part") == 0) {
     const std::uint64_t jobs = record.at("tasks");
-    for (Figures* figures : groups_of(tag.submitter)) figures->unstarted += is_first ? jobs : 0;
+    for (Figures* figures : groups_of(tag)) figures->unstarted += is_first ? jobs : 0;
     add_mishap(tag, {is_first ? kNeverStarts : "requeues and never restarts",
                      record.value(kind == "end" ? "state" : "reason", ""), jobs});
   }
 }
 
 void SideOutcome::add_end(const JobTag& tag, const Json& record) {
-  last_end_ = clock_;
-  const std::uint64_t ran = record.at("ran");
-  const std::uint64_t cpu_seconds = ran * record.at("cpus").get<std::uint64_t>();
+  const std::int64_t ran = record.at("ran");
   const std::string state = record.at("state");
   const bool is_leader = record.at("part") == 0;
   const bool is_cut_short = state == "TIMEOUT" && record.at("undone") > kOverrunSeconds;
   const bool is_lost = is_cut_short || (state != "TIMEOUT" && record.at("undone") > 0) ||
                        state == "PREEMPTED" || state == "PENDING";
-  for (Figures* figures : groups_of(tag.submitter)) {
-    figures->cpu_seconds += cpu_seconds;
-    figures->gpu_seconds += ran * record.at("gpus").get<std::uint64_t>();
-    figures->lost_cpu_seconds += is_lost ? cpu_seconds : 0;
-    figures->preempted += state == "PREEMPTED" && is_leader ? 1 : 0;
-  }
+  const std::int64_t work =
+      tag.was_running && record.at("restarts") == 0 ? clock_ - tag.eligible : ran;
+  add_run(tag, {{clock_ - ran, clock_},
+                ran,
+                record.at("cpus"),
+                record.at("gpus"),
+                is_lost ? work : 0,
+                state == "PREEMPTED" && is_leader});
   if (is_cut_short && is_leader)
     add_mishap(tag, {"cuts short", "its time limit or its reservation ends first", 1});
+}
+
+void SideOutcome::add_run(const JobTag& tag, const Run& run) {
+  last_end_ = std::max(last_end_, run.span.end);
+  const TimeSpan inside = trace_.period ? run.span.within(*trace_.period) : run.span;
+  const std::int64_t seconds =
+      inside.seconds() == 0 ? 0 : run.seconds * inside.seconds() / run.span.seconds();
+  for (Figures* figures : groups_of(tag)) {
+    figures->cpu_seconds += seconds * run.cpus;
+    figures->gpu_seconds += seconds * run.gpus;
+    figures->lost_cpu_seconds += run.lost_seconds * run.cpus;
+    figures->preempted += run.is_preempted ? 1 : 0;
+  }
+  if (seconds > 0)
+    add_over_time(inside,
+                  static_cast<double>(seconds * run.cpus) / static_cast<double>(inside.seconds()));
+}
+
+// Nobody knows beforehand when the last job ends, so the steps grow.
+void SideOutcome::add_over_time(const TimeSpan& span, double cpus) {
+  const UnixTime origin = trace_.submissions.start;
+  std::vector<double>& steps = cpu_seconds_by_step_;
+  steps.resize(kMostSteps);
+  for (; origin + kMostSteps * step_ < span.end; step_ *= 2) {
+    for (std::size_t i = 1; i < steps.size(); ++i) steps[i / 2] += std::exchange(steps[i], 0);
+  }
+  for (std::int64_t i = std::max<std::int64_t>(span.start - origin, 0) / step_;
+       origin + i * step_ < span.end; ++i)
+    steps.at(i) +=
+        cpus *
+        static_cast<double>(span.within({origin + i * step_, origin + (i + 1) * step_}).seconds());
+}
+
+TimeSpan SideOutcome::measured() const {
+  return trace_.period.value_or(TimeSpan{trace_.submissions.start, last_end_});
 }
 
 void SideOutcome::add_mishap(const JobTag& tag, const Mishap& mishap) {
@@ -115,16 +154,9 @@ void SideOutcome::add_mishap(const JobTag& tag, const Mishap& mishap) {
 std::uint64_t SideOutcome::jobs_settled() const { return all_.waits.jobs() + all_.refused; }
 
 Json SideOutcome::to_json(const Figures& figures) const {
-  const double capacity =
-      static_cast<double>(cpus_) * static_cast<double>(last_end_ - trace_.submissions.start);
-  const Waits& waits = figures.waits;
+  const double capacity = static_cast<double>(cpus_) * static_cast<double>(measured().seconds());
   return {
-      {"waits",
-       {{"jobs", waits.jobs()},
-        {"mean", std::round(waits.mean() * 10) / 10},
-        {"median", waits.percentile(50)},
-        {"p95", waits.percentile(95)},
-        {"max", waits.percentile(100)}}},
+      {"waits", waits_json(figures.waits)},
       {"utilisation",
        capacity > 0 ? std::round(static_cast<double>(figures.cpu_seconds) / capacity * 1e4) / 1e4
                     : 0},
@@ -148,7 +180,19 @@ Json SideOutcome::to_json() const {
         .emplace_back(Json{{"guarantee", site_.policy->guarantees[i].name}})
         .update(to_json(guarantees_[i]));
   side["others"] = to_json(others_);
-  side["seconds"] = std::max<UnixTime>(last_end_ - trace_.submissions.start, 0);
+  for (std::size_t i = 0; i < kShapes.size(); ++i)
+    side["shapes"][kShapes.at(i)] = to_json(shapes_.at(i));
+  const TimeSpan span = measured();
+  side["seconds"] = span.seconds();
+  side["cpus"] = cpus_;
+  Json shares = Json::array();
+  for (const double used : cpu_seconds_by_step_) {
+    const std::int64_t length =
+        std::min(step_, span.seconds() - step_ * static_cast<std::int64_t>(shares.size()));
+    if (length > 0)
+      shares.push_back(std::round(1e3 * used / static_cast<double>(cpus_ * length)) / 1e3);
+  }
+  side["over_time"] = {{"start", span.start}, {"step", step_}, {"utilisation", shares}};
   return side;
 }
 

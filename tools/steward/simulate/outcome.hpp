@@ -2,25 +2,12 @@
 
 // What became of the jobs on one side, added up from the simulator's records.
 
+#include "report/account_tree.hpp"
 #include "report/attribution.hpp"
 #include "report/waits.hpp"
 #include "simulate/trace.hpp"
 
 namespace steward {
-
-/// The accounts of a simulated controller, as far as membership goes by them.
-class SimulatedAccounts : public Records {
- public:
-  void read(const Json& record);
-  [[nodiscard]] bool has_accounts() const override { return !default_accounts_.empty(); }
-  [[nodiscard]] std::optional<Association> association(const Job& job,
-                                                       const std::string& partition) const override;
-  [[nodiscard]] std::string account_of(const std::string& user, const std::string& named) const;
-
- private:
-  std::map<std::string, std::string> parents_;
-  std::map<std::string, std::string> default_accounts_;
-};
 
 class SideOutcome {
  public:
@@ -28,6 +15,8 @@ class SideOutcome {
   SideOutcome(const Site& site, const JobTrace& trace, const ByName<Identity>& users);
 
   void add(const Json& record);
+  /// In place of the records of jobs.
+  void add(const ActualRun& run);
 
   /// How many jobs have been refused or have started, and how far the clock has come.
   [[nodiscard]] std::uint64_t jobs_settled() const;
@@ -56,7 +45,20 @@ class SideOutcome {
     std::uint64_t lost_cpu_seconds = 0;
   };
 
-  const std::vector<Figures*>& groups_of(std::size_t submitter);
+  struct Run {
+    TimeSpan span;
+    std::int64_t seconds = 0;  ///< Without its suspensions.
+    std::uint64_t cpus = 0;
+    std::uint64_t gpus = 0;
+    std::int64_t lost_seconds = 0;
+    bool is_preempted = false;
+  };
+
+  std::vector<Figures*> groups_of(const JobTag& tag);
+  void add_accounts(const Json& record);
+  void add_run(const JobTag& tag, const Run& run);
+  void add_over_time(const TimeSpan& span, double cpus);
+  [[nodiscard]] TimeSpan measured() const;
   void add_job_record(const std::string& kind, const JobTag& tag, const Json& record);
   void add_end(const JobTag& tag, const Json& record);
   void add_mishap(const JobTag& tag, const Mishap& mishap);
@@ -65,9 +67,10 @@ class SideOutcome {
   const Site& site_;
   const JobTrace& trace_;
   const ByName<Identity>& users_;
-  SimulatedAccounts accounts_;
+  AccountTree accounts_;
   Figures all_;
   Figures others_;
+  std::array<Figures, kShapes.size()> shapes_;
   std::vector<Figures> owners_;
   std::vector<Figures> guarantees_;
   std::vector<std::vector<Figures*>> groups_;  ///< By submitter; empty until it is asked for.
@@ -78,6 +81,8 @@ class SideOutcome {
   std::uint64_t cpus_ = 0;
   UnixTime clock_ = 0;
   UnixTime last_end_ = 0;
+  std::int64_t step_;
+  std::vector<double> cpu_seconds_by_step_;
 };
 
 /// Sentences on the jobs that one side, or neither, refused, never started or cut short.

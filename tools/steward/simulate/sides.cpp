@@ -2,9 +2,21 @@
 
 #include "policy/loader.hpp"
 #include "simulator/json.hpp"
+#include "slurm/configured.hpp"
 
 namespace steward {
 namespace {
+
+/// The jobs that were running are put in their places during this time before the period.
+constexpr UnixTime kOpening = 1200;
+
+/// From a copy of slurm.conf that has only what the simulated controllers get.
+Result<std::shared_ptr<const Cluster>> simulated_cluster(const simulator::SiteConf& conf,
+                                                         const std::filesystem::path& copy) {
+  return simulator::write_whole(copy, join(conf.harmless_lines(), "\n") + '\n')
+      .and_then([&] { return switch_configuration(copy); })
+      .map(configured_cluster);
+}
 
 Result<BoundPolicy> bind_policy(const PolicyText& text,
                                 const std::shared_ptr<const Cluster>& cluster) {
@@ -46,8 +58,10 @@ std::set<std::string> named_in(const SimulationInputs& inputs, const Sides& side
 
 Names existing_groups(const SimulationInputs& inputs, const Sides& sides) {
   std::set<std::string> named = named_in(inputs, sides, &Members::groups, "groups");
-  for (const Partition& partition : sides.candidate.site->cluster->partitions())
-    named.insert(partition.groups.begin(), partition.groups.end());
+  for (const Cluster* cluster : {sides.cluster.get(), sides.candidate.site->cluster.get()}) {
+    for (const Partition& partition : cluster->partitions())
+      named.insert(partition.groups.begin(), partition.groups.end());
+  }
   std::erase_if(named, [](const std::string& group) { return !look_up_group(group); });
   return {named.begin(), named.end()};
 }
@@ -72,6 +86,7 @@ Json database_json(const SimulationInputs& inputs, const Sides& sides, const Job
     database["needed_associations"].push_back(
         {{"user", submitter.user}, {"account", submitter.account}});
   }
+  for (const Partition& partition : sides.cluster->partitions()) qos.insert(partition.qos);
   for (const Site* site : sites_of(sides)) {
     for (const Partition& partition : site->cluster->partitions()) qos.insert(partition.qos);
     for (const JobClass& job_class : site->policy->classes) qos.insert(job_class.qos);
@@ -106,14 +121,23 @@ Json event_json(const ClusterEvent& event, const std::string& policy_file) {
 }
 
 /// Only the candidate has `later` policies.
-Result<void> write_side(const SimulationInputs& inputs, const BoundPolicy* policy,
-                        const std::map<std::string, BoundPolicy>& later, Json scenario,
-                        const std::filesystem::path& folder) {
-  if (auto written = inputs.conf.write(folder, policy != nullptr ? lines_for(*policy) : Names());
-      !written)
+Result<void> write_side(const SimulationInputs& inputs, const simulator::SiteConf& conf,
+                        const BoundPolicy* policy, const std::map<std::string, BoundPolicy>& later,
+                        Json scenario, const std::filesystem::path& folder) {
+  if (auto written = conf.write(folder, policy != nullptr ? lines_for(*policy) : Names()); !written)
     return written;
   std::map<std::string, std::string_view> files;
   if (policy != nullptr) files["steward.yaml"] = policy->text.source;
+  // A new policy stops no running job, so it only looks on while those are put in their places.
+  const Result<std::string> audit =
+      policy != nullptr && inputs.history ? as_audit(policy->text.source) : "";
+  if (!audit) return failure_of(audit);
+  if (!audit->empty()) {
+    files["policy.yaml"] = std::exchange(files["steward.yaml"], *audit);
+    scenario["events"].push_back(event_json(
+        {"the period's start", scenario["opening"]["until"], ClusterEvent::Kind::kPolicy},
+        "policy.yaml"));
+  }
   for (const ClusterEvent& event : inputs.events) {
     const std::string file = text("policy-{}.yaml", files.size());
     if (event.kind == ClusterEvent::Kind::kPolicy) {
@@ -129,17 +153,25 @@ Result<void> write_side(const SimulationInputs& inputs, const BoundPolicy* polic
   for (const auto& [name, content] : files) {
     if (auto written = simulator::write_whole(folder / name, content); !written) return written;
   }
-  std::filesystem::create_symlink("../jobs.jsonl", folder / "jobs.jsonl");
+  for (const char* shared : {"jobs.jsonl", "running.jsonl"})
+    std::filesystem::create_symlink(text("../{}", shared), folder / shared);
   return {};
 }
 
 }  // namespace
 
-Result<Sides> bind_sides(const SimulationInputs& inputs,
-                         const std::shared_ptr<const Cluster>& cluster) {
-  Result<BoundPolicy> candidate = bind_policy(inputs.candidate, cluster);
+Result<Sides> bind_sides(const SimulationInputs& inputs, const std::filesystem::path& scratch) {
+  const auto sites = simulated_cluster(inputs.conf, scratch / "slurm.conf");
+  if (!sites) return failure_of(sites);
+  const auto others = inputs.candidate_conf
+                          ? simulated_cluster(*inputs.candidate_conf, scratch / "candidate.conf")
+                          : sites;
+  if (!others) return failure_of(others);
+  const std::shared_ptr<const Cluster>& cluster = *sites;
+  Result<BoundPolicy> candidate =
+      bind_policy(inputs.candidate.value_or(PolicyText{"", "version: 1"}), *others);
   if (!candidate) return failure_of(candidate);
-  Sides sides{.candidate = std::move(*candidate)};
+  Sides sides{.candidate = std::move(*candidate), .cluster = cluster};
   for (const PolicyText& text : inputs.baselines) {
     if (auto baseline = bind_policy(text, cluster); baseline && !sides.baseline)
       sides.baseline = std::move(*baseline);
@@ -147,13 +179,13 @@ Result<Sides> bind_sides(const SimulationInputs& inputs,
   if (!sides.baseline && !inputs.baselines.empty())
     return failure_of(bind_policy(inputs.baselines.front(), cluster));
   for (const auto& [subject, text] : inputs.later_policies) {
-    Result<BoundPolicy> later = bind_policy(text, cluster);
+    Result<BoundPolicy> later = bind_policy(text, *others);
     if (!later) return failure_of(later);
     if (lines_for(*later) != lines_for(sides.candidate))
       return fail(
           "{} needs other partitions than {}, and a simulation cannot reconfigure; try it as "
           "--policy",
-          printable(text.name), printable(inputs.candidate.name));
+          printable(text.name), printable(sides.candidate.text.name));
     sides.later.emplace(subject, std::move(*later));
   }
   return sides;
@@ -194,10 +226,17 @@ Result<void> write_sides(const SimulationInputs& inputs, const Sides& sides, con
                 {"users", users_json(users)},
                 {"groups", existing_groups(inputs, sides)}};
   if (inputs.database) scenario["database"] = database_json(inputs, sides, trace);
-  return write_side(inputs, sides.baseline ? &*sides.baseline : nullptr, {}, scenario,
+  if (inputs.history) {
+    scenario["start"] = trace.submissions.start - kOpening;
+    scenario["opening"] = {{"until", trace.submissions.start - kSettling},
+                           {"usage", inputs.history->usage}};
+  }
+  return write_side(inputs, inputs.conf, sides.baseline ? &*sides.baseline : nullptr, {}, scenario,
                     scratch / "baseline")
       .and_then([&] {
-        return write_side(inputs, &sides.candidate, sides.later, scenario, scratch / "candidate");
+        return write_side(inputs, inputs.candidate_conf.value_or(inputs.conf),
+                          inputs.candidate ? &sides.candidate : nullptr, sides.later, scenario,
+                          scratch / "candidate");
       });
 }
 

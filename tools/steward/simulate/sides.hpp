@@ -12,14 +12,14 @@ struct BoundPolicy {
 };
 
 struct Sides {
-  std::optional<BoundPolicy> baseline;  ///< Nothing for stock Slurm.
-  BoundPolicy candidate;
+  std::optional<BoundPolicy> baseline;       ///< Nothing for stock Slurm.
+  BoundPolicy candidate;                     ///< For stock Slurm, an empty one without a name.
+  std::shared_ptr<const Cluster> cluster;    ///< The baseline's.
   std::map<std::string, BoundPolicy> later;  ///< By an event's subject.
 };
 
 /// Fails on a policy that the controller would not take.
-Result<Sides> bind_sides(const SimulationInputs& inputs,
-                         const std::shared_ptr<const Cluster>& cluster);
+Result<Sides> bind_sides(const SimulationInputs& inputs, const std::filesystem::path& scratch);
 
 /// The trace's users, and those that the policies and the reservations name. One whom this host
 /// does not know is in no group.

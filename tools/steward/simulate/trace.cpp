@@ -62,11 +62,13 @@ class TraceWriter {
       : inputs_(inputs),
         cluster_(cluster),
         copy_(folder / "rows", std::ios::in | std::ios::out | std::ios::trunc),
-        output_(folder / "jobs.jsonl") {
+        output_(folder / "jobs.jsonl"),
+        running_(folder / "running.jsonl") {
     for (const ClusterEvent& event : inputs.events) {
       if (const std::string* name = lookup(event.reservation.texts, "name"))
         reservations_.insert(*name);
     }
+    if (inputs.history) submitters_ = inputs.history->submitters;
   }
 
   Result<void> read() {
@@ -97,7 +99,9 @@ class TraceWriter {
       together.push_back(std::move(job));
     }
     write_submissions(std::move(together));
-    if (!copy_ || !output_.flush())
+    if (inputs_.history) write_running(*inputs_.history);
+    trace_.submitters = submitters_.all();
+    if (!copy_ || !output_.flush() || !running_.flush())
       return fail("cannot write to the temporary folder: {}",
                   std::generic_category().message(errno));
     if (never_ran_.count() > 0)
@@ -105,7 +109,8 @@ class TraceWriter {
           text("Left out, since they never ran and so have no length: {}.", never_ran_.describe()));
     if (unreserved_.count() > 0)
       inputs_.notes.push_back(
-          text("Simulated outside their reservations, which --events does not make: {}.",
+          text("Simulated outside their reservations, which {}: {}.",
+               inputs_.history ? "cannot be made again" : "--events does not make",
                unreserved_.describe()));
     return std::move(trace_);
   }
@@ -161,16 +166,19 @@ class TraceWriter {
   void write_submission(std::span<const TracedJob> rows) {
     const TracedJob& first = rows.front();
     const TracedJob::Request& request = first.request;
-    const auto [submitter, is_new] =
-        submitters_.try_emplace({request.user, request.account, request.qos}, submitters_.size());
-    if (is_new) trace_.submitters.push_back(submitter->first);
-    const JobTag tag{first.component ? std::to_string(first.number) : first.id, submitter->second,
-                     first.task ? rows.size() : 1, request.eligible};
+    const JobTag tag{first.component ? std::to_string(first.number) : first.id,
+                     submitters_.index_of(request), first.task ? rows.size() : 1, request.eligible,
+                     shape_of(request.size)};
     trace_.jobs += tag.jobs;
     Json job{{"at", request.submitted},
              {"tag", nlohmann::json(tag)},
              {"user", request.user},
              {"runs", first.elapsed.count()}};
+    if (const UnixTime start = inputs_.history ? inputs_.history->period.start : kAlways;
+        request.submitted < start) {
+      job["at"] = start;
+      if (request.eligible < start) job["queued_since"] = request.eligible;
+    }
     for (const TracedJob& part : first.component ? rows : rows.first(1))
       job["parts"].push_back(options_of(part));
     if (first.task) {
@@ -182,6 +190,27 @@ class TraceWriter {
       job["array"] = join(tasks);
     }
     output_ << simulator::line_of(job);
+  }
+
+  void write_running(const SiteHistory& history) {
+    trace_.period = trace_.submissions = history.period;
+    for (const auto& [job, nodes, ran] : history.running) {
+      const TracedJob::Request& request = job.request;
+      Json options = options_of(job);
+      for (const char* option : {"begin", "time", "partition", "constraint"}) options.erase(option);
+      const JobTag tag{job.id,    submitters_.index_of(request), 1,
+                       ran.start, shape_of(request.size),        true};
+      Json line{{"tag", nlohmann::json(tag)},
+                {"user", request.user},
+                {"runs", ran.end - history.period.start},
+                {"ends", ran.end},
+                {"began", ran.start},
+                {"nodes", nodes},
+                {"partition", request.partition},
+                {"minutes", request.time_limit.value_or(kUnlimited).count()},
+                {"parts", Json::array({options})}};
+      running_ << simulator::line_of(line);
+    }
   }
 
   Json options_of(const TracedJob& job) {
@@ -201,7 +230,9 @@ class TraceWriter {
     if (request.time_limit && (partition == nullptr ||
                                gave_its_time(request.time_limit, request.command_line, *partition)))
       options["time"] = request.time_limit->count();
-    if (request.eligible > request.submitted) options["begin"] = request.eligible;
+    if (request.eligible >
+        std::max(request.submitted, inputs_.history ? inputs_.history->period.start : kAlways))
+      options["begin"] = request.eligible;
     if (reservations_.contains(request.reservation)) {
       add("reservation", request.reservation);
     } else if (!request.reservation.empty()) {
@@ -226,24 +257,14 @@ class TraceWriter {
   std::int64_t copied_ = 0;
   std::deque<IndexEntry> index_;
   std::ofstream output_;
-  std::map<Submitter, std::size_t> submitters_;
+  std::ofstream running_;
+  Submitters submitters_;
   JobTrace trace_;
   JobSample never_ran_;
   JobSample unreserved_;
 };
 
 }  // namespace
-
-void JobSample::add(const std::string& id, std::uint64_t jobs) {
-  constexpr std::size_t kNamed = 5;
-  count_ += jobs;
-  has_more_ = has_more_ || jobs > 1 || ids_.size() == kNamed;
-  if (ids_.size() < kNamed) ids_.push_back(printable(id));
-}
-
-std::string JobSample::describe() const {
-  return text("{} ({}{})", counted(count_, "job"), join(ids_, ", "), has_more_ ? ", ..." : "");
-}
 
 Result<JobTrace> write_trace(SimulationInputs& inputs, const Cluster& cluster,
                              const std::filesystem::path& folder) {
