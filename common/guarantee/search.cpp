@@ -42,7 +42,7 @@ NodeOffer with_the_roomiest(NodeOffer offer, std::size_t count) {
 }  // namespace
 
 Search::Search(Forecast& forecast, UnixTime now, const NodeRequest& request, const Select& select,
-               Terms terms)
+               SearchTerms terms)
     : forecast(forecast),
       now(now),
       request(request),

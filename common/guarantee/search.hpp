@@ -7,7 +7,7 @@
 namespace steward {
 
 /// How much of a claim to the nodes a search has.
-struct Terms {
+struct SearchTerms {
   NodeSet candidates;
   std::vector<const PlannedJob*> guarded = {};  ///< The plans that must still hold afterwards.
   std::optional<GuaranteeIndex> confined_to = {};
@@ -38,7 +38,7 @@ struct Moment {
 class Search {
  public:
   Search(Forecast& forecast, UnixTime now, const NodeRequest& request, const Select& select,
-         Terms terms);
+         SearchTerms terms);
 
   Moment moment_at(UnixTime time, std::vector<JobId> gone = {});
   /// False only if the job is sure to find nothing then. It does not ask the select plugin.
@@ -58,7 +58,7 @@ class Search {
   const UnixTime now;
   const NodeRequest& request;
   const JobShape& shape;
-  const Terms terms;
+  const SearchTerms terms;
 
  private:
   [[nodiscard]] bool heeds(const PlannedJob& claim) const;

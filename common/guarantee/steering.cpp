@@ -65,8 +65,8 @@ class Steering {
   }
 
   template <typename Predicate>
-  Terms terms_with(Predicate respects) {
-    Terms terms{request_.candidates};
+  SearchTerms terms_with(Predicate respects) {
+    SearchTerms terms{request_.candidates};
     // The components of a het job share no node.
     for (const PlannedJob& claim : forecast_.claims()) {
       if (request_.is_sibling_of(claim)) terms.candidates -= nodes_of(claim.allocation);
@@ -93,8 +93,8 @@ class Steering {
 
   /// Slurm offers no node that it has planned for the job's time. Our own thread must see to that.
   template <typename Predicate>
-  Terms off_plans(Predicate respects) {
-    Terms terms = terms_with(respects);
+  SearchTerms off_plans(Predicate respects) {
+    SearchTerms terms = terms_with(respects);
     const UnixTime end = request_.shape.end_if_started(now_);
     for (const PlannedJob& job : forecast_.planned()) {
       if (is_before(job) && job.start <= end && !request_.is_sibling_of(job) &&
@@ -105,7 +105,7 @@ class Steering {
     return terms;
   }
 
-  std::optional<NodeChoice> search(Terms terms) {
+  std::optional<NodeChoice> search(SearchTerms terms) {
     if (!terms.candidates.includes(request_.shape.required)) return std::nullopt;
     if (std::optional<NodeChoice> claimed = take_what_it_has_claimed()) return claimed;
     Search search(forecast_, now_, request_, select_, std::move(terms));
@@ -141,10 +141,10 @@ class Steering {
   std::optional<NodeChoice> within_guarantee() {
     const GuaranteeIndex index = request_.start->guarantee;
     const bool is_in_turn = request_.start->is_in_turn;
-    Terms polite = off_plans([](const PlannedJob&) { return true; });
+    SearchTerms polite = off_plans([](const PlannedJob&) { return true; });
     if (!is_in_turn) polite.confined_to = index;
     // Within its guarantee the job may upset any plan but those of its own holder.
-    Terms entitled =
+    SearchTerms entitled =
         off_plans([&](const PlannedJob& job) { return job.allocation.claim.counts_for(index); });
     entitled.confined_to = index;
     const bool is_same = !is_in_turn && polite.candidates == entitled.candidates &&
@@ -166,7 +166,7 @@ class Steering {
   }
 
   std::optional<NodeChoice> as_planned() {
-    Terms terms = terms_with([](const PlannedJob&) { return true; });
+    SearchTerms terms = terms_with([](const PlannedJob&) { return true; });
     if (terms.own == nullptr) return std::nullopt;
     terms.candidates &= nodes_of(terms.own->allocation);
     return search(std::move(terms));
@@ -176,7 +176,7 @@ class Steering {
     const Lendable lendable(forecast_.scene(), forecast_.present().holds(), request_.shape.claim,
                             request_.candidates);
     for (const Loan& loan : lendable.loans_for(request_.shape)) {
-      Terms terms = terms_with([&](const PlannedJob& job) {
+      SearchTerms terms = terms_with([&](const PlannedJob& job) {
         return !yields_to(job) && !(job.is_pieced && job.start <= now_);
       });
       terms.candidates &= loan.nodes;

@@ -62,11 +62,12 @@ const Party& Attribution::party(Uid uid, std::string_view account, std::string_v
                                 const Proof& proof) {
   ByName<Party>& known_parties = parties_[uid];
   std::string key(account);
-  for (const std::string_view part : {qos, proof.group, proof.partition})
+  for (const std::string_view part : {qos, proof.user, proof.group, proof.partition})
     key.append(",").append(part);
   if (const Party* known = lookup(known_parties, key)) return *known;
   Party party{users_(uid)};
   Identity user = *party.user;
+  if (user.groups.empty() && !proof.user.empty()) user.name = proof.user;
   if (!proof.group.empty()) user.groups.emplace_back(proof.group);
   user.groups = sorted(std::move(user.groups));
   Job job{.user = &user, .uid = uid, .account = lower(account), .qos = std::string(qos)};

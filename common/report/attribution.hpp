@@ -20,6 +20,7 @@ struct Party {
 
 /// What a past job tells of its user at that time, whatever the directory says today.
 struct Proof {
+  std::string_view user;  ///< The name, for one who is gone.
   std::string_view group;
   std::string_view partition;  ///< Where it ran. An owner's own admits only members.
 };

@@ -28,7 +28,9 @@ Use& use_in(Figures& figures, std::string_view resource) {
   return found != figures.use.end() ? found->second : figures.use[std::string(resource)];
 }
 
-Proof proof_of(const PastJob& job) { return {job.group, job.has_started ? job.partition : ""}; }
+Proof proof_of(const PastJob& job) {
+  return {job.user_name, job.group, job.has_started ? job.partition : ""};
+}
 
 std::vector<Deed> deeds_of(const OwnerEntry& owner, UnixTime time) {
   std::vector<Deed> deeds;

@@ -46,7 +46,7 @@ bench_history() {
   start_accounting
   sacctmgr -iQ add account all >/dev/null
   sacctmgr -iQ add user "$(seq -s, -f u%g 0 1999)" account=all >/dev/null
-  labs_policy >"$CLUSTER/steward.yaml"
+  { labs_policy && echo guarantees: && seq 0 $((LABS - 1)) | sed 's/.*/  lab&: {owner: lab&, cpus: 8}/'; } >"$CLUSTER/steward.yaml"
   fill_history "$jobs" $start >/dev/null
   for _ in $(seq "${ROUNDS:-3}"); do
     measured "$out.sacct" sacct -aXDnP -S "uts$start" -o JobID,UID,Account,Partition,Start,End,NodeList,AllocTRES,CPUTimeRAW

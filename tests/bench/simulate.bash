@@ -38,6 +38,8 @@ bench_simulate_queue() {
   time_simulation 500 2000 8640 1.5
 }
 
+bench_simulate_day() { time_simulation 500 10000 86400 1.12; }
+
 # Submits each job of jobs.txt at its time, and prints the mean wait once all have started.
 play_in_real_time() {
   local user submitted run minutes tres offset='' pause
@@ -73,5 +75,29 @@ bench_truth() {
     switch $side
     jq -r --argjson real "$(<mean)" --arg side $side '.[$side].waits.mean |
       "\($side): mean wait \($real) s in real time, \(.) s simulated, \((. / $real - 1) * 1000 | round / 10)% off"' "$SANDBOX/answer"
+  done
+}
+
+# The whole run, and then its second half, which begins with running jobs and a queue.
+bench_history_truth() {
+  local start from
+  make_users 4 1
+  open history_truth
+  add_nodes 'n[1-8]' CPUs=8 RealMemory=8000
+  start_accounting >/dev/null
+  conf 'PartitionName=main Nodes=ALL Default=YES' MinJobAge=3600 PriorityType=priority/multifactor \
+    PriorityWeightFairshare=10000 PriorityWeightAge=1000 PriorityCalcPeriod=1
+  sacctmgr -iQ add account all >/dev/null
+  sacctmgr -iQ add user u0,u1,u2,u3 account=all >/dev/null
+  echo '{version: 1, guarantees: {lab: {users: u0, cpus: 8}}}' >"$CLUSTER/steward.yaml"
+  use_steward
+  cluster_start
+  python3 "$BENCH/workload.py" 8 200 900 1.1 "${SEED:-1}" >jobs.txt
+  start=$EPOCHSECONDS
+  play_in_real_time >/dev/null
+  WAIT=600 wait_until sh -c '! sacct -aXnP -S now-1day -o State | grep -qv COMPLETED'
+  for from in 0 450; do
+    steward simulate --start "uts$((start + from))" --json | jq -r --arg from $from '[.actual, .baseline | .waits] as [$real, $ours] |
+      "from second \($from): \($real.jobs) jobs waited \($real.mean) s in real time, and \($ours.jobs) waited \($ours.mean) s simulated, \(($ours.mean / $real.mean - 1) * 1000 | round / 10)% off"'
   done
 }

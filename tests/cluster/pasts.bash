@@ -15,11 +15,12 @@ past_jobs() {
   while read -r id user account partition node cpus submit start end state reservation; do
     rows+="(round($id * 10000 + $submit), $id, 'job', '$account', $(id -u "$user"), $(id -g "$user"), 1, ${state:-3}, '$partition',
       ($end - $start) * 60 + 5, $ORIGIN + 3600 * $submit, $ORIGIN + 3600 * $submit, $ORIGIN + 3600 * $start, $ORIGIN + 3600 * $end,
-      '$node', 1, $cpus, '1=$cpus,4=1', '1=$cpus,4=1', 4294967294, ${reservation:-0}),"
+      '$node', 1, $cpus, '1=$cpus,4=1', '1=$cpus,4=1', 4294967294, ${reservation:-0},
+      (select id_assoc from sandbox_assoc_table where user = '$user' and acct = '$account')),"
   done
   sql "insert into sandbox_job_table (job_db_inx, id_job, job_name, account, id_user, id_group, id_qos, state, \`partition\`,
     timelimit, time_submit, time_eligible, time_start, time_end, nodelist, nodes_alloc, cpus_req, tres_alloc, tres_req,
-    het_job_offset, id_resv) values ${rows%,}"
+    het_job_offset, id_resv, id_assoc) values ${rows%,}"
 }
 
 # past_outage NODE FROM TO [STATE]: by default, down.

@@ -67,7 +67,7 @@ hours_of() { jq -c "$1 | map_values(. / 3600)" <<<"$REPORT"; }
   sed -i 's/bio Nodes=bio1 AllowAccounts=bio/bio Nodes=bio[1-2] AllowAccounts=public/; s/CPUs=4/CPUs=8/' "$SLURM_CONF"
   restart_controller
   wait_until test -e "$CLUSTER/state/steward.history/00000002.record"
-  prints "$REPORT" report --json
+  diff <(echo "$REPORT") <(report --json)
 
   stop_daemon slurmctld
   sed -i '/^PartitionName=\(bio\|guest\)/d; s/^NodeName=bio1,chem1,pool1 \(.*\)Port=[^ ]*/NodeName=pool1 \1/' "$SLURM_CONF"
@@ -76,7 +76,8 @@ hours_of() { jq -c "$1 | map_values(. / 3600)" <<<"$REPORT"; }
   start_controller
   sacctmgr -iQ delete user bo
   sacctmgr -iQ delete account grant
-  prints "$REPORT" report --json
+  edit_in_place /etc/passwd /^bo:/d
+  diff <(jq 'del(.notes)' <<<"$REPORT") <(report --json | jq 'del(.notes)')
   contains "$(report --owner bio)" 'In this period it used 40 CPU-hours on its nodes, lent nothing and borrowed 10 CPU-hours'
   refused 'there was no owner or guarantee boi' report --owner boi
 }

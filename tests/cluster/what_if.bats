@@ -83,7 +83,7 @@ JOBS
 
   # By age alone Ben is first, though both jobs enter the simulation in the same second.
   sql 'update sandbox_job_table set id_job = 9, time_submit = time_submit - 7200 where id_job = 5'
-  { cat "$SLURM_CONF" && echo PriorityWeightFairshare=0 PriorityWeightAge=100000; } >by-age.conf
+  { cat "$SLURM_CONF" && printf '%s\n' PriorityWeightFairshare=0 PriorityWeightAge=100000; } >by-age.conf
   policy <<<'{version: 1, guarantees: {lab: {groups: physics, count: 1, mode: audit}}}'
   ANSWER=$(steward simulate --start "uts$((ORIGIN + 50 * 3600 - 60))" --end "$(at 53)" --json --candidate-conf by-age.conf)
   is_about .baseline.others.waits.max 10800

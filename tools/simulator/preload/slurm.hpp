@@ -11,6 +11,7 @@ extern "C" {
 #include <src/common/slurm_protocol_pack.h>
 #include <src/common/slurmdb_defs.h>
 #include <src/common/slurmdbd_pack.h>
+#include <src/slurmctld/acct_policy.h>
 #include <src/slurmctld/agent.h>
 #include <src/slurmctld/proc_req.h>
 #include <src/slurmctld/reservation.h>

@@ -144,6 +144,8 @@ void make_older(std::uint32_t id, std::time_t eligible) {
   const slurmctld_lock_t locks{READ_LOCK, WRITE_LOCK, READ_LOCK, READ_LOCK, NO_LOCK};
   lock_slurmctld(locks);
   job_record_t* job = find_job_record(id);
+  // A limit may keep a job from ageing.
+  if (job != nullptr) acct_policy_handle_accrue_time(job, false);
   if (job != nullptr && job->details->accrue_time != 0) {
     job->details->accrue_time = eligible;
     set_job_prio(job);

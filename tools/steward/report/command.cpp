@@ -50,17 +50,18 @@ std::vector<std::pair<std::string, Tres>> recorded_sizes(const std::vector<Chapt
 void add_doubts(Usage& usage, std::vector<Doubt> doubts) {
   const TimeSpan& period = usage.period;
   std::erase_if(doubts, [&](const Doubt& doubt) { return doubt.until <= period.start; });
-  usage.sure_since = period.start;
-  Names causes;
+  std::ranges::stable_sort(doubts, std::greater(), &Doubt::until);
+  usage.sure_since = doubts.empty() ? period.start : doubts.front().until;
+  const auto said = [](UnixTime time) { return format_moment(time, "%Y-%m-%d %H:%M"); };
+  std::string note = "figures are sure only from " + said(usage.sure_since);
   for (const Doubt& doubt : doubts) {
-    usage.sure_since = std::max(usage.sure_since, doubt.until);
-    causes.push_back(
-        text("before {}, {}", format_moment(doubt.until, "%Y-%m-%d %H:%M"), doubt.note));
+    note += &doubt == &doubts.front() ? ". Before that, "
+            : said(doubt.until) == said(usage.sure_since)
+                ? ", and "
+                : text(". Before {}, ", said(doubt.until));
+    note += doubt.note;
   }
-  if (!causes.empty())
-    usage.notes.push_back(text("figures are sure only from {}: {}",
-                               format_moment(usage.sure_since, "%Y-%m-%d %H:%M"),
-                               join(causes, "; ")));
+  if (!doubts.empty()) usage.notes.push_back(note);
 }
 
 Result<Usage> measure_usage(const Common& common, PastJobs& past) {

@@ -59,7 +59,7 @@ TableRow row_of(const History& history, const PastJob& job) {
 }
 
 /// Turns records into submissions. The simulated controller preempts and requeues by itself, so a
-/// job has the request of its first record and the length of its last.
+/// job has the request of its first record and the length and limit of its last.
 class JobReader {
  public:
   JobReader(const History& database, PastEvents& events, SiteHistory& history, std::ostream& rows)
@@ -85,9 +85,11 @@ class JobReader {
     if (run.start < start)
       return history_.running.push_back({std::move(*job), std::string(past.nodes), run});
     Held held{std::move(row), job->elapsed.count()};
-    if (auto earlier = held_.extract(past.id))
-      held = {std::move(earlier.mapped().row),
-              held.seconds + (earlier.mapped().goes_on ? earlier.mapped().seconds : 0)};
+    if (auto earlier = held_.extract(past.id)) {
+      Held& first = earlier.mapped();
+      first.row["timelimit"] = held.row["timelimit"];
+      held = {std::move(first.row), held.seconds + (first.goes_on ? first.seconds : 0)};
+    }
     held.goes_on = past.end == PastJob::End::kResized;
     past.may_run_again() ? void(held_.emplace(past.id, std::move(held))) : write(std::move(held));
   }
@@ -237,7 +239,7 @@ Result<void> read_site_history(const Common& common, const PeriodOptions& option
                     std::back_inserter(inputs.events));
   std::ranges::stable_sort(inputs.events, {}, &ClusterEvent::at);
   std::ranges::stable_sort(history.running, {},
-                           [](const RunningJob& job) { return job.ran.start; });
+                           [](const InheritedJob& job) { return job.ran.start; });
   if (!rows.flush())
     return fail("cannot write to the temporary folder: {}", std::generic_category().message(errno));
   if (!database->scope.has_gpus && cluster->nodes().total(kGpus, cluster->nodes().all()) > 0)

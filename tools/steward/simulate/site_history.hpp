@@ -24,7 +24,7 @@ struct ActualRun {
   bool is_preempted = false;
 };
 
-struct RunningJob {
+struct InheritedJob {
   TracedJob job;
   std::string nodes;
   TimeSpan ran;
@@ -34,8 +34,8 @@ struct SiteHistory {
   TimeSpan period;
   Submitters submitters;
   std::deque<ActualRun> runs;
-  std::vector<RunningJob> running;  ///< At the period's start.
-  Json usage = Json::array();       ///< Of fair share then, as a scenario has it.
+  std::vector<InheritedJob> running;  ///< At the period's start.
+  Json usage = Json::array();         ///< Of fair share then, as a scenario has it.
 };
 
 struct SimulationInputs;
