@@ -72,18 +72,23 @@ void describe_guarantees(const Site& site, const Records& records, Occupancy& no
   }
 }
 
-}  // namespace
+/// The users of the jobs whose claims matter.
+std::unordered_map<Uid, Identity> users_of(const std::vector<JobInfo>& jobs) {
+  std::vector<Uid> uids;
+  for (const JobInfo& job : jobs) {
+    if (job.is_running || job.waits_for_nodes || job.het_leader != 0) uids.push_back(job.uid);
+  }
+  return look_up_uids(uids);
+}
 
-Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health health,
-                       const Records& records, UnixTime time) {
+Occupancy occupancy_with(const Site& site, std::vector<JobInfo> jobs,
+                         std::unordered_map<Uid, Identity> users, Health health,
+                         const Records& records, UnixTime time) {
   Occupancy now;
   now.jobs = std::move(jobs);
+  now.users = std::move(users);
   now.health = std::move(health);
-  Attribution attribution(site, records, [&](Uid uid) {
-    const auto [user, is_new] = now.users.try_emplace(uid);
-    if (is_new) user->second = look_up_uid(uid).value_or(Identity());
-    return &user->second;
-  });
+  Attribution attribution(site, records, [&](Uid uid) { return &now.users.at(uid); });
   now.guarantees.resize(site.guarantees.size());
   now.ledger.bind(site.guarantees);
   JobShapes shapes(site);
@@ -120,13 +125,21 @@ Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health healt
   now.plan = plan(snapshot);
   describe_guarantees(site, records, now);
   if (!site.trial) return now;
-  Occupancy trial = occupancy_of(*site.trial, now.jobs, now.health, records, time);
+  Occupancy trial = occupancy_with(*site.trial, now.jobs, now.users, now.health, records, time);
   for (GuaranteeIndex index = 0; index < site.guarantees.size(); ++index) {
     if (!site.policy->guarantees[index].is_audit) continue;
     now.guarantees[index] = std::move(trial.guarantees[index]);
     now.guarantees[index].is_audit = true;
   }
   return now;
+}
+
+}  // namespace
+
+Occupancy occupancy_of(const Site& site, std::vector<JobInfo> jobs, Health health,
+                       const Records& records, UnixTime time) {
+  auto users = users_of(jobs);
+  return occupancy_with(site, std::move(jobs), std::move(users), std::move(health), records, time);
 }
 
 GuaranteeEffect effect_of_guarantees(const Site& site, const Occupancy* now, const Job& job,

@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "directory/lookup.hpp"
 #include "routing/route.hpp"
 #include "tests/unit/sites.hpp"
 
@@ -85,6 +86,19 @@ TEST(Directory, ServesConcurrentRouting) {
   std::array<std::future<void>, 4> threads;
   for (auto& thread : threads) thread = std::async(std::launch::async, submit);
   for (auto& thread : threads) thread.get();
+}
+
+// The host's own users are among these uids, and they are enough for several threads.
+TEST(Directory, SaysTheSameOfManyUsersAsOfEach) {
+  constexpr Uid kUids = 200;
+  std::vector<Uid> uids;
+  for (Uid uid = 0; uid < 2 * kUids; ++uid) uids.push_back(uid % kUids);
+  const auto users = look_up_uids(uids);
+  ASSERT_EQ(users.size(), kUids);
+  EXPECT_EQ(users.at(0).name, "root");
+  EXPECT_FALSE(users.at(0).primary_group.empty());
+  for (const auto& [uid, user] : users) EXPECT_EQ(user, look_up_uid(uid).value_or(Identity()));
+  EXPECT_TRUE(look_up_uids({}).empty());
 }
 
 }  // namespace
