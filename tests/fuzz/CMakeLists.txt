@@ -12,4 +12,6 @@ foreach(name expression filter node_spec policy)
                                    corpus/${name} ${seeds})
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz)
 endforeach()
+# The longest starts first, also in a new build folder, where CTest has no times to go by.
+set_tests_properties(fuzz.policy PROPERTIES COST 100)
 add_custom_target(fuzzers DEPENDS fuzz_expression fuzz_filter fuzz_node_spec fuzz_policy)
