@@ -1,9 +1,12 @@
 #include "directory/lookup.hpp"
 
 #include <atomic>
+#include <functional>
 #include <future>
 #include <limits>
+#include <map>
 
+#include "base/result.hpp"
 #include "directory/entry.hpp"
 
 namespace steward {
