@@ -24,7 +24,8 @@ path, line { vector-effect: non-scaling-stroke; } line { stroke: #1c2430; stroke
 .actual, .baseline, .candidate { fill: none; stroke-width: 2; }
 .actual { stroke: #1c2430; background: #1c2430; stroke-width: 1; stroke-dasharray: 3 2; }
 .baseline { stroke: #1f66ad; background: #1f66ad; } .candidate { stroke: #d9730d; background: #d9730d; }
-.scroll { overflow-x: auto; margin: .5rem 0; }
+.scroll { overflow-x: auto; margin: .5rem 0; background: linear-gradient(#fff, #fff) right / 1rem 100% local
+  no-repeat, linear-gradient(to left, #0004, #0000) right / .8rem 100% no-repeat; }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
 th, td { text-align: right; padding: .25rem .5rem; border-bottom: 1px solid #e6e9ee; }
 th { font-weight: 500; vertical-align: bottom; } td { white-space: nowrap; }
@@ -33,11 +34,12 @@ tr > :first-child { text-align: left; position: sticky; left: 0; background: #ff
 .sum > * { font-weight: 650; } .picture { width: 9rem; } .picture > * { height: 1.3rem; }
 .bar { display: flex; align-items: center; } .bar i { height: .7rem; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1rem; } dd { margin: 0; }
-@media screen and (max-width: 44rem) { body { margin-top: 1rem; } table { font-size: .85rem; }
+@media screen and (max-width: 44rem) { body { margin-top: 1rem; } table { font-size: .8rem; }
+  th, td { padding: .25rem .3rem; }
   .picture, .x.minor { display: none; } tr > :first-child { max-width: 7rem; }
   dl { display: block; } dd { margin-bottom: .4rem; } }
 @media print { html { font-size: 12px; } body { font-size: 12px; margin: 0; max-width: none; }
-  .scroll { overflow: visible; } tr > :first-child { position: static; } }
+  .scroll { overflow: visible; background: none; } tr > :first-child { position: static; } }
 )";
 
 constexpr double kWidth = 1000;

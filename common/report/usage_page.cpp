@@ -8,6 +8,16 @@ namespace {
 
 std::string said(std::int64_t wait) { return spoken_wait(static_cast<double>(wait)); }
 
+/// Where all GPUs have one type, the figures of that type would only repeat theirs.
+Names resources_shown(const Usage& usage, const Figures& figures) {
+  Names resources = resources_of(usage, figures);
+  if (resources.size() == 3 &&
+      figures.of(resources[2]).nodes.capacity == figures.of("gpu").nodes.capacity &&
+      figures.of(resources[2]).used() == figures.of("gpu").used())
+    resources.pop_back();
+  return resources;
+}
+
 /// Each step is a share of what there was in that step.
 std::vector<Series> series_of(const Usage& usage, const Use& use) {
   std::vector<Series> all{{"down", usage.step}, {"lent", usage.step}, {"own", usage.step}};
@@ -24,7 +34,8 @@ std::string trend(const Usage& usage, const Use& use) {
   return use.nodes.capacity > 0 ? small_chart(usage.period, series_of(usage, use)) : "";
 }
 
-std::string chart_of(const Usage& usage, const Use& use, const std::string& resource) {
+std::string chart_of(const Usage& usage, const Figures& figures, const std::string& resource) {
+  const Use& use = figures.of(resource);
   const Use::Part& all = use.nodes;
   if (all.capacity <= 0) return "";
   const auto key = [&](const char* style, double part, const char* words) {
@@ -34,7 +45,9 @@ std::string chart_of(const Usage& usage, const Use& use, const std::string& reso
   std::vector keys{key("own", all.own, "own use"), key("lent", all.lent, "lent"),
                    key("idle", all.idle(), "idle")};
   if (usage.has_downtime) keys.push_back(key("down", all.down, "down"));
-  const std::string unit = spoken_resource(resource);
+  const Names all_resources = resources_of(usage, figures);
+  const bool has_one_type = resource == "gpu" && all_resources != resources_shown(usage, figures);
+  const std::string unit = spoken_resource(has_one_type ? all_resources.back() : resource);
   return paragraph(text("The owned {}s offered {} hours.", unit, spoken_hours(all.capacity))) +
          legend(keys) +
          chart(usage.period, series_of(usage, use),
@@ -79,14 +92,13 @@ std::vector<PageRow> owner_rows(const Usage& usage, RowOf row_of) {
 }
 
 std::string resource_section(const Usage& usage, const std::string& resource) {
-  const Use& total = usage.total.of(resource);
   if (usage.owners.empty()) return "";
   const auto row_of = [&](const std::string& name, const Figures& figures) {
     const Use& use = figures.of(resource);
     return use.is_empty() ? std::nullopt : std::optional(use_row(usage, name, use));
   };
   return heading(spoken_resource(resource) + "-hours") +
-         (Resource(resource).is_gpu_type() ? "" : chart_of(usage, total, resource)) +
+         (Resource(resource).is_gpu_type() ? "" : chart_of(usage, usage.total, resource)) +
          use_table("Owner", owner_rows(usage, row_of));
 }
 
@@ -108,7 +120,7 @@ std::string pool_section(const Usage& usage) {
   std::vector<PageRow> rows;
   for (const PoolUsage& pool : usage.pools) {
     const WaitSummary waits = pool.waits.summary();
-    for (const std::string& resource : resources_of(usage, pool)) {
+    for (const std::string& resource : resources_shown(usage, pool)) {
       const Use& use = pool.of(resource);
       const bool has_waits = resource == "cpu" && waits.jobs > 0;
       if (use.is_empty()) continue;
@@ -233,7 +245,7 @@ std::string overview(const Usage& usage) {
 
 std::string usage_page(const Usage& usage, std::string_view cluster) {
   std::string html = overview(usage) + notes_of(usage);
-  for (const std::string& resource : resources_of(usage, usage.total))
+  for (const std::string& resource : resources_shown(usage, usage.total))
     html += resource_section(usage, resource);
   html += waits_section(owner_rows(usage, [](const std::string& name, const Figures& figures) {
     return waits_row(name, figures.waits);
@@ -249,8 +261,8 @@ std::string owner_page(const Usage& usage, std::string_view cluster) {
   for (const OwnerUsage& owner : usage.owners) {
     html += heading("Use");
     std::vector<PageRow> rows;
-    for (const std::string& resource : resources_of(usage, owner)) {
-      if (!Resource(resource).is_gpu_type()) html += chart_of(usage, owner.of(resource), resource);
+    for (const std::string& resource : resources_shown(usage, owner)) {
+      if (!Resource(resource).is_gpu_type()) html += chart_of(usage, owner, resource);
       rows.push_back(use_row(usage, spoken_resource(resource), owner.of(resource)));
     }
     html += use_table("Hours of", rows);

@@ -72,7 +72,7 @@ std::string what_was_used(const Usage& usage) {
   }
   for (const GuaranteeUsage& guarantee : usage.guarantees) {
     const GuaranteeUsage::Amount& amount = guarantee.amounts.front();
-    parts.push_back(text("used {} of its {} guaranteed {}-hours", spoken_hours(amount.within),
+    parts.push_back(text("took up {} of its {} guaranteed {}-hours", spoken_hours(amount.within),
                          spoken_hours(amount.guaranteed), amount.unit));
   }
   return listed(parts);

@@ -15,7 +15,7 @@ namespace {
 using std::chrono::seconds;
 
 /// With Slurm's defaults, both schedulers have then had a full pass.
-constexpr seconds kPatience{70};
+constexpr seconds kBothPasses{70};
 
 struct RunningJob {  // NOLINT(bugprone-exception-escape): as for a Work
   Json line;
@@ -88,7 +88,7 @@ class Opening {
 
   void play() {
     // Slurm may lay a job of several nodes out otherwise than it did, so it gets what is left.
-    for (bool has_tried = true; has_tried && now() + 2 * kPatience < until_;) {
+    for (bool has_tried = true; has_tried && now() + 2 * kBothPasses < until_;) {
       has_tried = try_those_with_one_node(true);
       has_tried = try_those_with_one_node(false) || has_tried;
     }
@@ -119,7 +119,7 @@ class Opening {
     }
     if (std::ranges::none_of(unplaced_, is_tried)) return false;
     for (Time last_start = now(); std::ranges::any_of(unplaced_, is_tried) &&
-                                  now() < std::min<Time>(last_start + kPatience, until_);) {
+                                  now() < std::min<Time>(last_start + kBothPasses, until_);) {
       wait(seconds(5));
       if (unplaced_.remove_if(
               [&](const RunningJob& job) { return is_tried(job) && has_started(job); }) > 0)
