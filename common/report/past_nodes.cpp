@@ -27,7 +27,7 @@ PastNodes::PastNodes(const NodeTable& today, const NodeEvents& events,
                      const std::vector<std::pair<std::string, Tres>>& recorded) {
   const std::shared_ptr<NodeTable> table = today.copy();
   for (const auto& [nodes, size] : recorded) add_gone(*table, nodes, size);
-  for (const Outage& outage : events.outages) {
+  for (const NodeOutage& outage : events.outages) {
     if (!outage.size.empty()) add_gone(*table, outage.nodes, outage.size);
   }
   // The latest has the fewest that are unknown.
@@ -67,8 +67,8 @@ void PastNodes::find_presence(const NodeEvents& events) {
   const auto moment = [&](UnixTime time) { return time <= known_since_ ? kAlways : time; };
   std::map<UnixTime, Change> changes{{kAlways, {}}};
   for (const Registration& next : all) changes[moment(next.since)].registration = &next;
-  for (const Outage& outage : events.outages) {
-    if (outage.kind != Outage::Kind::kFuture || outage.span.seconds() == 0) continue;
+  for (const NodeOutage& outage : events.outages) {
+    if (outage.kind != NodeOutage::Kind::kFuture || outage.span.seconds() == 0) continue;
     changes[moment(outage.span.start)].leaving |= named(outage.nodes);
     changes[outage.span.end].arriving |= named(outage.nodes);
   }
@@ -84,12 +84,12 @@ void PastNodes::find_presence(const NodeEvents& events) {
 
 void PastNodes::find_downtime(const NodeEvents& events) {
   downtime_.resize(table_->index_limit());
-  std::vector<const Outage*> outages;
-  for (const Outage& outage : events.outages) {
-    if (outage.kind != Outage::Kind::kFuture) outages.push_back(&outage);
+  std::vector<const NodeOutage*> outages;
+  for (const NodeOutage& outage : events.outages) {
+    if (outage.kind != NodeOutage::Kind::kFuture) outages.push_back(&outage);
   }
-  std::ranges::sort(outages, {}, [](const Outage* outage) { return outage->span.start; });
-  for (const Outage* outage : outages) {
+  std::ranges::sort(outages, {}, [](const NodeOutage* outage) { return outage->span.start; });
+  for (const NodeOutage* outage : outages) {
     named(outage->nodes).for_each([&](NodeIndex node) {
       std::vector<TimeSpan>& spans = downtime_[node];
       if (spans.empty() || spans.back().end < outage->span.start) spans.push_back(outage->span);

@@ -14,7 +14,7 @@ struct Registration {
   Tres total;
 };
 
-struct Outage {
+struct NodeOutage {
   /// A FUTURE node is only named in slurm.conf.
   enum class Kind { kDown, kDrained, kMaintenance, kFuture };
   Kind kind = Kind::kDown;
@@ -27,7 +27,7 @@ struct NodeEvents {
   bool are_known = true;
   /// In the order of time. The first may be later than the period's start.
   std::vector<Registration> registrations;
-  std::vector<Outage> outages;
+  std::vector<NodeOutage> outages;
 };
 
 class PastNodes {

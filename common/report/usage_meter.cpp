@@ -120,7 +120,7 @@ void UsageMeter::load_next() {
       *past_.nodes, *past_.records, past_.users);
   const Site& site = *stretch.era->site;
   // The controller took a recorded policy, so what does not fit is only today's slurm.conf.
-  if (!chapter.record && !site.findings.errors.empty())
+  if ((!chapter.record || chapter.record->digest.empty()) && !site.findings.errors.empty())
     add_once(usage_.policy_notes, "left out of the figures: " + site.findings.errors.front());
   stretch.owners.resize(policy.owners.size());
   for (OwnerIndex index = 0; index < policy.owners.size(); ++index) {

@@ -93,21 +93,26 @@ steward - choose Slurm nodes by their numbers, owners and guarantees
 	counts those that it would have refused or changed, by rule, owner and
 	user. It needs slurmdbd, and changes nothing.
 
-*simulate* *--jobs* _file_ [*--against* _file_|*none*] [*--events* _file_]
+*simulate* *--start* _time_ [*--end* _time_] | *--jobs* _file_
 	Runs the jobs through this host's slurmctld twice, on virtual time, and
-	compares the waits, use, refusals and preemptions. _file_ is the output of
+	compares the waits, use, refusals and preemptions. *--start* takes them from
+	slurmdbd, and also shows what really happened. _file_ is the output of
 	*sacct -P*, with its header, or - for standard input. The candidate is
-	*--policy*. The baseline is *--against*: by default the policy in force,
-	and with *none* stock Slurm. It leaves a live controller alone.
+	*--policy*, with the slurm.conf of *--candidate-conf* _file_ if that is
+	given. The baseline is *--against* _file_: by default the policy in force,
+	and with *none* stock Slurm. *--html* _file_ also writes a page with charts.
+	It leaves a live controller alone.
 
-	*--events* gives outages, reservations and edits of the policy, with their
+	*--events* _file_ gives outages, reservations and edits of the policy, with their
 	times. *--qos* _file_ and *--associations* _file_ take the output of
-	*sacctmgr -P show*, instead of the controller's saved copy of the database.
+	*sacctmgr -P show*, instead of the site's own.
 
-*report* *--start* _time_ [*--end* _time_] [*--html* _file_]
+*report* *--start* _time_ [*--end* _time_] [*--owner* _name_] [*--html* _file_] [*--csv*]
 	Shows the CPU-hours and GPU-hours that each owner used itself, lent,
-	borrowed and left idle, and each guarantee's use. *--html* writes a page
-	with charts instead of the table. It needs slurmdbd.
+	borrowed, left idle and lost to downtime, its waits, the pools, and whether
+	each guarantee was kept. *--owner* reports one owner or guarantee, and names
+	no other. *--html* writes a page with charts instead of the tables, and
+	*--csv* prints them for a spreadsheet. It needs slurmdbd.
 
 	Times are as for *sacct*(1), whose *-S*, *--starttime*, *-E* and
 	*--endtime* also work. The period ends now at the latest.

@@ -58,4 +58,6 @@ type_in() {
     esac
   done
   contains "$(<report.html)" '>vision</th>'
+  contains "$(<astro.html)" 'astro owns 2 nodes with 8 CPUs'
+  contains "$(<what-if.html)" 'The candidate starts 1 job fewer.'
 }

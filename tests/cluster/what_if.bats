@@ -13,7 +13,7 @@ setup() {
   echo '{version: 1, guarantees: {lab: {groups: physics, count: 1}}}' >deal.yaml
 }
 
-# shellcheck disable=SC2046 # two options
+# shellcheck disable=SC2034,SC2046 # `answer` reads it; two options
 what_if() { ANSWER=$(steward simulate $(period "$1" "$2") --json "${@:3}"); }
 
 @test "a period begins with its running jobs, and has its outages, reservations and requeues" {
@@ -33,7 +33,7 @@ JOBS
   is_about .candidate.others.waits.max 14400
   lacks "$(notes)" 'could not|logged|refuse'
   contains "$(notes)" 'The database does not tell'
-  contains "$(<page.html)" 'Waits are shorter for lab (guarantee), and longer for everyone else.'
+  contains "$(<page.html)" 'Waits are shorter for lab (guarantee), and longer for non-members.'
   lacks "$(<page.html)" '<script|https?:|src=|href='
   # shellcheck disable=SC2046 # two options
   run -0 steward simulate $(period 1 7)
@@ -73,23 +73,22 @@ JOBS
   past_jobs <<'JOBS'
 1 ben public main n1 4 0 0 40
 2 ana lab main n2 4 47 47 60
-3 ana lab main n1 4 47 47 50
-4 ben public main n1 4 48 51 52
-5 ana lab main n1 4 49 50 51
+3 ana lab main n1 4 47 47 51
+4 ben public main n1 4 48 52 53
+5 ana lab main n1 4 49 51 52
 JOBS
   what_if 48 53 --policy deal.yaml
-  is_about .baseline.guarantees[0].waits.max 3600
-  is_about .baseline.others.waits.max 10800
+  is_about .baseline.guarantees[0].waits.max 7200
+  is_about .baseline.others.waits.max 14400
 
-  # By age alone Ben is first, though both jobs enter the simulation in the same second.
+  # Ben's job is the older by eligibility, though Ana's enters the simulation just before it.
   sql 'update sandbox_job_table set id_job = 9, time_submit = time_submit - 7200 where id_job = 5'
   { cat "$SLURM_CONF" && printf '%s\n' PriorityWeightFairshare=0 PriorityWeightAge=100000; } >by-age.conf
   policy <<<'{version: 1, guarantees: {lab: {groups: physics, count: 1, mode: audit}}}'
-  ANSWER=$(steward simulate --start "uts$((ORIGIN + 50 * 3600 - 60))" --end "$(at 53)" --json --candidate-conf by-age.conf)
-  is_about .baseline.others.waits.max 10800
-  is_about .candidate.others.waits.max 7200
+  what_if 50 53 --candidate-conf by-age.conf
+  is_about .baseline.others.waits.max 14400
+  is_about .candidate.others.waits.max 10800
 
-  sacctmgr -iQ modify user ana set GrpJobs=2
   sacctmgr -iQ modify user ben set MaxWall=10
   what_if 48 53 --policy deal.yaml
   same "$(answer '.baseline.others | .unstarted + .refused')" 1

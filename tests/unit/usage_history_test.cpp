@@ -76,7 +76,7 @@ TEST(UsageHistory, NodesCountWhileTheClusterHadThem) {
                             "{version: 1, owners: {physics: {groups: physics, nodes: 'p[1-3]'}}}");
   const NodeEvents events{.registrations = {{kPeriod.start + 100, "p[1,3],old[1-2]", {{kCpu, 28}}},
                                             {kPeriod.start + 750, "p[1-3]"}},
-                          .outages = {{Outage::Kind::kFuture, "p3", during(100, 900)}}};
+                          .outages = {{NodeOutage::Kind::kFuture, "p3", during(100, 900)}}};
   const Usage usage = usage_of(*site->cluster, {{chapter_of(*site)}, events}, {});
   EXPECT_EQ(capacities(usage), "physics 5400, (other) 15000");
   EXPECT_THAT(join(usage.notes), HasSubstr("the size of 2 nodes"));
@@ -86,9 +86,9 @@ TEST(UsageHistory, DownIsNotIdleAndCountsOnce) {
   const auto site = site_of(table_of({{"p[1-2]"}}),
                             "{version: 1, owners: {physics: {groups: physics, nodes: 'p[1-2]'}}}");
   const NodeEvents events{
-      .outages = {{Outage::Kind::kDown, "p1", during(-50, 150)},
-                  {Outage::Kind::kMaintenance, "p[1-2]", during(100, 200)},
-                  {Outage::Kind::kDrained, "p2", {kPeriod.start + 990, kNever}}}};
+      .outages = {{NodeOutage::Kind::kDown, "p1", during(-50, 150)},
+                  {NodeOutage::Kind::kMaintenance, "p[1-2]", during(100, 200)},
+                  {NodeOutage::Kind::kDrained, "p2", {kPeriod.start + 990, kNever}}}};
   const Usage usage = usage_of(*site->cluster, {{chapter_of(*site)}, events},
                                {job_of(kGuest, "p2", 2, 0, during(190, 210))});
   EXPECT_EQ(figures(usage, "cpu"), "physics lent 40, physics down 1220");

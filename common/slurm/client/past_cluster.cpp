@@ -28,10 +28,10 @@ OwnedList events_of(const History& history, std::uint16_t type, const TimeSpan& 
 }
 
 /// slurmdbd also has an event for a node that is only powered down.
-std::optional<Outage::Kind> kind_of(std::uint32_t state) {
-  if ((state & NODE_STATE_BASE) == NODE_STATE_FUTURE) return Outage::Kind::kFuture;
-  if ((state & NODE_STATE_BASE) == NODE_STATE_DOWN) return Outage::Kind::kDown;
-  if ((state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0) return Outage::Kind::kDrained;
+std::optional<NodeOutage::Kind> kind_of(std::uint32_t state) {
+  if ((state & NODE_STATE_BASE) == NODE_STATE_FUTURE) return NodeOutage::Kind::kFuture;
+  if ((state & NODE_STATE_BASE) == NODE_STATE_DOWN) return NodeOutage::Kind::kDown;
+  if ((state & (NODE_STATE_DRAIN | NODE_STATE_FAIL)) != 0) return NodeOutage::Kind::kDrained;
   return std::nullopt;
 }
 

@@ -33,20 +33,28 @@ Chapter chapter_of_record(const PolicyHistory& history, const HistoryRecord& rec
 
 /// Those that reach into the period, or else the first.
 Result<std::vector<Chapter>> recorded_chapters(const TimeSpan& period,
-                                               std::optional<HistoryRecord>& last) {
+                                               std::optional<HistoryRecord>& last, Names& notes) {
   const PolicyHistory history(history_path());
   const auto numbers = history.numbers();
   if (!numbers) return failure_of(numbers);
   std::vector<Chapter> chapters;
+  Names unread;
   for (const std::uint64_t number : *numbers) {
     Result<HistoryRecord> record = history.read(number);
-    if (!record) return failure_of(record);
+    if (!record) {
+      unread.push_back(record.error().message);
+      continue;
+    }
     if (record->since <= period.start) chapters.clear();
     // What came before the first policy is no part of the history.
     if ((record->since < period.end || chapters.empty()) && (last || !record->digest.empty()))
       chapters.push_back(chapter_of_record(history, *record));
     if (!chapters.empty()) last = std::move(*record);
   }
+  if (!unread.empty() && chapters.empty()) return fail("{}", unread.front());
+  if (!unread.empty())
+    notes.push_back(text("the history lacks {}, so an earlier one counts for longer: {}",
+                         counted(unread.size(), "record"), unread.front()));
   std::set<std::string> sound;
   for (const Chapter& chapter : chapters) {
     const HistoryRecord& record = chapter.record.value();
@@ -108,9 +116,10 @@ UnixTime last_edit_of(const std::filesystem::path& file) {
 Result<Chapters> find_chapters(const Common& common, const PastJobs& past) {
   const Context& context = past.context;
   std::optional<HistoryRecord> last;
+  Names notes;
   const auto recorded =
-      common.policy.empty() ? recorded_chapters(past.period, last) : std::vector<Chapter>();
-  Chapters chapters{recorded.value_or(std::vector<Chapter>())};
+      common.policy.empty() ? recorded_chapters(past.period, last, notes) : std::vector<Chapter>();
+  Chapters chapters{recorded.value_or(std::vector<Chapter>()), {}, notes};
   if (chapters.all.empty() || !last) {
     chapters.all = {chapter_of_file(context, kAlways)};
     if (!has_all_dates(*context.site->policy)) {

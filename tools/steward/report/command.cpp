@@ -31,7 +31,7 @@ NodeEvents outages_and_maintenance(const PastJobs& past, Names& notes) {
         "only an operator may see reservations (PrivateData), so maintenance counts as idle");
   for (const PastReservation& one : reservations.value_or(std::vector<PastReservation>())) {
     if (one.is_maintenance)
-      events.outages.push_back({Outage::Kind::kMaintenance, one.nodes, one.span});
+      events.outages.push_back({NodeOutage::Kind::kMaintenance, one.nodes, one.span});
   }
   return events;
 }

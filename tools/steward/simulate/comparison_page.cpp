@@ -41,7 +41,7 @@ std::vector<Change> changes_in(const Json& answer) {
   std::vector<Change> changes;
   for (const JobGroup& group : groups_in(answer)) {
     const std::string name = group.kind == "guarantee" ? group.name + " (guarantee)"
-                             : group.kind.empty()      ? "everyone else"
+                             : group.kind.empty()      ? "non-members"
                                                        : group.name;
     if (!group.place.empty()) changes.push_back(change_of(answer, name, group.place));
   }

@@ -65,7 +65,7 @@ void PastEvents::add_outages(UnixTime end, std::vector<ClusterEvent>& events) {
     const NodeSet absent = nodes_.all() - then.present_at(time);
     if (!absent.empty())
       past.outages.push_back(
-          {Outage::Kind::kDown, nodes_.hostlist(absent), {time, then.next_change(time)}});
+          {NodeOutage::Kind::kDown, nodes_.hostlist(absent), {time, then.next_change(time)}});
     new_nodes |= absent;
     gone |= then.present_at(time) - nodes_.all();
   }
@@ -76,10 +76,10 @@ void PastEvents::add_outages(UnixTime end, std::vector<ClusterEvent>& events) {
     notes_.push_back(text("Missing on both sides, since slurm.conf no longer has them: {}.",
                           printable(then.table()->hostlist(gone))));
   std::map<std::pair<UnixTime, Kind>, NodeSet> changes;
-  for (const Outage& outage : past.outages) {
-    if (outage.kind != Outage::Kind::kFuture && outage.span.end > first_)
+  for (const NodeOutage& outage : past.outages) {
+    if (outage.kind != NodeOutage::Kind::kFuture && outage.span.end > first_)
       changes[{std::max(outage.span.start, first_),
-               outage.kind == Outage::Kind::kDown ? Kind::kDown : Kind::kDrain}] |=
+               outage.kind == NodeOutage::Kind::kDown ? Kind::kDown : Kind::kDrain}] |=
           then.named(outage.nodes) & nodes_.all();
   }
   const PastNodes merged(nodes_, past, {});

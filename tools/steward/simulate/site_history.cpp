@@ -248,10 +248,9 @@ Result<void> read_site_history(const Common& common, const PeriodOptions& option
         "AccountingStorageTRES.");
   note_other_policy(inputs, history.period, inputs.notes);
   inputs.notes.emplace_back(
-      "The database does not tell how jobs were laid out, which nodes they named, their nice "
-      "values, when a "
-      "reservation was made or when a node began to drain. Accounts, QOSs, groups and slurm.conf "
-      "are today's.");
+      "The database does not tell how jobs were laid out, which nodes or partitions they named, "
+      "their nice values, when a reservation was made or when a node began to drain. Accounts, "
+      "QOSs, groups and slurm.conf are today's.");
   return {};
 }
 
