@@ -94,31 +94,6 @@ Result<Policy> parse_policy(std::string_view source, const std::string& name) {
   return policy;
 }
 
-// YAML has many ways to write one map. The parser tells which edit is the right one for this text.
-Result<std::string> as_audit(const std::string& source) {
-  const auto is_audit = [](const std::string& edited) {
-    const Result<Policy> policy = parse_policy(edited, "");
-    return policy && policy->audit;
-  };
-  if (is_audit(source)) return source;
-  const std::string plain = lower(source);
-  for (const std::string_view word : {"version", "enforce"}) {
-    for (std::size_t at = 0; (at = plain.find(word, at)) != std::string::npos; ++at) {
-      const bool is_quoted = at > 0 && (source[at - 1] == '"' || source[at - 1] == '\'');
-      const std::size_t key = at - (is_quoted ? 1 : 0);
-      const std::size_t before =
-          key == 0 ? std::string::npos : source.find_last_not_of(' ', key - 1);
-      const std::string indent(key - (before + 1), ' ');
-      for (std::string edited : {std::string(source).replace(at, word.size(), "audit"),
-                                 std::string(source).insert(key, "mode: audit\n" + indent),
-                                 std::string(source).insert(key, "mode: audit, ")}) {
-        if (is_audit(edited)) return edited;
-      }
-    }
-  }
-  return fail("cannot give this policy 'mode: audit'; begin it with a line 'version: 1'");
-}
-
 std::string policy_digest(std::string_view source) {
   return text("{:08x}", static_cast<std::uint32_t>(std::hash<std::string_view>{}(source)));
 }

@@ -14,9 +14,6 @@ ByName<Names> policy_keys();
 /// `source` may be a bundle. An error starts with `NAME:LINE:COLUMN: KEY: `.
 Result<Policy> parse_policy(std::string_view source, const std::string& name);
 
-/// The same policy with `mode: audit`.
-Result<std::string> as_audit(const std::string& source);
-
 /// A short name for one text of the policy, to tell whether the controller has this one.
 std::string policy_digest(std::string_view source);
 

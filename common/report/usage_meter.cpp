@@ -305,8 +305,8 @@ void UsageMeter::add_notes() {
 Usage UsageMeter::finish() {
   forget_before(kNever);
   usage_.owners = as_tree(owners_);
-  std::ranges::stable_partition(pools_,
-                                [](const PoolUsage& pool) { return pool.name != Era::kNoPool; });
+  std::stable_partition(pools_.begin(), pools_.end(),
+                        [](const PoolUsage& pool) { return pool.name != Era::kNoPool; });
   std::ranges::move(pools_, std::back_inserter(usage_.pools));
   usage_.guarantees = guarantees_.finish(usage_.has_gpus);
   add_notes();

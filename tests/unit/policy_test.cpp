@@ -1,3 +1,5 @@
+#include "policy/as_audit.hpp"
+#include "policy/bundle.hpp"
 #include "review/review.hpp"
 #include "routing/route.hpp"
 #include "site/conf_lines.hpp"
@@ -144,6 +146,24 @@ TEST(Drift, NamesWhatDiffersAndWhatIsOpen) {
       partition_drift(*drifted).warnings,
       testing::ElementsAre(HasSubstr("lets anyone run for UNLIMITED on the owned nodes p1")));
   EXPECT_THAT(missing_partitions(*drifted).value_or(""), HasSubstr("lacks partition steward-any"));
+}
+
+TEST(AsAudit, TakesAPolicyHoweverItIsWritten) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : std::string_view("version: 1\nowners: {a: {groups: a}}\n"))
+    utf16 += {c, '\0'};
+  for (const std::string& source :
+       Names{utf16,
+             "\xEF\xBB\xBFversion: 1\r\nowners:\r\n  a: {groups: a, max_time: "
+             "4:00:00}\r\nclasses:\r\n",
+             R"({"version": 1, "Mode": "enforce", "owners": {"a": {"groups": ["a"]}}})",
+             bundle("version: 1\ninclude: [a.yaml]\n", {{"a.yaml", "owners: {a: {groups: a}}"}})}) {
+    const Result<Policy> policy =
+        as_audit(source).and_then([](const std::string& text) { return parse_policy(text, ""); });
+    ASSERT_EQ(error_of(policy), "(no error)") << source;
+    EXPECT_TRUE(policy->audit) << source;
+    EXPECT_EQ(policy->owners.size(), 1) << source;
+  }
 }
 
 }  // namespace

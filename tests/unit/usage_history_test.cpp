@@ -119,12 +119,5 @@ classes: {spare: {max_time: 1d, runs_on: any, preempt: cancel, partition: guest}
   EXPECT_EQ(figures(usage, "cpu"), "alpha borrowed 3, beta lent 7");
 }
 
-TEST(AsAudit, TakesAPolicyHoweverItIsWritten) {
-  for (const char* source : {"version: 1\n", "\xEF\xBB\xBF# version 2, enforce\r\nversion: 1\r\n",
-                             "{\"version\": 1}", "---\n  publish: true\n  version: 1\n",
-                             "version: 1\nmode: enforce\n", "{version: 1, mode: audit}"})
-    EXPECT_TRUE(parse_policy(as_audit(source).value_or(""), "").value_or(Policy()).audit) << source;
-}
-
 }  // namespace
 }  // namespace steward

@@ -75,7 +75,7 @@ Result<void> find_lost_partitions(const PastJobs& past, Chapters& chapters) {
     }
   }
   if (lost.empty()) return {};
-  const Result<void> read = read_past_jobs(past.history, past.period, [&](const PastJob& job) {
+  Result<void> read = read_past_jobs(past.history, past.period, [&](const PastJob& job) {
     const auto found = lost.find(job.partition);
     if (found == lost.end() || !job.has_started) return;
     for (std::string& node : expand_hostlist(job.nodes).value_or(Names()))

@@ -1,5 +1,6 @@
 #include "simulate/sides.hpp"
 
+#include "policy/as_audit.hpp"
 #include "policy/loader.hpp"
 #include "simulator/json.hpp"
 #include "slurm/configured.hpp"
