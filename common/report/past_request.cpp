@@ -72,6 +72,10 @@ bool named_its_partition(std::string_view partitions, std::string_view command_l
          (typed && (*typed == partitions || has(split(*typed, ','), partitions)));
 }
 
+bool typed_its_nodes(std::string_view command_line) {
+  return option_in(split(command_line, ' '), "-N", "--nodes").has_value();
+}
+
 bool gave_its_time(std::optional<Minutes> limit, std::string_view command_line,
                    const Partition& partition) {
   return limit != partition.default_time.value_or(partition.max_time) ||

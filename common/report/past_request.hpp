@@ -14,6 +14,8 @@ FieldSet missing_fields(const HistoryScope& scope);
 /// routing's, unless the command line has them.
 bool named_its_partition(std::string_view partitions, std::string_view command_line,
                          bool is_routed_or_default);
+/// Whether the command line has -N. The script may have it all the same.
+bool typed_its_nodes(std::string_view command_line);
 /// Whether the job's user gave its time limit. Not if it is the partition's default, unless the
 /// command line has it.
 bool gave_its_time(std::optional<Minutes> limit, std::string_view command_line,

@@ -178,6 +178,8 @@ Result<TracedSize> size_of(const TableRow& row) {
   // Without -N, a job asks for one node, and gets as many as it needs.
   if (asked->contains("node") && asked->at("node") < size.nodes && size.gres.empty())
     size.nodes = 0;
+  size.may_have_named_no_nodes =
+      asked->contains("node") && asked->at("node") == 1 && size.gres.empty();
   return size;
 }
 

@@ -17,6 +17,8 @@ struct TracedSize {
   /// In all, by a name such as `gpu` or `gpu:a100`.
   std::map<std::string, std::uint64_t> gres;
   std::string licenses;
+  /// It asked for one node, which is also what the record of a job without -N says.
+  bool may_have_named_no_nodes = false;
   friend bool operator==(const TracedSize&, const TracedSize&) = default;
 };
 

@@ -38,7 +38,7 @@ bench_simulate_queue() {
   time_simulation 500 2000 8640 1.5
 }
 
-bench_simulate_day() { time_simulation 500 10000 86400 1.12; }
+bench_simulate_day() { time_simulation 500 10000 86400 1.03; }
 
 # Submits each job of jobs.txt at its time, and prints the mean wait once all have started.
 play_in_real_time() {

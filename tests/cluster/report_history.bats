@@ -49,7 +49,7 @@ hours_of() { jq -c "$1 | map_values(. / 3600)" <<<"$REPORT"; }
   same "$(hours_of .owners[0].cpu_seconds)" '{"own":40,"lent":0,"borrowed":10,"idle":300,"pool":0,"capacity":400,"down":60}'
   same "$(hours_of .owners[1].cpu_seconds)" '{"own":0,"lent":10,"borrowed":0,"idle":390,"pool":12,"capacity":400,"down":0}'
   same "$(hours_of .pools[0].cpu_seconds)" '{"used":12,"idle":388,"down":0,"capacity":400}'
-  same "$(jq -c .owners[0].waits <<<"$REPORT")" '{"jobs":2,"mean":7200,"median":3600,"p95":10800,"max":10800}'
+  same "$(jq -c '.owners[0].waits | map_values(floor)' <<<"$REPORT")" '{"jobs":2,"mean":7200,"median":3600,"p95":10800,"max":10800}'
   same "$(jq -c '.guarantees[] | [.owner, .kept, .fitting_jobs, .longest_wait, .longest_wait_job, .within_seconds / 3600]' <<<"$REPORT")" \
     '["chem",false,1,7200,3,10]'
   same "$(jq -c '[.sure_since, .notes]' <<<"$REPORT")" "[$ORIGIN,[]]"

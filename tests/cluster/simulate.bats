@@ -138,3 +138,17 @@ JOBS
     same "$(answer '.baseline.waits.max >= 6')" true
   done
 }
+
+@test "a job that got one node may spread if its namesake did" {
+  trace 'ReqTRES|JobName' <<'JOBS'
+1|ben|07:00:00|60|10|cpu=8,node=2|cpu=8,node=1|model
+2|ben|08:00:00|600|20|cpu=3,node=1|cpu=3,node=1|other
+3|ben|08:00:00|600|20|cpu=3,node=1|cpu=3,node=1|other
+4|ben|08:01:00|60|10|cpu=2,node=1|cpu=2,node=1|model
+JOBS
+  simulate
+  is_about .baseline.waits.max 0
+  sed -i '$s/model/third/' jobs.txt
+  simulate
+  is_about .baseline.waits.max 540
+}

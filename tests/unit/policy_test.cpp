@@ -154,7 +154,7 @@ TEST(AsAudit, TakesAPolicyHoweverItIsWritten) {
     utf16 += {c, '\0'};
   for (const std::string& source :
        Names{utf16,
-             "\xEF\xBB\xBFversion: 1\r\nowners:\r\n  a: {groups: a, max_time: "
+             "\xEF\xBB\xBFversion: 1\r\nowners:\r\n  a: {groups: a, nodes: n1, max_time: "
              "4:00:00}\r\nclasses:\r\n",
              R"({"version": 1, "Mode": "enforce", "owners": {"a": {"groups": ["a"]}}})",
              bundle("version: 1\ninclude: [a.yaml]\n", {{"a.yaml", "owners: {a: {groups: a}}"}})}) {

@@ -129,6 +129,8 @@ class TraceWriter {
       return {};
     }
     const TracedJob::Request& request = job.value()->request;
+    if (request.size.nodes == 0 && request.size.may_have_named_no_nodes && !request.name.empty())
+      spreading_.emplace(request.user, request.name);
     TimeSpan& span = trace_.submissions;
     span = index_.empty() ? TimeSpan{request.submitted, request.eligible}
                           : TimeSpan{std::min(span.start, request.submitted),
@@ -222,7 +224,11 @@ class TraceWriter {
     const Partition* partition = cluster_.find_partition(request.partition);
     std::uint64_t& threads = threads_[partition];
     if (threads == 0) threads = fewest_threads(cluster_, partition);
-    add_size(request.size, threads, options);
+    TracedSize size = request.size;
+    if (size.may_have_named_no_nodes && spreading_.contains({request.user, request.name}) &&
+        !typed_its_nodes(request.command_line))
+      size.nodes = 0;
+    add_size(size, threads, options);
     const bool is_routed = has(inputs_.routed_partitions, request.partition);
     if (named_its_partition(request.partition, request.command_line,
                             is_routed || (partition != nullptr && partition->is_default)))
@@ -251,6 +257,8 @@ class TraceWriter {
   SimulationInputs& inputs_;
   const Cluster& cluster_;
   std::set<std::string> reservations_;
+  /// The users and names of jobs that Slurm has spread. Their namesakes were free to spread too.
+  std::set<std::pair<std::string, std::string>> spreading_;
   std::map<const Partition*, std::uint64_t> threads_;
   std::optional<TableHeader> header_;
   std::fstream copy_;
