@@ -30,7 +30,7 @@ struct PastJob {
   /// From when it was eligible until it started, was cancelled, or until now.
   TimeSpan waited;
   bool has_started = false;
-  /// Slurm last held it for a limit, a licence or the like, and not for want of nodes.
+  /// Slurm last held it for a limit, maintenance or the like, and not for busy nodes.
   bool was_held_by_limit = false;
   /// After the last three, the same job can have another record.
   enum class End { kNone, kDone, kPreempted, kRequeued, kResized } end = End::kDone;

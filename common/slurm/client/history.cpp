@@ -101,13 +101,12 @@ TimeSpan whole_run(const slurmdb_job_rec_t& record, UnixTime now) {
   return {record.start, record.end != 0 ? record.end : now};
 }
 
-/// The reasons of a job that only waits for nodes, or that was not eligible yet.
+/// The reasons of a job that only waits for busy nodes, or that was not eligible yet.
 bool is_about_nodes_or_time(std::uint32_t reason) {
-  return has(
-      std::initializer_list<std::uint32_t>{WAIT_NO_REASON, WAIT_PRIORITY, WAIT_RESOURCES,
-                                           WAIT_NODE_NOT_AVAIL, WAIT_DEPENDENCY, WAIT_TIME,
-                                           WAIT_HELD, WAIT_HELD_USER, WAIT_PROLOG, WAIT_CLEANING},
-      reason);
+  return has(std::initializer_list<std::uint32_t>{WAIT_NO_REASON, WAIT_PRIORITY, WAIT_RESOURCES,
+                                                  WAIT_DEPENDENCY, WAIT_TIME, WAIT_HELD,
+                                                  WAIT_HELD_USER, WAIT_PROLOG, WAIT_CLEANING},
+             reason);
 }
 
 PastJob::End end_of(const slurmdb_job_rec_t& record) {
