@@ -231,13 +231,14 @@ std::string overview(const Usage& usage) {
   if (const WaitSummary waits = usage.total.waits.summary(); waits.jobs > 0)
     sentences.push_back(text("Half of all jobs started within {}, and 95% within {}.",
                              said(waits.median), said(waits.p95)));
-  const auto broken = std::ranges::count_if(
-      usage.guarantees, [](const GuaranteeUsage& one) { return !one.keeping.is_kept; });
+  Names broken;
+  for (const GuaranteeUsage& guarantee : usage.guarantees) {
+    if (!guarantee.keeping.is_kept) broken.push_back(guarantee.name);
+  }
   if (!usage.guarantees.empty())
-    sentences.push_back(broken == 0 ? "Every guarantee was kept."
-                                    : text("{} of {} {} not kept.", broken,
-                                           counted(usage.guarantees.size(), "guarantee"),
-                                           broken == 1 ? "was" : "were"));
+    sentences.push_back(broken.empty() ? "Every guarantee was kept."
+                                       : text("Guarantees that were not kept: {}.",
+                                              printable(join(broken, ", "), 200)));
   return paragraph(join(sentences, " "), "lead");
 }
 

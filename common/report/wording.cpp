@@ -103,6 +103,7 @@ std::string spoken_hours(double seconds) { return spoken_amount(seconds / 3600);
 
 std::string spoken_wait(double seconds) {
   if (seconds < 120) return text("{:.0f} s", seconds);
+  if (seconds < 600) return text("{:.1f} min", seconds / 60);
   if (seconds < 2 * 3600) return text("{:.0f} min", seconds / 60);
   return seconds < 48 * 3600 ? text("{:.1f} h", seconds / 3600)
                              : text("{:.1f} days", seconds / 86400);
