@@ -207,8 +207,8 @@ std::string comparison_page(const Json& answer, std::string_view cluster) {
   const std::vector<Change> changes = changes_in(answer);
   return whole_page(text("What would change on {}", cluster), period_of(answer),
                     overview(all, changes) + paragraph(name_sides(answer), "quiet") +
-                        use_section(answer) + waits_sections(answer, changes) +
-                        loss_section(all, changes) + trust_section(answer, all, changes));
+                        use_section(answer) + loss_section(all, changes) +
+                        waits_sections(answer, changes) + trust_section(answer, all, changes));
 }
 
 }  // namespace steward
