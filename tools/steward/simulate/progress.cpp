@@ -26,9 +26,13 @@ void ProgressLine::show(std::uint64_t jobs_done, UnixTime clock) {
   next_ = now + (is_watched_ ? 200ms : 60s);
   std::string line = text("Simulating: {}% of {}, at {}", jobs_done * 100 / jobs_,
                           counted(jobs_, "job"), format_moment(clock));
-  if (jobs_done > 0 && jobs_done < jobs_) {
-    const double each =
-        std::chrono::duration<double>(now - start_).count() / static_cast<double>(jobs_done);
+  if (4 * (now - newer_.time) > now - start_) {
+    older_ = newer_;
+    newer_ = {now, jobs_done};
+  }
+  if (jobs_done > older_.jobs_done && jobs_done < jobs_) {
+    const double each = std::chrono::duration<double>(now - older_.time).count() /
+                        static_cast<double>(jobs_done - older_.jobs_done);
     line += text(", about {} left", spoken_wait(each * static_cast<double>(jobs_ - jobs_done)));
   }
   std::cerr << (is_watched_ ? text("\r{}\033[K", line) : line + '\n');

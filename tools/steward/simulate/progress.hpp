@@ -20,10 +20,18 @@ class ProgressLine {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Mark {
+    Clock::time_point time;
+    std::uint64_t jobs_done = 0;
+  };
+
   std::uint64_t jobs_;
   bool is_watched_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_;
+  /// A run slows down as its queue grows, so the time left goes by the pace since the older mark.
+  Mark older_{start_};
+  Mark newer_{start_};
 };
 
 }  // namespace steward
