@@ -183,16 +183,40 @@ std::optional<Closed> Gates::by_account(const Partition& partition,
   return std::nullopt;
 }
 
+std::uint64_t Gates::range_end(const Partition& partition) const {
+  const ResourceRequest& resources = job_.resources;
+  if (resources.max_nodes != 0 ||
+      !(resources.spreads || site_.cluster->settings().tasks_bound_nodes))
+    return resources.max_nodes;
+  const Demand& demand = fit_.footprint(partition).demand();
+  if (demand.tasks == 0 && demand.tasks_per_node == 0) return 0;
+  const std::uint64_t tasks = demand.tasks_on(std::max<std::uint64_t>(resources.min_nodes, 1));
+  return resources.spreads ? std::min<std::uint64_t>(tasks, site_.nodes().all().size()) : tasks;
+}
+
+bool Gates::has_too_few_tasks(const Partition& partition) const {
+  const ResourceRequest& resources = job_.resources;
+  return site_.cluster->settings().tasks_bound_nodes && resources.tasks != 0 &&
+         resources.tasks < partition.min_nodes && !lifts_min_nodes();
+}
+
 std::optional<Closed> Gates::by_size(const Partition& partition) const {
   const ResourceRequest& resources = job_.resources;
-  if (partition.max_nodes != 0 && !all_have(&Qos::lifts_max_nodes)) {
+  if (partition.max_nodes != 0 && !lifts_max_nodes()) {
     // Slurm holds the upper end of a range against the limit too.
     const std::uint64_t nodes =
         std::max(fit_.footprint(partition).fewest_nodes(), resources.max_nodes);
     if (nodes > partition.max_nodes)
       return shut(partition, "max_nodes", "allows {}, not {}", counted(partition.max_nodes, "node"),
                   nodes);
+    if (const std::uint64_t end = range_end(partition); end > partition.max_nodes)
+      return shut(partition, "max_nodes",
+                  "allows {}, and Slurm counts {} for the job's tasks; give --nodes",
+                  counted(partition.max_nodes, "node"), end);
   }
+  if (has_too_few_tasks(partition))
+    return shut(partition, "min_nodes", "is for jobs of {} nodes or more, and the job has {}",
+                partition.min_nodes, counted(resources.tasks, "task"));
   // Slurm's clients take the length of a --nodelist for the job's size.
   std::uint64_t asked = resources.min_nodes != 0 ? resources.min_nodes : job_.required.size();
   const ClusterSettings& settings = site_.cluster->settings();

@@ -25,6 +25,11 @@ class Gates {
   /// Whether every QOS of the job has PartitionTimeLimit.
   [[nodiscard]] bool lifts_max_time() const { return all_have(&Qos::lifts_max_time); }
   [[nodiscard]] bool lifts_min_nodes() const { return all_have(&Qos::lifts_min_nodes); }
+  [[nodiscard]] bool lifts_max_nodes() const { return all_have(&Qos::lifts_max_nodes); }
+  /// The upper end of the job's range of nodes, as Slurm stores it. Zero if it has none.
+  [[nodiscard]] std::uint64_t range_end(const Partition& partition) const;
+  /// From 26.05, Slurm refuses a job that MinNodes raises to more nodes than it has tasks.
+  [[nodiscard]] bool has_too_few_tasks(const Partition& partition) const;
   /// The longest time that the job's QOS or association allows there, whatever its MaxTime.
   [[nodiscard]] Minutes wall_limit(const Partition& partition) const;
   [[nodiscard]] const std::vector<Qos>& qos() const { return qos_; }

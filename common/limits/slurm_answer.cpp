@@ -9,6 +9,7 @@ namespace steward {
 namespace {
 
 using Enforce = ClusterSettings::Enforce;
+using Excess = ClusterSettings::Excess;
 
 /// Whether the gate refuses a job for one partition, even with EnforcePartLimits=NO.
 bool always_refuses(const Site& site, const Job& job, std::string_view gate) {
@@ -31,6 +32,8 @@ Refused refusal_of(const Closed& closed) {
 std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& gates,
                                 const std::vector<const Partition*>& list) {
   const Enforce enforce = site.cluster->settings().partition_limits;
+  const bool lacks_tasks = std::ranges::all_of(
+      list, [&](const Partition* partition) { return gates.has_too_few_tasks(*partition); });
   std::optional<Closed> first;
   bool has_open = false;
   for (const Partition* partition : list) {
@@ -46,7 +49,7 @@ std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& g
     }
     const bool is_hard =
         always_refuses(site, job, closed->gate) && (list.size() == 1 || enforce != Enforce::kNo);
-    if (is_hard || enforce == Enforce::kAll ||
+    if (is_hard || lacks_tasks || enforce == Enforce::kAll ||
         (partition == list.front() && is_of_first(closed->gate)))
       return refusal_of(*closed);
     if (!first) first = closed;
@@ -55,47 +58,84 @@ std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& g
                                                        : std::nullopt;
 }
 
-/// Whether Slurm lets the job wait for the partition to change, without a look at its nodes.
-bool waits_untested(const Site& site, const Job& job, const Gates& gates,
-                    const Partition& partition, bool is_in_list) {
-  using Excess = ClusterSettings::Excess;
-  const std::optional<Closed> closed = gates.closed(partition, job.time_limit);
-  std::string_view gate = closed && closed->gate != "limits" ? closed->gate : "";
-  // At this point, Slurm knows only the count that the user gave.
-  if (gate == "max_nodes" && std::max({job.resources.min_nodes, job.resources.max_nodes,
-                                       std::uint64_t{job.required.size()}}) <= partition.max_nodes)
-    gate = "";
-  if ((!gate.empty() && gate != "max_time" && gate != "min_nodes") ||
-      !partition.nodes.includes(job.required))
-    return true;
-  const ClusterSettings& settings = site.cluster->settings();
-  const Excess tested = is_in_list ? settings.tests_nodes_of_lists_from : settings.tests_nodes_from;
+/// The first of the partition's limits that job_limits_check() finds the job to be beyond.
+Excess excess_in(const Job& job, const Gates& gates, const Partition& partition) {
+  if (!partition.starts_jobs) return Excess::kNone;
   const std::uint64_t cpus = std::max(job.resources.cpus, job.resources.cpus_of_tasks());
   if (cpus > partition.cpu_count || (partition.max_cpus_per_node != 0 &&
                                      cpus > partition.max_cpus_per_node * partition.node_count))
-    return Excess::kCpus < tested;
-  if (job.resources.min_nodes > partition.node_count || gate == "min_nodes")
-    return Excess::kNodes < tested;
-  return gate == "max_time" && Excess::kTime < tested;
+    return Excess::kCpus;
+  // Without an upper end, a job is raised to MinNodes.
+  const std::uint64_t end = job.resources.max_nodes;
+  if (job.resources.min_nodes > partition.node_count ||
+      (end != 0 && end < partition.min_nodes && !gates.lifts_min_nodes()) ||
+      (partition.max_nodes != 0 && !gates.lifts_max_nodes() &&
+       gates.range_end(partition) > partition.max_nodes))
+    return Excess::kNodes;
+  const std::string_view gate = gates.closed(partition, job.time_limit).value_or(Closed()).gate;
+  return gate == "max_time" || gate == "max_memory" ? Excess::kOther : Excess::kNone;
 }
 
+/// What select_nodes() finds in one partition.
+struct Finding {
+  bool fits = false;
+  std::optional<std::string> refusal;  ///< With neither, the job waits for the partition to change.
+};
+
+Finding test_nodes(const Fit& fit, const Gates& gates, const Partition& partition) {
+  if (gates.closed_by_access(partition)) return {};
+  const Job& job = fit.job();
+  Misfit misfit;
+  const bool has_nodes = fit.test(partition, kUnlimited, &misfit) || !misfit.is_stock;
+  const std::uint64_t limit =
+      partition.max_nodes == 0 || gates.lifts_max_nodes() ? UINT64_MAX : partition.max_nodes;
+  // Slurm first looks for the nodes that the job names, or for any that suits it.
+  if (std::max<std::uint64_t>(job.resources.min_nodes, job.required.size()) > limit) {
+    Trace trace;
+    fit.sift(partition, &trace);
+    const NodeSet& suited = *trace.after("resources");
+    if (has_nodes || (!suited.empty() && suited.includes(job.required))) return {};
+  }
+  if (!has_nodes) return {false, misfit.reason};
+  const std::uint64_t needed = fit.footprint(partition).fewest_nodes();
+  if (needed <= limit) return {true};
+  return {false, text("partition {} allows {}, and the job needs {}", partition.name,
+                      counted(limit, "node"), needed)};
+}
+
+/// Whether Slurm gives a partition that is down as the reason, whatever it finds of the nodes.
+bool waits_while_down(const Fit& fit, const Gates& gates,
+                      const std::vector<const Partition*>& list) {
+  const ClusterSettings& settings = fit.site().cluster->settings();
+  if (list.size() == 1 && settings.tests_nodes_when_down) return false;
+  const auto is_beyond = [&](const Partition* partition) {
+    return excess_in(fit.job(), gates, *partition) < Excess::kOther ||
+           !partition->nodes.includes(fit.job().required);
+  };
+  if (settings.partition_limits == Enforce::kAll)
+    return !std::ranges::all_of(list, &Partition::starts_jobs) &&
+           std::ranges::none_of(list, is_beyond);
+  return !list.back()->starts_jobs &&
+         (settings.partition_limits == Enforce::kNo || !std::ranges::all_of(list, is_beyond));
+}
+
+/// Of a list in which no partition has the nodes, the last one that Slurm tests decides.
 std::optional<Refused> by_nodes(const Fit& fit, const Gates& gates,
                                 const std::vector<const Partition*>& list) {
-  const Enforce enforce = fit.site().cluster->settings().partition_limits;
-  if (fit.problem()) return std::nullopt;
-  std::optional<Refused> refused;
-  bool has_hope = false;
+  const ClusterSettings& settings = fit.site().cluster->settings();
+  const Enforce enforce = settings.partition_limits;
+  if (fit.problem() || waits_while_down(fit, gates, list)) return std::nullopt;
+  const Excess tested =
+      list.size() > 1 ? settings.tests_nodes_of_lists_from : settings.tests_nodes_from;
+  std::optional<std::string> refusal;
   for (const Partition* partition : list) {
-    Misfit misfit;
-    if (fit.test(*partition, kUnlimited, &misfit) || !misfit.is_stock ||
-        (enforce == Enforce::kNo &&
-         waits_untested(fit.site(), fit.job(), gates, *partition, list.size() > 1))) {
-      has_hope = true;
-    } else if (!refused) {
-      refused = Refused{Refused::Cause::kNodes, "size", misfit.reason};
-    }
+    if (enforce == Enforce::kNo && excess_in(fit.job(), gates, *partition) < tested) continue;
+    Finding finding = test_nodes(fit, gates, *partition);
+    if (finding.fits && enforce != Enforce::kAll) return std::nullopt;
+    if (enforce == Enforce::kNo || !refusal) refusal = std::move(finding.refusal);
   }
-  return has_hope && enforce != Enforce::kAll ? std::nullopt : refused;
+  if (!refusal) return std::nullopt;
+  return Refused{Refused::Cause::kNodes, "size", std::move(*refusal)};
 }
 
 }  // namespace

@@ -35,13 +35,19 @@ struct ClusterSettings {
   bool estimates_by_largest_node = false;
   /// From 24.11, the CPUs that MaxMemPerCPU adds to a job count against MaxCPUsPerNode.
   bool limits_added_cpus = false;
+  /// From 24.11.4, those CPUs go to the job's tasks even without --ntasks-per-node.
+  bool widens_tasks_for_memory = false;
+  /// From 26.05, a job's tasks are the upper end of its range of nodes, unless it gives one.
+  bool tasks_bound_nodes = false;
   /// From 23.11, a job that names no size has one node when it meets the partition's limits.
   bool sizes_job_first = false;
   /// With EnforcePartLimits=NO, a job that is beyond its partition waits. But from 24.11, and for a
   /// list before that, Slurm still tests its nodes if the excess is this one or a later one.
-  enum class Excess { kCpus, kNodes, kTime, kNone };
+  enum class Excess { kCpus, kNodes, kOther, kNone };
   Excess tests_nodes_from = Excess::kNone;
   Excess tests_nodes_of_lists_from = Excess::kCpus;
+  /// Before 24.11, a job for one partition that is down is refused if the nodes do not suit it.
+  bool tests_nodes_when_down = true;
   /// From 23.11, Slurm adds nodes to a reservation of `[a*1&b*1]` until it has NodeCnt.
   bool fills_counted_reservations = false;
   /// Before 23.11.10, one OverSubscribe=EXCLUSIVE in a list makes a job exclusive in all of it.

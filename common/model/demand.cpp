@@ -73,7 +73,7 @@ void add_cpus_for_memory(Demand& demand) {
   demand.cpus_per_node = cpus;
   if (demand.tasks_per_node != 0) {
     demand.cpus_per_task = divide_up(cpus, demand.tasks_per_node);
-  } else if (demand.settings->release >= 2411) {
+  } else if (demand.settings->widens_tasks_for_memory) {
     demand.cpus_per_task =
         demand.tasks == 0 ? cpus : divide_up(times(cpus, demand.fewest), demand.tasks);
   }

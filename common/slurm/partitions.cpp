@@ -228,9 +228,12 @@ ClusterSettings settings_of(const slurm_conf_t& conf) {
   settings.has_qos_lists = STEWARD_SLURM_SINCE(24, 11);
   settings.estimates_by_largest_node = STEWARD_SLURM_SINCE(24, 11);
   settings.limits_added_cpus = STEWARD_SLURM_SINCE(24, 11);
+  settings.widens_tasks_for_memory = SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 11, 4);
+  settings.tasks_bound_nodes = STEWARD_SLURM_SINCE(26, 5);
+  settings.tests_nodes_when_down = !STEWARD_SLURM_SINCE(24, 11);
   settings.sizes_job_first = STEWARD_SLURM_SINCE(23, 11);
 #if STEWARD_SLURM_SINCE(25, 11)
-  settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kTime;
+  settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kOther;
 #elif STEWARD_SLURM_SINCE(25, 5)
   settings.tests_nodes_from = settings.tests_nodes_of_lists_from = ClusterSettings::Excess::kNodes;
 #elif STEWARD_SLURM_SINCE(24, 11)

@@ -31,6 +31,11 @@ lab_and_pool() {
   closes MaxNodes=1 MaxNodes=UNLIMITED -N2
   closes MaxNodes=1 MaxNodes=UNLIMITED -N1-2
   closes MaxNodes=1 MaxNodes=UNLIMITED -n8
+  closes MaxNodes=1 MaxNodes=UNLIMITED -n2 --spread-job
+  if ((SLURM_RELEASE >= 2605)); then # Its tasks are the upper end of a job's range of nodes.
+    closes MaxNodes=1 MaxNodes=UNLIMITED -n2
+    closes MaxNodes=1 MaxNodes=UNLIMITED --ntasks-per-node=2
+  fi
   closes MinNodes=2 MinNodes=0 -N1
   closes MinNodes=2 MinNodes=0
   closes MaxCPUsPerNode=2 MaxCPUsPerNode=UNLIMITED -c3

@@ -102,3 +102,16 @@ agrees() {
   same "$(steward explain --json -u anna --set name=miner | jq -r .refused_by)" rule:no-coins
   refused 'did you mean name?' steward explain --set nam=x
 }
+
+@test "explain foresees which jobs Slurm refuses for the nodes of the partitions that they name" {
+  add_nodes 'x[1-3]' CPUs=8
+  conf 'PartitionName=one Nodes=x[1-2] MaxNodes=1' 'PartitionName=short Nodes=x[1-2] MaxTime=10' \
+    'PartitionName=wide Nodes=x[1-2] MinNodes=2' 'PartitionName=down Nodes=x[1-2] State=DOWN'
+  start_controller
+  for partition in one short wide down one,short short,one; do
+    for options in -n1 -n9 -n20 -N3 -wx3 '-N2 -xx1' --mem=1T; do
+      # shellcheck disable=SC2086 # several words
+      agrees anna -t 30 -p $partition $options
+    done
+  done
+}

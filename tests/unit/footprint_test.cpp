@@ -67,7 +67,7 @@ TEST_F(Footprints, FollowThePartition) {
 
 TEST_F(Footprints, KeepTheCpusForANodesMemoryOnThatNode) {
   partition.max_memory_per_cpu = 2000;
-  settings.release = 2411;
+  settings.widens_tasks_for_memory = true;
   const ResourceRequest asked{.min_nodes = 2, .max_nodes = 2, .memory_per_node = 12000};
   const Footprint footprint(Demand(asked, 0, partition, settings), partition.kinds);
   EXPECT_EQ(footprint.bound(Bound::kMost).fullest[kCpu], 6U);
@@ -109,6 +109,7 @@ TEST_F(Footprints, SurviveAnyNumbers) {
     partition.max_memory_per_cpu = small();
     partition.cpu_unit = static_cast<CpuUnit>(dice() % 4);
     settings.release = i % 2 == 0 ? 2205 : 2411;
+    settings.widens_tasks_for_memory = i % 4 == 1;
     const Footprint footprint(Demand(asked, 0, partition, settings), partition.kinds);
     for (const Size& size : footprint.corners()) ASSERT_GE(size.total[kNode], 1U) << i;
   }

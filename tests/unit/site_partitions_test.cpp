@@ -251,6 +251,39 @@ TEST_F(UnevenPool, SlurmsAnswerIsForTheRaisedJob) {
   EXPECT_THAT(answer({.per_job = {{kGpu, 1}}}), HasSubstr("2 nodes, which cannot share gpu:1"));
 }
 
+TEST_F(UnevenPool, SlurmRefusesWhatMaxNodesOrANodeListLeavesNoNodesFor) {
+  own[0].max_nodes = 1;
+  const auto answer = [&](const ResourceRequest& resources, const std::string& nodelist = "") {
+    const auto site = bind();
+    Job job{.user = &member, .uid = member.uid, .resources = resources};
+    if (!nodelist.empty()) job.required = nodes->resolve(nodelist).value();
+    const auto refused = slurm_would_refuse(*site, job, site->pools, records);
+    return refused ? refused->reason : "";
+  };
+  EXPECT_THAT(answer({}, "p1"), HasSubstr("p1 is not among the nodes"));
+  EXPECT_THAT(answer({.tasks = 9}), HasSubstr("allows 1 node, and the job needs 2"));
+  EXPECT_EQ(answer({.min_nodes = 2, .max_nodes = 2}), "");  // It waits for a higher limit.
+  own[0].starts_jobs = false;
+  EXPECT_THAT(answer({}, "p1"), HasSubstr("p1 is not among the nodes"));
+  settings.tests_nodes_when_down = false;
+  EXPECT_EQ(answer({}, "p1"), "");
+}
+
+TEST_F(UnevenPool, TasksCountAsNodesWhereSlurmMakesThemTheEndOfTheRange) {
+  own[0].max_nodes = 1;
+  EXPECT_EQ(asking({.tasks = 2}), "physics,general");
+  EXPECT_EQ(asking({.tasks = 2, .spreads = true}), "physics");
+  settings.tasks_bound_nodes = true;
+  EXPECT_EQ(asking({.tasks = 2}), "physics");
+  EXPECT_EQ(asking({.tasks_per_node = 2}), "physics");
+  EXPECT_EQ(asking({.min_nodes = 1, .max_nodes = 1, .tasks = 2}), "physics,general");
+  own[0].max_nodes = 0;
+  own[0].min_nodes = 2;
+  member.groups.clear();
+  EXPECT_EQ(asking({.tasks = 2}), "general");
+  EXPECT_EQ(asking({.tasks = 1}), "refused: min_nodes");
+}
+
 TEST_F(UnevenPool, AQosMayKeepAPartitionWithMinNodesInTheList) {
   own[0].min_nodes = 2;
   EXPECT_EQ(asking({}), "physics");
