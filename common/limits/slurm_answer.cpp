@@ -42,7 +42,13 @@ std::optional<Refused> by_gates(const Site& site, const Job& job, const Gates& g
           Refused::Cause::kAccess, "association",
           text("the user has an association for partition {}, so Slurm allows it in no list",
                partition->name)};
-    const std::optional<Closed> closed = gates.closed(*partition, job.time_limit);
+    std::optional<Closed> closed = gates.closed(*partition, job.time_limit);
+    // A job without a size is raised only to the lowest MinNodes of its list.
+    if (!closed && would_grow(job, *partition) && !gates.lifts_min_nodes() &&
+        partition->min_nodes > std::ranges::min(list, {}, &Partition::min_nodes)->min_nodes)
+      closed = Closed{partition, "min_nodes",
+                      text("partition {} is for jobs of {} nodes or more; give --nodes",
+                           partition->name, partition->min_nodes)};
     if (!closed || closed->gate == "limits") {  // Beyond a limit, a job waits.
       has_open = true;
       continue;

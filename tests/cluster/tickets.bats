@@ -114,4 +114,10 @@ agrees() {
       agrees anna -t 30 -p $partition $options
     done
   done
+  conf EnforcePartLimits=ALL
+  restart_controller
+  for partition in one,wide one,down; do
+    agrees anna -p $partition
+    agrees anna -p $partition -wx3
+  done
 }
