@@ -170,8 +170,11 @@ def breaks_a_limit(cluster, options, line, nodes):
 def has_rival_options(options, line):
     """Two options or settings each decide the job's CPUs or GPUs. Slurm then drops one of them."""
     has_gpus = any("gpu" in name + str(value) for name, value in options.items())
+    # sbatch turns --threads-per-core into a number of tasks, which then rivals the CPUs for memory.
+    has_implied_tasks = "threads-per-core" in options and "MaxMemPerCPU" in line
     deciders = [
-        options.keys() & {"ntasks", "ntasks-per-node", "ntasks-per-socket", "cpus-per-task", "gpus-per-task"},
+        has_implied_tasks
+        or options.keys() & {"ntasks", "ntasks-per-node", "ntasks-per-socket", "cpus-per-task", "gpus-per-task"},
         "ntasks-per-gpu" in options,
         "gpus-per-socket" in options,
         "mincpus" in options,
