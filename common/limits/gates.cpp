@@ -290,6 +290,12 @@ std::optional<Closed> Gates::by_limits(const Partition& partition, const JobLimi
   return closed;
 }
 
+std::optional<Closed> Gates::denied_by_minimum(const Partition& partition) const {
+  if (!denies_on_limit(partition)) return std::nullopt;
+  return by_limits(partition, {.least = limits_in(partition, association_for(partition)).least},
+                   std::nullopt);
+}
+
 std::optional<Closed> Gates::closed_by_access(const Partition& partition) const {
   if (auto closed = by_user(partition)) return closed;
   return by_account(partition, association_for(partition));

@@ -18,6 +18,8 @@ class Gates {
                                              std::optional<Minutes> time) const;
   /// Only by the partition's state and gates.
   [[nodiscard]] std::optional<Closed> closed_by_access(const Partition& partition) const;
+  /// With DenyOnLimit, Slurm refuses a job below a MinTRESPerJob at once.
+  [[nodiscard]] std::optional<Closed> denied_by_minimum(const Partition& partition) const;
   /// Slurm refuses the account or a QOS, whatever the partition.
   [[nodiscard]] std::optional<Refused> account_refusal() const;
   /// Slurm allows such a partition in no list.

@@ -178,6 +178,7 @@ std::optional<Refused> slurm_would_refuse(const Site& site, const Job& job,
   for (const Partition* partition : list) {
     const auto excess = gates.excess(*partition, *list.front(), job.time_limit);
     if (excess && excess->refuses) return refusal_of(excess->closed);
+    if (const auto closed = gates.denied_by_minimum(*partition)) return refusal_of(*closed);
   }
   return by_nodes(fit, gates, list);
 }

@@ -103,6 +103,14 @@ agrees() {
   refused 'did you mean name?' steward explain --set nam=x
 }
 
+@test "explain foresees that a QOS denies a job below its minimum" {
+  sacctmgr -iQ modify qos few set MinTRESPerJob=cpu=2 Flags=DenyOnLimit
+  start_controller
+  refused QOSMinCpu job anna -p general --qos few
+  agrees anna -p general --qos few
+  agrees anna -p general --qos few -n2
+}
+
 @test "explain foresees which jobs Slurm refuses for the nodes of the partitions that they name" {
   add_nodes 'x[1-3]' CPUs=8
   conf 'PartitionName=one Nodes=x[1-2] MaxNodes=1' 'PartitionName=short Nodes=x[1-2] MaxTime=10' \
