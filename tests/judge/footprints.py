@@ -171,7 +171,7 @@ def has_rival_options(options, line):
     """Two options or settings each decide the job's CPUs or GPUs. Slurm then drops one of them."""
     has_gpus = any("gpu" in name + str(value) for name, value in options.items())
     # sbatch turns --threads-per-core into a number of tasks, which then rivals the CPUs for memory.
-    has_implied_tasks = "threads-per-core" in options and "MaxMemPerCPU" in line
+    has_implied_tasks = 2311 <= RELEASE < 2411 and "threads-per-core" in options and "MaxMemPerCPU" in line
     deciders = [
         has_implied_tasks
         or options.keys() & {"ntasks", "ntasks-per-node", "ntasks-per-socket", "cpus-per-task", "gpus-per-task"},
